@@ -1,0 +1,39 @@
+FILE ?= examples/hello.yaml
+MVN = JAVA_HOME="$$(infra/scripts/java-home)" ./mvnw --batch-mode --no-transfer-progress
+SCRIPTS = .ci/run $(shell grep -rlE '^\#!.*sh$$|^\# shellcheck' bin infra worker/src/build 2>/dev/null)
+
+# With MODULE=gateway, only that module's tests run; TEST=ProxyTest narrows them further.
+ifdef MODULE
+TEST ?= dev/conclave/$(notdir $(wildcard $(MODULE)/src/test/java/dev/conclave/*))/**/*Test
+SCOPE = --projects $(MODULE) --also-make -Dtest='$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false
+endif
+
+.PHONY: run build test format schemas clean
+
+run:
+	@infra/scripts/setup run
+	@$(MAKE) --no-print-directory build
+	@bin/conclave run "$(FILE)"
+
+build:
+	@infra/scripts/setup build
+	@echo "conclave: building" >&2
+	@$(MVN) --quiet package -Dmaven.test.skip=true --projects standalone --also-make
+
+test:
+	@infra/scripts/setup test
+ifndef MODULE
+	shellcheck $(SCRIPTS)
+	$(MVN) --quiet clean spotless:check
+endif
+	infra/scripts/with-engine env $(MVN) -Plint,coverage verify $(SCOPE)
+
+format:
+	$(MVN) --quiet spotless:apply
+
+# Adds each changed schema to schemas/released, under the next id.
+schemas:
+	$(MVN) --quiet test --projects schemas -Dtest=ReleasedSchemasTest -Dschemas.release=true
+
+clean:
+	$(MVN) --quiet clean

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.conclave</groupId>
+    <artifactId>conclave</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>acceptance</artifactId>
+  <description>Black-box tests of the packaged product</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>standalone</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>test-kit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,127 @@
+package dev.conclave.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.MetadataVersion;
+
+/**
+ * One KRaft node in this process. Both of its listeners ask for the password.
+ *
+ * <p>Kafka acknowledges before it syncs to disk, so a record survives the death of the process but not a power cut.
+ */
+public final class EmbeddedBroker implements AutoCloseable {
+    private static final String LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
+            + " username=\"conclave\" password=\"%1$s\"";
+
+    private final KafkaRaftServer server;
+    private final List<Integer> ports;
+    private final String password;
+
+    private EmbeddedBroker(KafkaRaftServer server, List<Integer> ports, String password) {
+        this.server = server;
+        this.ports = ports;
+        this.password = password;
+    }
+
+    /** Starts the broker whose log is in the folder, or a new one. The password must need no quoting. */
+    public static EmbeddedBroker start(Path folder, String password) throws IOException {
+        if (!Files.exists(folder.resolve("meta.properties"))) {
+            format(folder);
+        }
+        List<Integer> ports = Loopback.freePorts(2);
+        var config = KafkaConfig.fromProps(settings(folder, ports.get(0), ports.get(1), password), false);
+        var server = new KafkaRaftServer(config, Time.SYSTEM);
+        server.startup();
+        return new EmbeddedBroker(server, ports, password);
+    }
+
+    public String bootstrapServers() {
+        return Loopback.HOST + ":" + ports.getFirst();
+    }
+
+    /** The ports of the broker and of its controller. */
+    public List<Integer> ports() {
+        return ports;
+    }
+
+    /** What a client needs, besides the address, to log in. */
+    public Map<String, String> clientProperties() {
+        return Map.of(
+                "security.protocol", "SASL_PLAINTEXT",
+                "sasl.mechanism", "PLAIN",
+                "sasl.jaas.config", (LOGIN + ";").formatted(password));
+    }
+
+    @Override
+    public void close() {
+        server.shutdown();
+        server.awaitShutdown();
+    }
+
+    private static void format(Path folder) throws IOException {
+        Files.createDirectories(folder);
+        try {
+            new Formatter()
+                    .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
+                    .setNodeId(1)
+                    .setClusterId(Uuid.randomUuid().toString())
+                    .setDirectories(List.of(folder.toString()))
+                    .setMetadataLogDirectory(folder.toString())
+                    .setControllerListenerName("CONTROLLER")
+                    .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
+                    .run();
+        } catch (Exception e) {
+            throw new IOException("Could not format the broker's folder " + folder, e);
+        }
+    }
+
+    private static Properties settings(Path folder, int port, int controllerPort, String password) {
+        String login = (LOGIN + " user_conclave=\"%1$s\";").formatted(password);
+        var settings = new Properties();
+        settings.put("node.id", "1");
+        settings.put("process.roles", "broker,controller");
+        settings.put("log.dirs", folder.toString());
+        settings.put(
+                "listeners",
+                "BROKER://%1$s:%2$d,CONTROLLER://%1$s:%3$d".formatted(Loopback.HOST, port, controllerPort));
+        settings.put("controller.quorum.voters", "1@" + Loopback.HOST + ":" + controllerPort);
+        settings.put("controller.listener.names", "CONTROLLER");
+        settings.put("inter.broker.listener.name", "BROKER");
+        settings.put("listener.security.protocol.map", "BROKER:SASL_PLAINTEXT,CONTROLLER:SASL_PLAINTEXT");
+        settings.put("sasl.enabled.mechanisms", "PLAIN");
+        settings.put("sasl.mechanism.inter.broker.protocol", "PLAIN");
+        settings.put("sasl.mechanism.controller.protocol", "PLAIN");
+        settings.put("listener.name.broker.plain.sasl.jaas.config", login);
+        settings.put("listener.name.controller.plain.sasl.jaas.config", login);
+        settings.put("auto.create.topics.enable", "false");
+        settings.put("offsets.topic.replication.factor", "1");
+        settings.put("offsets.topic.num.partitions", "1");
+        settings.put(
+                "offsets.retention.minutes", Long.toString(Duration.ofDays(3650).toMinutes()));
+        settings.put("group.initial.rebalance.delay.ms", "0");
+        settings.put("group.coordinator.threads", "1");
+        settings.put("num.network.threads", "2");
+        settings.put("num.io.threads", "4");
+        settings.put("log.cleaner.dedupe.buffer.size", Integer.toString(8 << 20));
+        // After a kill, the controller waits out the old broker's session before it admits the new one.
+        settings.put("broker.session.timeout.ms", "2000");
+        settings.put("broker.heartbeat.interval.ms", "250");
+        // There is no other broker to hand partitions to.
+        settings.put("controlled.shutdown.enable", "false");
+        return settings;
+    }
+}

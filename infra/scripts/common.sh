@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# What the set-up scripts share. Sourced, never run.
+
+# Holds what the scripts install outside the system's packages, for every checkout of this user.
+TOOLS="${XDG_CACHE_HOME:-$HOME/.cache}/conclave"
+
+say() { printf 'conclave: %s\n' "$*" >&2; }
+
+fail() {
+  say "$*"
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+is_root() { [ "$(id -u)" = 0 ]; }
+
+# Prints the folder of a JDK 25, or returns 1.
+find_jdk() {
+  local candidate on_path=""
+  if has javac; then on_path="$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")"; fi
+  for candidate in "${JAVA_HOME:-}" "$on_path" /usr/lib/jvm/* "$HOME"/.sdkman/candidates/java/* "$TOOLS/jdk/lib/jvm" "$TOOLS/jdk"; do
+    if [ -x "$candidate/bin/javac" ] && grep -qs '^JAVA_VERSION="25[."]' "$candidate/release"; then
+      printf '%s\n' "$candidate"
+      return
+    fi
+  done
+  return 1
+}

@@ -1,0 +1,143 @@
+package dev.conclave.kit.database;
+
+import dev.conclave.kit.kafka.Encoded;
+import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.text.Json;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.Topic;
+import dev.conclave.schemas.Topics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import tools.jackson.core.type.TypeReference;
+
+/**
+ * Records that reach Kafka if and only if their transaction commits: at least once, and in order where the
+ * transactions were ordered by a lock. The commit wakes the sender. The service's first migration makes the table:
+ *
+ * <pre>
+ * create table outbox (id bigint generated always as identity primary key,
+ *     topic text not null, key text not null, value bytea, headers text not null);
+ * </pre>
+ */
+public final class Outbox implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+    private static final int BATCH = 200;
+
+    /** How soon a failed send, or what a dead instance left, is tried. */
+    private static final Duration SWEEP = Duration.ofSeconds(2);
+
+    private record Row(long id, Encoded record) {}
+
+    private final Database database;
+    private final Publisher publisher;
+    private final Semaphore work = new Semaphore(1);
+    private final Thread sender;
+    private volatile boolean closed;
+
+    public Outbox(Database database, Publisher publisher) {
+        this.database = database;
+        this.publisher = publisher;
+        sender = Thread.ofPlatform().daemon().name("outbox").start(this::sendUntilClosed);
+    }
+
+    public void add(Event event) {
+        add(Topics.EVENTS, event.getRunId(), event);
+    }
+
+    /** Adds the value, or a tombstone for null, to the current transaction. */
+    public <T extends SpecificRecord> void add(Topic<T> topic, String key, @Nullable T value) {
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                work.release();
+            }
+        });
+        Encoded record = publisher.encode(topic, key, value);
+        database.jdbc()
+                .sql("insert into outbox (topic, key, value, headers) values (?, ?, ?, ?)")
+                .param(record.topic())
+                .param(key)
+                .param(record.value())
+                .param(Json.MAPPER.writeValueAsString(record.headers()))
+                .update();
+    }
+
+    /** Sends what is waiting, if that is quick. The rest stays in the table for the next start. */
+    @Override
+    public void close() {
+        closed = true;
+        work.release();
+        try {
+            sender.join(SWEEP);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void sendUntilClosed() {
+        boolean failing = false;
+        boolean last = false;
+        while (!last) {
+            try {
+                boolean _ = work.tryAcquire(SWEEP.toMillis(), TimeUnit.MILLISECONDS);
+                work.drainPermits();
+                last = closed;
+                database.transactions().executeWithoutResult(_ -> sendBatch());
+                failing = false;
+            } catch (InterruptedException e) {
+                return;
+            } catch (RuntimeException e) {
+                if (!failing && !closed) {
+                    LOG.warn("Could not empty the outbox, and will keep trying", e);
+                }
+                failing = true;
+            }
+        }
+    }
+
+    private void sendBatch() {
+        // The row locks make a second instance wait, so that records leave in order.
+        List<Row> rows = database.jdbc()
+                .sql("select id, topic, key, value, headers from outbox order by id limit ? for update")
+                .param(BATCH)
+                .query((row, _) -> new Row(
+                        row.getLong("id"),
+                        new Encoded(
+                                row.getString("topic"),
+                                row.getString("key"),
+                                row.getBytes("value"),
+                                Json.MAPPER.readValue(
+                                        row.getString("headers"), new TypeReference<Map<String, String>>() {}))))
+                .list();
+        if (rows.isEmpty()) {
+            return;
+        }
+        var acknowledgements = new ArrayList<CompletableFuture<Void>>();
+        for (Row row : rows) {
+            CompletableFuture<Void> acknowledged = publisher.send(row.record());
+            acknowledgements.add(acknowledged);
+            if (acknowledged.isCompletedExceptionally()) {
+                break; // No later record may overtake one that the producer refused.
+            }
+        }
+        acknowledgements.forEach(CompletableFuture::join);
+        database.jdbc()
+                .sql("delete from outbox where id in (:ids)")
+                .param("ids", rows.stream().map(Row::id).toList())
+                .update();
+        if (rows.size() == BATCH) {
+            work.release();
+        }
+    }
+}

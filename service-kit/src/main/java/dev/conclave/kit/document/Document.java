@@ -1,0 +1,79 @@
+package dev.conclave.kit.document;
+
+import java.util.LinkedHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** A parsed YAML or JSON document. It is immutable, and can be read any number of times. */
+public final class Document {
+    private final Node root;
+
+    private Document(Node root) {
+        this.root = root;
+    }
+
+    /**
+     * Parses text, which {@link Encodings} makes from a file's bytes.
+     *
+     * @param source what to call the document in a message
+     * @throws InvalidDocumentException if it is neither YAML nor JSON
+     */
+    public static Document parse(String text, String source, int maxDepth) {
+        return new Document(
+                JsonSyntax.parse(text, source, maxDepth).orElseGet(() -> YamlSyntax.parse(text, source, maxDepth)));
+    }
+
+    /**
+     * Gives the root to the reader. A key that the reader did not ask for is a fault.
+     *
+     * @throws InvalidDocumentException with every fault that the reader met
+     */
+    public <T> T read(Function<Value, T> reader) {
+        return read(UnaryOperator.identity(), reader);
+    }
+
+    /**
+     * The same, with each scalar passed through a function when it is read.
+     *
+     * @param expand may throw {@link IllegalArgumentException}, whose message becomes the field's fault
+     */
+    public <T> T read(UnaryOperator<String> expand, Function<Value, T> reader) {
+        var reading = new Reading(expand);
+        T result = reader.apply(new Value(root, "", reading));
+        reading.finish();
+        return result;
+    }
+
+    /** This document laid over a base: mappings are merged key by key, and any other value replaces the base's. */
+    public Document over(Document base) {
+        return new Document(merge(base.root, root));
+    }
+
+    /** This document without the top-level keys that fail the test. */
+    public Document only(Predicate<String> keys) {
+        if (!(root instanceof Node.Mapping mapping)) {
+            return this;
+        }
+        var kept = new LinkedHashMap<>(mapping.entries());
+        kept.keySet().removeIf(keys.negate());
+        return new Document(new Node.Mapping(mapping.place(), kept));
+    }
+
+    private static Node merge(Node base, Node top) {
+        if (base instanceof Node.Mapping lower && top instanceof Node.Mapping upper) {
+            var entries = new LinkedHashMap<>(lower.entries());
+            upper.entries().forEach((key, value) -> entries.merge(key, value, Document::merge));
+            return new Node.Mapping(upper.place(), entries);
+        }
+        return top instanceof Node.Absent ? base : top;
+    }
+
+    static String tooDeep(int maxDepth) {
+        return "is nested deeper than the limit of " + maxDepth + " levels (limits.request_depth); flatten it";
+    }
+
+    static String twinKey(String key) {
+        return "the key '" + key + "' is given twice; remove one";
+    }
+}

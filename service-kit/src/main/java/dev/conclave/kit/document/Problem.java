@@ -1,0 +1,16 @@
+package dev.conclave.kit.document;
+
+/**
+ * One fault in a document.
+ *
+ * @param source the name of the document
+ * @param line from 1; 0 where the fault has no place
+ * @param field a path such as {@code agents[0].name}; empty for the document as a whole
+ * @param message what is wrong, and how to mend it
+ */
+public record Problem(String source, int line, String field, String message) {
+    @Override
+    public String toString() {
+        return source + (line > 0 ? ":" + line : "") + ": " + (field.isEmpty() ? "" : field + ": ") + message;
+    }
+}

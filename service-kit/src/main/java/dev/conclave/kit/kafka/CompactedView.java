@@ -1,0 +1,170 @@
+package dev.conclave.kit.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.schemas.Topic;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The latest value of each key of a compacted topic, read whole and kept current by a thread of its own. */
+public final class CompactedView<T extends SpecificRecord> implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CompactedView.class);
+    private static final Duration FIRST_READ = Duration.ofMinutes(2);
+
+    /** Told of each change on the view's thread, after the view shows it. It must not block. */
+    public interface Listener<T> {
+        void onChange(String key, @Nullable T value);
+    }
+
+    private final Topic<T> topic;
+    private final TopicPartition partition;
+    private final KafkaConsumer<String, byte[]> follower;
+    private final KafkaConsumer<String, byte[]> endFinder;
+    private final ReentrantLock endFinderLock = new ReentrantLock();
+    private final Map<String, T> values = new ConcurrentHashMap<>();
+    private final List<Listener<T>> listeners = new CopyOnWriteArrayList<>();
+    private final Object progress = new Object();
+    private long position;
+
+    private CompactedView(KafkaSettings kafka, Topic<T> topic) {
+        this.topic = topic;
+        partition = new TopicPartition(kafka.nameOf(topic), 0);
+        Map<String, Object> settings =
+                kafka.client(Map.of("auto.offset.reset", "earliest", "enable.auto.commit", false));
+        follower = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
+        endFinder = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
+        follower.assign(List.of(partition));
+        endFinder.assign(List.of(partition));
+    }
+
+    /** Returns once the view has all that the topic held. */
+    public static <T extends SpecificRecord> CompactedView<T> open(KafkaSettings kafka, Topic<T> topic) {
+        var view = new CompactedView<>(kafka, topic);
+        Thread.ofPlatform().daemon().name("view-" + topic.suffix()).start(view::follow);
+        if (!view.catchUp(FIRST_READ)) {
+            view.close();
+            throw new IllegalStateException("Could not read the topic " + kafka.nameOf(topic) + " from " + kafka);
+        }
+        return view;
+    }
+
+    public Optional<T> get(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    /** A copy of all entries. */
+    public Map<String, T> all() {
+        return Map.copyOf(values);
+    }
+
+    /** Adds a listener for later changes. To miss none, add it before reading {@link #all}. */
+    public void addListener(Listener<T> listener) {
+        listeners.add(listener);
+    }
+
+    /** Waits until the view shows all that was published before this call. False if that took too long. */
+    public boolean catchUp(Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        try {
+            long end = endOffset(deadline);
+            synchronized (progress) {
+                while (position < end && deadline - System.nanoTime() > 0) {
+                    TimeUnit.NANOSECONDS.timedWait(progress, deadline - System.nanoTime());
+                }
+                return position >= end;
+            }
+        } catch (TimeoutException | KafkaException e) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    @Override
+    public void close() {
+        follower.wakeup();
+        endFinder.wakeup();
+        endFinderLock.lock();
+        try {
+            endFinder.close(CloseOptions.timeout(Duration.ZERO));
+        } finally {
+            endFinderLock.unlock();
+        }
+    }
+
+    private long endOffset(long deadline) throws InterruptedException, TimeoutException {
+        if (!endFinderLock.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+            throw new TimeoutException();
+        }
+        try {
+            Duration left = Duration.ofNanos(Math.max(1_000_000, deadline - System.nanoTime()));
+            return requireNonNull(endFinder.endOffsets(List.of(partition), left).get(partition));
+        } catch (IllegalStateException closed) {
+            throw new KafkaException(closed);
+        } finally {
+            endFinderLock.unlock();
+        }
+    }
+
+    private void follow() {
+        while (true) {
+            try {
+                follower.poll(Duration.ofSeconds(1)).forEach(this::apply);
+                long reached = follower.position(partition);
+                synchronized (progress) {
+                    position = reached;
+                    progress.notifyAll();
+                }
+            } catch (WakeupException e) {
+                follower.close(CloseOptions.timeout(Duration.ZERO));
+                return;
+            } catch (KafkaException e) {
+                LOG.warn("Could not read, and will try again: topic={} cause={}", partition.topic(), e.toString());
+                LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+            }
+        }
+    }
+
+    private void apply(ConsumerRecord<String, byte[]> record) {
+        T value = null;
+        try {
+            value = record.value() == null ? null : Records.decode(topic, record);
+        } catch (BadRecordException e) {
+            LOG.error("An unreadable record withdraws its key: topic={} offset={}", record.topic(), record.offset(), e);
+        }
+        if (value == null) {
+            values.remove(record.key());
+        } else {
+            values.put(record.key(), value);
+        }
+        for (Listener<T> listener : listeners) {
+            try {
+                listener.onChange(record.key(), value);
+            } catch (RuntimeException e) {
+                LOG.error("A listener failed: topic={} offset={}", record.topic(), record.offset(), e);
+            }
+        }
+    }
+}

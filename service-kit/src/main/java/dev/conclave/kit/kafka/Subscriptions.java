@@ -1,0 +1,131 @@
+package dev.conclave.kit.kafka;
+
+import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.schemas.Topic;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.listener.BatchMessageListener;
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
+import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.kafka.listener.RetryListener;
+import org.springframework.util.backoff.ExponentialBackOff;
+
+/**
+ * Makes the listeners of a service's consumer groups. Return one from a bean method, and Spring starts and stops it.
+ *
+ * <p>A handler gets batches in order, at least once, and must be idempotent. When it throws {@link
+ * BadRecordException}, it gets the batch again one record at a time, and each that it refuses becomes a dead letter.
+ * Any other exception is taken for an outage: it gets the batch again, without limit.
+ */
+public final class Subscriptions {
+    private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
+
+    private final KafkaSettings kafka;
+    private final String node;
+    private final DeadLetters deadLetters;
+
+    public Subscriptions(KafkaSettings kafka, String node, Publisher publisher) {
+        this.kafka = kafka;
+        this.node = node;
+        this.deadLetters = new DeadLetters(publisher, kafka.deadLetters());
+    }
+
+    /** Listens to a topic of Avro records. The group's name gets the topic prefix. */
+    public <T extends SpecificRecord> MessageListenerContainer listen(
+            Topic<T> topic, String group, Consumer<List<Delivery<T>>> handler) {
+        return listen(topic, group, record -> Optional.of(Records.decode(topic, record)), handler);
+    }
+
+    /**
+     * Listens with a decoder of the caller's own.
+     *
+     * @param decoder gives nothing for a record that is of no interest, and throws {@link BadRecordException} for one
+     *     that cannot be read
+     */
+    public <T> MessageListenerContainer listen(
+            Topic<?> topic,
+            String group,
+            Function<ConsumerRecord<String, byte[]>, Optional<T>> decoder,
+            Consumer<List<Delivery<T>>> handler) {
+        String groupId = kafka.topicPrefix() + group;
+        var properties = new ContainerProperties(kafka.nameOf(topic));
+        properties.setGroupId(groupId);
+        properties.setShutdownTimeout(5000);
+        properties.setMessageListener(
+                (BatchMessageListener<String, byte[]>) batch -> deliver(batch, groupId, decoder, handler));
+        var consumers = new DefaultKafkaConsumerFactory<>(
+                kafka.client(Map.of(
+                        // A restarted node takes its old place at once, without waiting out its old session.
+                        "group.instance.id",
+                        node,
+                        "session.timeout.ms",
+                        10_000,
+                        "auto.offset.reset",
+                        "earliest",
+                        "enable.auto.commit",
+                        false,
+                        "max.poll.records",
+                        1000)),
+                new StringDeserializer(),
+                new ByteArrayDeserializer());
+        var container = new KafkaMessageListenerContainer<>(consumers, properties);
+        container.setCommonErrorHandler(retryWithoutLimit(groupId));
+        return container;
+    }
+
+    private <T> void deliver(
+            List<ConsumerRecord<String, byte[]>> batch,
+            String group,
+            Function<ConsumerRecord<String, byte[]>, Optional<T>> decoder,
+            Consumer<List<Delivery<T>>> handler) {
+        try {
+            List<Delivery<T>> deliveries = batch.stream()
+                    .flatMap(record -> decoder.apply(record).stream()
+                            .map(value -> new Delivery<>(record.key(), value, record.partition(), record.offset())))
+                    .toList();
+            if (!deliveries.isEmpty()) {
+                handler.accept(deliveries);
+            }
+        } catch (BadRecordException e) {
+            if (batch.size() == 1) {
+                deadLetters.add(batch.getFirst(), group, e);
+            } else {
+                batch.forEach(record -> deliver(List.of(record), group, decoder, handler));
+            }
+        }
+    }
+
+    private static DefaultErrorHandler retryWithoutLimit(String group) {
+        var backOff = new ExponentialBackOff(100, 2);
+        backOff.setMaxInterval(3000);
+        var handler = new DefaultErrorHandler(backOff);
+        // By default a few kinds of exception make Spring skip the record.
+        handler.setClassifications(Map.of(), true);
+        handler.setRetryListeners(new RetryListener() {
+            @Override
+            public void failedDelivery(ConsumerRecord<?, ?> record, @Nullable Exception cause, int attempt) {}
+
+            @Override
+            public void failedDelivery(ConsumerRecords<?, ?> records, Exception cause, int attempt) {
+                if (Integer.bitCount(attempt) == 1) {
+                    LOG.warn("Retrying a batch: group={} attempt={}", group, attempt, cause);
+                }
+            }
+        });
+        return handler;
+    }
+}

@@ -1,0 +1,49 @@
+package dev.conclave.kit.service;
+
+import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.events.Events;
+import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.kafka.Subscriptions;
+import dev.conclave.kit.text.LargeValues;
+import java.time.Clock;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The beans that every service has. */
+@Configuration(proxyBeanMethods = false)
+class KitBeans {
+    @Bean
+    Clock clock(Platform platform) {
+        return platform.clock();
+    }
+
+    @Bean
+    BlobStore blobStore(Platform platform) {
+        return new BlobStore(platform.blobFolder());
+    }
+
+    @Bean
+    LargeValues largeValues(BlobStore blobs) {
+        return new LargeValues(blobs);
+    }
+
+    @Bean
+    Publisher publisher(Platform platform, LargeValues largeValues) {
+        return new Publisher(platform.kafka(), largeValues);
+    }
+
+    @Bean
+    Subscriptions subscriptions(Platform platform, Publisher publisher) {
+        return new Subscriptions(platform.kafka(), platform.node(), publisher);
+    }
+
+    @Bean
+    Events events(Service<?> service, Clock clock) {
+        return new Events(service.name(), clock);
+    }
+
+    @Bean
+    Heartbeats heartbeats(Service<?> service, Platform platform, Publisher publisher) {
+        return new Heartbeats(service.name(), platform.node(), publisher, platform.clock());
+    }
+}
