@@ -42,10 +42,12 @@
             </goals>
             <configuration>
               <sourceDirectory>${project.basedir}</sourceDirectory>
+              <outputDirectory>${project.build.directory}/generated-sources/records</outputDirectory>
               <includes>
                 <include>*.avsc</include>
               </includes>
               <stringType>String</stringType>
+              <recordSpecificClass>dev.conclave.schemas.TrustedRecord</recordSpecificClass>
               <createNullSafeAnnotations>true</createNullSafeAnnotations>
               <!-- JSpecify's annotations cannot stand where the generator puts them. -->
               <nullSafeAnnotationNullable>jakarta.annotation.Nullable</nullSafeAnnotationNullable>

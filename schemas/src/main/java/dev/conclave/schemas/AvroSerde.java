@@ -14,7 +14,6 @@ import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificDatumReader;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecord;
-import org.apache.avro.util.ClassSecurityValidator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class AvroSerde<T extends SpecificRecord> {
     private static final int PREFIX_BYTES = 5;
     private static final Map<Topic<?>, AvroSerde<?>> SERDES = new ConcurrentHashMap<>();
-
-    static {
-        // Avro instantiates only the generated classes that it has been told to trust.
-        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
-                ClassSecurityValidator.getGlobal(),
-                type -> type.getPackageName().equals(AvroSerde.class.getPackageName())));
-    }
 
     private final Schema schema;
     private final SpecificData model;

@@ -1,0 +1,5 @@
+/** A model provider on loopback whose every reply a test scripts. */
+@NullMarked
+package dev.conclave.testing.models;
+
+import org.jspecify.annotations.NullMarked;
