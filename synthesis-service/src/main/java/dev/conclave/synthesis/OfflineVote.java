@@ -1,0 +1,30 @@
+package dev.conclave.synthesis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.text.PlainJson;
+import dev.conclave.schemas.Result;
+import dev.conclave.schemas.SynthesisRequested;
+import dev.conclave.synthesis.strategies.Strategies;
+import java.util.function.Consumer;
+
+/** Votes on answers from a file, by the rules of a run and with no server. */
+public final class OfflineVote {
+    private OfflineVote() {}
+
+    /**
+     * Gives one result object, as JSON on one line, for each line of the text that is not blank.
+     *
+     * @param text lines of the form {@code {"task", "answers": [{"agent", "answer", "confidence"?}]}}
+     * @param sourceName what to call the text in a message
+     * @throws InvalidDocumentException with the faults of the bad lines, before any result is given
+     */
+    public static void run(String text, String sourceName, Consumer<String> resultLines) {
+        for (SynthesisRequested request : VoteFile.read(text, sourceName)) {
+            Result result = requireNonNull(
+                    Strategies.answer("", request, Object::toString).getResult());
+            resultLines.accept(Json.MAPPER.writeValueAsString(PlainJson.of(result)));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package dev.conclave.synthesis;
+
+import dev.conclave.kit.document.InvalidDocumentException;
+import dev.conclave.kit.document.Problem;
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.SynthesisRequested;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** Reads the input of an offline vote. Other tools write such files, so fields that it does not know are ignored. */
+final class VoteFile {
+    private static final int MAX_PROBLEMS = 50;
+    private static final String ANSWER = "{\"agent\": \"a\", \"answer\": \"42\"}";
+    private static final String LINE = "{\"task\": \"...\", \"answers\": [" + ANSWER + "]}";
+
+    private final String source;
+    private final List<Problem> problems = new ArrayList<>();
+    private int line;
+
+    private VoteFile(String source) {
+        this.source = source;
+    }
+
+    static List<SynthesisRequested> read(String text, String source) {
+        return new VoteFile(source).requests(text.startsWith("\uFEFF") ? text.substring(1) : text);
+    }
+
+    private List<SynthesisRequested> requests(String text) {
+        var requests = new ArrayList<SynthesisRequested>();
+        text.lines().forEachOrdered(content -> {
+            line++;
+            if (!content.isBlank()) {
+                object(content).map(this::request).ifPresent(requests::add);
+            }
+        });
+        if (problems.size() > MAX_PROBLEMS) {
+            int more = problems.size() - MAX_PROBLEMS;
+            problems.subList(MAX_PROBLEMS, problems.size()).clear();
+            problems.add(new Problem(source, 0, "", "has " + more + " more faults; mend these first"));
+        }
+        if (!problems.isEmpty()) {
+            throw new InvalidDocumentException(problems);
+        }
+        if (requests.isEmpty()) {
+            throw new InvalidDocumentException(source, 0, "is empty; give each task a line such as " + LINE);
+        }
+        return requests;
+    }
+
+    private Optional<JsonNode> object(String content) {
+        try {
+            JsonNode node = Json.MAPPER.readTree(content);
+            if (node.isObject()) {
+                return Optional.of(node);
+            }
+            problem("", "is not a JSON object; give each task a line such as " + LINE);
+        } catch (JacksonException | NumberFormatException _) {
+            problem("", "is not valid JSON; give each task one whole line, such as " + LINE);
+        }
+        return Optional.empty();
+    }
+
+    private SynthesisRequested request(JsonNode root) {
+        JsonNode task = root.path("task");
+        if (!task.isString()) {
+            problem("task", "must be text; give the question that was answered, in quotes");
+        }
+        JsonNode answers = root.path("answers");
+        var candidates = new ArrayList<Candidate>();
+        if (!answers.isArray() || answers.isEmpty()) {
+            problem("answers", "must be a list of one or more answers, such as [" + ANSWER + "]");
+        } else {
+            var names = new HashSet<String>();
+            for (int i = 0; i < answers.size(); i++) {
+                String field = "answers[" + i + "]";
+                if (answers.get(i).isObject()) {
+                    candidates.add(candidate(answers.get(i), field, names));
+                } else {
+                    problem(field, "must be an object, such as " + ANSWER);
+                }
+            }
+        }
+        return SynthesisRequested.newBuilder()
+                .setRound(1)
+                .setStrategy("voting")
+                .setTask(task.isString() ? task.stringValue() : "")
+                .setCandidates(candidates)
+                .build();
+    }
+
+    private Candidate candidate(JsonNode entry, String field, Set<String> names) {
+        String name = entry.path("agent").isString() ? entry.path("agent").stringValue() : "";
+        if (name.isBlank()) {
+            problem(field + ".agent", "must be text; give the name of the agent, in quotes");
+        } else if (!names.add(name)) {
+            problem(field + ".agent", "is used twice on this line; give each agent its own name");
+        }
+        JsonNode answer = entry.path("answer");
+        if (answer.isMissingNode()) {
+            problem(field + ".answer", "is required; give the answer, or null for an agent that failed");
+        }
+        Candidate.Builder candidate = Candidate.newBuilder()
+                .setAgent(Texts.clean(name))
+                .setStatus(answer.isNull() ? "failed" : "succeeded")
+                .setConfidence(confidence(entry.path("confidence"), field + ".confidence"));
+        if (!answer.isNull()) {
+            candidate.setAnswer(Texts.clean(answer.isString() ? answer.stringValue() : answer.toString()));
+        }
+        return candidate.build();
+    }
+
+    private @Nullable Integer confidence(JsonNode node, String field) {
+        if (node.isMissingNode() || node.isNull()) {
+            return null;
+        }
+        // Between 0 and 1 it is almost surely a probability, which rounding would flatten.
+        if (node.isNumber()
+                && (node.decimalValue().signum() == 0
+                        || (node.decimalValue().compareTo(BigDecimal.ONE) >= 0
+                                && node.decimalValue().compareTo(BigDecimal.valueOf(100)) <= 0))) {
+            return (int) Math.round(node.decimalValue().doubleValue());
+        }
+        problem(field, "must be a percentage from 0 to 100, with no quotes; write 90 for 0.9, or leave it out");
+        return null;
+    }
+
+    private void problem(String field, String message) {
+        problems.add(new Problem(source, line, field, message));
+    }
+}

@@ -1,0 +1,104 @@
+package dev.conclave.synthesis.strategies;
+
+import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.JudgeRequest;
+import dev.conclave.schemas.LargeValue;
+import dev.conclave.schemas.Result;
+import dev.conclave.schemas.SynthesisCompleted;
+import dev.conclave.schemas.SynthesisRequested;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One round's request as the strategies see it, and the ways to answer it. Large texts are read only on demand. */
+record Panel(String runId, SynthesisRequested request, Function<Object, String> texts) {
+    /** A larger text is never loaded: it is known by its hash and its preview. */
+    static final int MAX_READ_BYTES = 8 << 20;
+
+    List<Candidate> candidates() {
+        return request.getCandidates();
+    }
+
+    int size() {
+        return candidates().size();
+    }
+
+    int succeeded() {
+        return (int) candidates().stream().filter(Panel::succeeded).count();
+    }
+
+    /** The agents that have something to judge, in the order of the run file. */
+    List<Candidate> answers() {
+        return candidates().stream().filter(Panel::hasAnswer).toList();
+    }
+
+    /** A sentence for each agent that has not, to follow another sentence. */
+    String absences() {
+        return Wording.absences(
+                candidates().stream().filter(candidate -> !hasAnswer(candidate)).toList());
+    }
+
+    static boolean succeeded(Candidate candidate) {
+        return candidate.getStatus().equals("succeeded");
+    }
+
+    /** The agent's whole answer as it came, so that a large one stays a reference. */
+    static Object answerOf(Candidate candidate) {
+        return Objects.requireNonNullElse(
+                isBlank(candidate.getAnswer()) ? candidate.getOutput() : candidate.getAnswer(), "");
+    }
+
+    static boolean isTooLarge(Object field) {
+        return field instanceof LargeValue large && large.getBytes() > MAX_READ_BYTES;
+    }
+
+    String text(Object field) {
+        return field instanceof LargeValue large && isTooLarge(large)
+                ? large.getPreview() + "\n[… cut: the whole text has " + large.getBytes() + " bytes …]"
+                : texts.apply(field);
+    }
+
+    String task() {
+        return text(request.getTask());
+    }
+
+    /** Whether this is the round in which to ask for a judge. */
+    boolean shouldAskJudge() {
+        return request.getJudgeAvailable()
+                && request.getRound() < Strategies.LAST_ROUND
+                && request.getJudges().isEmpty();
+    }
+
+    Result.Builder result() {
+        return Result.newBuilder()
+                .setStrategy(request.getStrategy())
+                .setConsensusLevel("none")
+                .setAgentCount(size())
+                .setAnswered(succeeded());
+    }
+
+    SynthesisCompleted succeed(Result.Builder result) {
+        return completed().setSucceeded(true).setResult(result.build()).build();
+    }
+
+    SynthesisCompleted fail(String reason) {
+        return completed().setResult(result().setSummary(reason).build()).build();
+    }
+
+    SynthesisCompleted ask(JudgeRequest.Builder judge) {
+        return completed().setJudges(List.of(judge.build())).build();
+    }
+
+    private SynthesisCompleted.Builder completed() {
+        return SynthesisCompleted.newBuilder().setRound(request.getRound());
+    }
+
+    private static boolean hasAnswer(Candidate candidate) {
+        return succeeded(candidate) && !isBlank(answerOf(candidate));
+    }
+
+    private static boolean isBlank(@Nullable Object field) {
+        return field == null || (field instanceof String text && text.isBlank());
+    }
+}

@@ -1,0 +1,55 @@
+package dev.conclave.synthesis.strategies;
+
+import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.SynthesisCompleted;
+import dev.conclave.schemas.SynthesisRequested;
+import java.util.List;
+import java.util.function.Function;
+
+/** Chooses the strategy for a request. */
+public final class Strategies {
+    /** No strategy asks for judges in this round or later. */
+    public static final int LAST_ROUND = 2;
+
+    private Strategies() {}
+
+    /**
+     * The answer to one round. The same request always gets the same answer.
+     *
+     * @param texts gives the whole text of a field that is a string or a large value
+     */
+    public static SynthesisCompleted answer(String runId, SynthesisRequested request, Function<Object, String> texts) {
+        var panel = new Panel(runId, request, texts);
+        return switch (request.getStrategy()) {
+            case "none" -> none(panel);
+            case "voting" -> withAnswers(panel, Voting::decide);
+            case "chairman" -> withAnswers(panel, Chairman::decide);
+            case "summary" -> withAnswers(panel, Summary::decide);
+            case "custom" -> withAnswers(panel, Custom::decide);
+            default ->
+                panel.fail("This synthesis service does not know the strategy '" + request.getStrategy()
+                        + "'. Upgrade it, or use voting, chairman, summary, custom or none.");
+        };
+    }
+
+    /** Ends the run as failed, without reading any of its texts. */
+    public static SynthesisCompleted failure(SynthesisRequested request, String reason) {
+        return new Panel("", request, Object::toString).fail(reason);
+    }
+
+    private static SynthesisCompleted withAnswers(Panel panel, Function<Panel, SynthesisCompleted> strategy) {
+        return panel.answers().isEmpty()
+                ? panel.fail("No agent gave an answer." + panel.absences())
+                : strategy.apply(panel);
+    }
+
+    private static SynthesisCompleted none(Panel panel) {
+        String summary = panel.succeeded() + " of " + Wording.count(panel.size(), "agent") + " succeeded.";
+        List<Candidate> failed = panel.candidates().stream()
+                .filter(candidate -> !Panel.succeeded(candidate))
+                .toList();
+        return panel.succeeded() == 0
+                ? panel.fail(summary + Wording.absences(failed))
+                : panel.succeed(panel.result().setSummary(summary + Wording.absences(failed)));
+    }
+}

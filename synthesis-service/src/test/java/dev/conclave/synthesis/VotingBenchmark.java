@@ -1,0 +1,109 @@
+package dev.conclave.synthesis;
+
+import dev.conclave.kit.text.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Scores the offline vote on each {@code .jsonl} file in a folder. Every answer there has the field {@code correct}, and
+ * a vote is right when its winner's answer is.
+ */
+public final class VotingBenchmark {
+    private static final List<String> LEVELS = List.of("strong", "moderate", "weak", "deadlock");
+
+    private record Vote(int line, String consensus, String winner, Map<String, Boolean> correct) {
+        boolean isRight() {
+            return correct.getOrDefault(winner, false);
+        }
+    }
+
+    private VotingBenchmark() {}
+
+    public static void main(String[] arguments) throws IOException {
+        if (arguments.length != 1 || !Files.isDirectory(Path.of(arguments[0]))) {
+            throw new IllegalArgumentException("Give one argument: the folder that holds the .jsonl files");
+        }
+        System.out.print(report(Path.of(arguments[0])));
+    }
+
+    static String report(Path folder) throws IOException {
+        List<Path> files;
+        try (Stream<Path> listing = Files.list(folder)) {
+            files = listing.filter(file -> file.toString().endsWith(".jsonl"))
+                    .sorted()
+                    .toList();
+        }
+        if (files.isEmpty()) {
+            throw new IllegalArgumentException(folder + " holds no .jsonl file");
+        }
+        var report = new StringBuilder();
+        for (Path file : files) {
+            List<Vote> votes = vote(file);
+            report.append(file.getFileName()).append('\n');
+            report.append(row("vote", votes, _ -> true, Vote::isRight));
+            report.append(row("vote, even lines", votes, vote -> vote.line() % 2 == 0, Vote::isRight));
+            report.append(row("vote, odd lines", votes, vote -> vote.line() % 2 == 1, Vote::isRight));
+            votes.stream()
+                    .flatMap(vote -> vote.correct().keySet().stream())
+                    .distinct()
+                    .sorted()
+                    .forEach(model -> report.append(row(
+                            "model " + model,
+                            votes,
+                            vote -> vote.correct().containsKey(model),
+                            vote -> vote.correct().get(model))));
+            for (String level : LEVELS) {
+                report.append(row(
+                        "consensus " + level, votes, vote -> vote.consensus().equals(level), Vote::isRight));
+            }
+        }
+        return report.toString();
+    }
+
+    /** The labels are taken out before the vote, so that it cannot profit from them. */
+    private static List<Vote> vote(Path file) throws IOException {
+        var votes = new ArrayList<Vote>();
+        List<String> lines = Files.readAllLines(file);
+        for (int i = 0; i < lines.size(); i++) {
+            if (lines.get(i).isBlank()) {
+                continue;
+            }
+            int line = i + 1;
+            JsonNode task = Json.MAPPER.readTree(lines.get(i));
+            var correct = new HashMap<String, Boolean>();
+            for (JsonNode answer : task.path("answers")) {
+                correct.put(
+                        answer.path("agent").asString(),
+                        answer.required("correct").booleanValue());
+                ((ObjectNode) answer).remove("correct");
+            }
+            OfflineVote.run(task.toString(), file + " line " + line, text -> {
+                JsonNode result = Json.MAPPER.readTree(text);
+                votes.add(new Vote(
+                        line,
+                        result.path("consensus_level").asString(),
+                        result.path("winner").asString(""),
+                        correct));
+            });
+        }
+        return votes;
+    }
+
+    private static String row(String name, List<Vote> votes, Predicate<Vote> included, Predicate<Vote> right) {
+        long all = votes.stream().filter(included).count();
+        long hits = votes.stream().filter(included.and(right)).count();
+        return all == 0
+                ? ""
+                : String.format(Locale.ROOT, "  %-44s %5.1f %%  %4d of %d\n", name, 100.0 * hits / all, hits, all);
+    }
+}
