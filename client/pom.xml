@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>tools.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <artifactId>jackson-core</artifactId>
     </dependency>
   </dependencies>
 </project>
