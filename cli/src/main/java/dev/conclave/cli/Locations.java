@@ -1,0 +1,110 @@
+package dev.conclave.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.cli.server.LocalServer;
+import dev.conclave.cli.server.ServerSetup;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/**
+ * A mixin that finds the home and the configuration file. Neither ever defaults to the working directory, since a
+ * cloned repository must not set policy.
+ */
+public final class Locations {
+    static final int ORDER = 100;
+
+    private static final String OPTION = "--config";
+
+    @Spec(Spec.Target.MIXEE)
+    @Nullable
+    CommandSpec command;
+
+    @Option(
+            names = OPTION,
+            paramLabel = "FILE",
+            order = ORDER,
+            description = "The configuration file. Default: $CONCLAVE_CONFIG, else conclave.yaml in the home.")
+    @Nullable
+    Path config;
+
+    /** The folder with all state, as an absolute path. It may not exist yet. */
+    public Path home() {
+        Surroundings surroundings = surroundings();
+        Path home = surroundings
+                .variable("CONCLAVE_HOME")
+                .map(Path::of)
+                .orElseGet(() -> dataFolder(surroundings).resolve("conclave"))
+                .toAbsolutePath()
+                .normalize();
+        if (Files.exists(home) && !Files.isDirectory(home)) {
+            throw new CommandFailure(CommandFailure.INVALID, home + " is not a folder. Set CONCLAVE_HOME to one.");
+        }
+        return home;
+    }
+
+    /**
+     * The configuration file, as an absolute path. Only the default one may be missing.
+     *
+     * @throws CommandFailure if a file was named and is not there
+     */
+    public Path configFile() {
+        Optional<Path> named = namedConfigFile();
+        if (named.isPresent() && (Files.notExists(named.get()) || Files.isDirectory(named.get()))) {
+            throw new CommandFailure(
+                    CommandFailure.INVALID,
+                    named.get() + ": " + (Files.isDirectory(named.get()) ? "is a folder" : "no such file")
+                            + ". Name a configuration file in --config or CONCLAVE_CONFIG.");
+        }
+        return named.orElseGet(() -> home().resolve("conclave.yaml"));
+    }
+
+    Surroundings surroundings() {
+        return RootCommand.surroundingsOf(requireNonNull(command));
+    }
+
+    LocalServer localServer() {
+        Surroundings surroundings = surroundings();
+        var setup = new ServerSetup(
+                surroundings.launcher(),
+                home(),
+                configFile(),
+                namedConfigFile().isPresent(),
+                surroundings.environment());
+        return new LocalServer(setup, surroundings::note, surroundings::warn);
+    }
+
+    private Optional<Path> namedConfigFile() {
+        return Optional.ofNullable(config)
+                .or(this::namedBeforeCommand)
+                .or(() -> surroundings().variable("CONCLAVE_CONFIG").map(Path::of))
+                .map(file -> file.toAbsolutePath().normalize());
+    }
+
+    private Optional<Path> namedBeforeCommand() {
+        for (CommandSpec outer = requireNonNull(command).parent(); outer != null; outer = outer.parent()) {
+            OptionSpec option = outer.findOption(OPTION);
+            if (option != null && option.<Object>getValue() instanceof Path file) {
+                return Optional.of(file);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Path dataFolder(Surroundings surroundings) {
+        return surroundings
+                .variable("XDG_DATA_HOME")
+                .map(Path::of)
+                .filter(Path::isAbsolute)
+                .orElseGet(() -> Path.of(
+                        surroundings.variable("HOME").orElseGet(() -> System.getProperty("user.home")),
+                        ".local",
+                        "share"));
+    }
+}

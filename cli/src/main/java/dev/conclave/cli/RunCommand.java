@@ -1,0 +1,98 @@
+package dev.conclave.cli;
+
+import dev.conclave.cli.display.RunReport;
+import dev.conclave.cli.display.SafeText;
+import dev.conclave.client.Run;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "run",
+        customSynopsis = {"conclave run [OPTIONS] FILE", "       conclave run [OPTIONS] --task TEXT"},
+        description = {
+            "Run a panel of agents on a task, and print their answer.",
+            "Progress goes to standard error. Ctrl-C cancels the run.%n"
+        },
+        sortOptions = false,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  conclave run examples/hello.yaml",
+            "  conclave run --task \"Is 2^61 - 1 prime?\" --agents 5 --max-cost 0.50",
+            "  conclave run review.yaml --json | jq -r .result.final_answer"
+        })
+final class RunCommand implements Callable<Integer> {
+    @Mixin
+    final Locations locations = new Locations();
+
+    @Mixin
+    final TaskOptions task = new TaskOptions();
+
+    @Parameters(paramLabel = "FILE", arity = "0..1", description = "A run file in YAML or JSON; - is standard input.")
+    @Nullable
+    String file;
+
+    @Option(names = "--json", order = 1, description = "Print only the run object, with no progress.")
+    boolean json;
+
+    @Option(names = "--detach", order = 2, description = "Print the run's id, and leave it running.")
+    boolean detach;
+
+    @Override
+    public Integer call() {
+        Surroundings surroundings = locations.surroundings();
+        Submission submission = submission(surroundings);
+        var connection = new Connection(locations);
+        if (detach) {
+            printDetached(submission.send(connection), surroundings);
+            return 0;
+        }
+        // While a server starts there is no run to cancel, so Ctrl-C need not be held up yet.
+        connection.client();
+        return Interruption.guard(surroundings, interrupted -> {
+            try {
+                Run accepted = submission.send(connection);
+                return attend(new Watch(connection.client(), accepted, surroundings), interrupted, surroundings);
+            } catch (RuntimeException e) {
+                return new Failures(surroundings).report(e);
+            }
+        });
+    }
+
+    private Submission submission(Surroundings surroundings) {
+        if (file == null) {
+            return task.submission();
+        }
+        if (task.isUsed()) {
+            throw new CommandFailure(
+                    CommandFailure.INVALID,
+                    "A run file is sent as it is, so only --json, --detach and --config go with it. Put the rest in "
+                            + "the file, or use --task without a file.");
+        }
+        return Submission.read(file, surroundings.in());
+    }
+
+    private int attend(Watch watch, CompletableFuture<?> interrupted, Surroundings surroundings) {
+        Run ended = json ? watch.quietly(interrupted) : watch.live(interrupted);
+        if (json) {
+            surroundings.printJson(ended.json());
+        } else {
+            surroundings.print(RunReport.result(ended, surroundings.outStyle()));
+        }
+        return ended.succeeded() ? 0 : CommandFailure.FAILED;
+    }
+
+    private void printDetached(Run run, Surroundings surroundings) {
+        if (json) {
+            surroundings.printJson(run.json());
+        } else {
+            surroundings.print(List.of(SafeText.line(run.id())));
+            surroundings.note("Follow it with: conclave logs " + run.id() + " --follow");
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package dev.conclave.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.client.JsonObject;
+import dev.conclave.client.ProblemException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that stand in for a run file. */
+final class TaskOptions {
+    private static final int DEFAULT_AGENTS = 3;
+
+    /** The option behind each key of the run file that these options write. */
+    private static final Map<String, String> OPTIONS = Map.ofEntries(
+            Map.entry("task", "--task"),
+            Map.entry("agents", "--agents"),
+            Map.entry("replicas", "--agents"),
+            Map.entry("max_concurrent", "--agents"),
+            Map.entry("driver", "--driver"),
+            Map.entry("model", "--model"),
+            Map.entry("image", "--image"),
+            Map.entry("allow", "--allow"),
+            Map.entry("max_cost_usd", "--max-cost"),
+            Map.entry("max_turns", "--max-turns"),
+            Map.entry("timeout_seconds", "--timeout"));
+
+    @Option(names = "--task", paramLabel = "TEXT", order = 10, description = "The task, in place of a run file.")
+    @Nullable
+    String task;
+
+    @Option(
+            names = "--agents",
+            paramLabel = "N",
+            order = 11,
+            converter = Values.Count.class,
+            description = "How many agents work on it at once. Default: " + DEFAULT_AGENTS + ".")
+    @Nullable
+    Integer agents;
+
+    @Option(names = "--driver", paramLabel = "NAME", order = 12, description = "The agent, such as claude-code.")
+    @Nullable
+    String driver;
+
+    @Option(names = "--model", paramLabel = "NAME", order = 13, description = "The model that the agents use.")
+    @Nullable
+    String model;
+
+    @Option(names = "--image", paramLabel = "IMAGE", order = 14, description = "The image of their sandboxes.")
+    @Nullable
+    String image;
+
+    @Option(
+            names = "--allow",
+            paramLabel = "HOST",
+            order = 15,
+            split = ",",
+            description = "Let them reach a host, or preset:NAME. Repeatable.")
+    List<String> allow = new ArrayList<>();
+
+    @Option(names = "--private", order = 16, description = "Let them reach nothing but models.")
+    boolean privateNetwork;
+
+    @Option(names = "--public", order = 17, description = "Let them reach any public host, on the record.")
+    boolean publicNetwork;
+
+    @Option(
+            names = "--max-cost",
+            paramLabel = "USD",
+            order = 18,
+            converter = Values.Dollars.class,
+            description = "The budget of the whole run, in US dollars.")
+    @Nullable
+    BigDecimal maxCost;
+
+    @Option(
+            names = "--max-turns",
+            paramLabel = "N",
+            order = 19,
+            converter = Values.Count.class,
+            description = "The most turns that each agent may take.")
+    @Nullable
+    Integer maxTurns;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            order = 20,
+            converter = Values.Span.class,
+            description = "The time that each agent has: seconds, or 10m, 2h.")
+    @Nullable
+    Duration timeout;
+
+    /** Whether any of these options was given. */
+    boolean isUsed() {
+        return networkChoices() > 0
+                || Stream.<@Nullable Object>of(task, agents, driver, model, image, maxCost, maxTurns, timeout)
+                        .anyMatch(Objects::nonNull);
+    }
+
+    Submission submission() {
+        if (task == null) {
+            throw new CommandFailure(
+                    CommandFailure.INVALID, "Name a run file, or give a task with --task.\nSee: conclave run --help");
+        }
+        if (networkChoices() > 1) {
+            throw new CommandFailure(CommandFailure.INVALID, "Choose one of --allow, --private and --public.");
+        }
+        return new Submission(runFile().toString().getBytes(UTF_8), "--task", this::describe);
+    }
+
+    private JsonObject runFile() {
+        int count = Objects.requireNonNullElse(agents, DEFAULT_AGENTS);
+        JsonObject agent = JsonObject.empty()
+                .with("name", "agent")
+                .with("replicas", count)
+                .withOptional("driver", driver)
+                .withOptional("model", model)
+                .withOptional("max_turns", maxTurns);
+        return JsonObject.empty()
+                .with("task", task)
+                .with("agents", List.of(agent))
+                .with("max_concurrent", count)
+                .withOptional("network", network())
+                .withOptional(
+                        "sandbox", image == null ? null : JsonObject.empty().with("image", image))
+                .withOptional("max_cost_usd", maxCost)
+                .withOptional("timeout_seconds", timeout == null ? null : timeout.toSeconds());
+    }
+
+    private @Nullable JsonObject network() {
+        if (privateNetwork || publicNetwork) {
+            return JsonObject.empty().with("mode", privateNetwork ? "private" : "public");
+        }
+        return allow.isEmpty()
+                ? null
+                : JsonObject.empty().with("mode", "allowlist").with("allow", allow);
+    }
+
+    private int networkChoices() {
+        return (allow.isEmpty() ? 0 : 1) + (privateNetwork ? 1 : 0) + (publicNetwork ? 1 : 0);
+    }
+
+    /** The user wrote no file, so a fault names the option, not the field. */
+    private String describe(ProblemException.Fault fault) {
+        String key = fault.field().replaceAll("^.*\\.|\\[\\d+]", "");
+        String networkOption = allow.isEmpty() ? (privateNetwork ? "--private" : "--public") : "--allow";
+        String option = key.equals("mode") ? networkOption : OPTIONS.get(key);
+        return option == null ? Failures.describe(fault) : option + ": " + fault.message();
+    }
+}

@@ -1,0 +1,118 @@
+package dev.conclave.cli;
+
+import dev.conclave.cli.display.LiveDisplay;
+import dev.conclave.cli.server.Deadline;
+import dev.conclave.client.ConclaveClient;
+import dev.conclave.client.ConclaveException;
+import dev.conclave.client.Event;
+import dev.conclave.client.EventStream;
+import dev.conclave.client.ProblemException;
+import dev.conclave.client.Run;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Stays with a run until it has ended. The end is learnt from the run itself, not from its events, so neither a flood
+ * of them nor a broken stream holds up the result or a cancellation.
+ */
+final class Watch {
+    private static final Duration LAST_EVENTS = Duration.ofSeconds(2);
+    private static final Duration TEARDOWN = Duration.ofSeconds(30);
+
+    private final ConclaveClient client;
+    private final Run run;
+    private final Surroundings surroundings;
+
+    Watch(ConclaveClient client, Run run, Surroundings surroundings) {
+        this.client = client;
+        this.run = run;
+        this.surroundings = surroundings;
+    }
+
+    /** Waits for the run's end, and cancels it if {@code interrupted} completes first. */
+    Run quietly(CompletableFuture<?> interrupted) {
+        return awaitEnd(interrupted, surroundings::note);
+    }
+
+    /** The same, with live progress on standard error. */
+    Run live(CompletableFuture<?> interrupted) {
+        try (var display =
+                LiveDisplay.open(surroundings.err(), run, surroundings.errStyle(), surroundings.errIsTerminal())) {
+            CompletableFuture<Boolean> shown = inBackground(() -> show(display));
+            Run ended = awaitEnd(interrupted, display::warn);
+            boolean caughtUp = shown.completeOnTimeout(false, LAST_EVENTS.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+            if (!caughtUp) {
+                display.warn("The rest is in: conclave logs " + run.id());
+            }
+            return ended;
+        }
+    }
+
+    /** Waits until no manager holds an attempt of the run. False if one still does after a while. */
+    static boolean awaitTeardown(ConclaveClient client, String id) {
+        return new Deadline(TEARDOWN)
+                .await(() -> client.status().attempts().stream()
+                        .noneMatch(attempt -> attempt.runId().equals(id)));
+    }
+
+    private boolean show(LiveDisplay display) {
+        try (EventStream events = client.events(run.id())) {
+            for (Optional<Event> event = events.next(); event.isPresent(); event = events.next()) {
+                display.onEvent(event.get());
+            }
+            return true;
+        } catch (ConclaveException e) {
+            display.warn("Live progress has stopped. " + Failures.messageOf(e));
+            return false;
+        }
+    }
+
+    private Run awaitEnd(CompletableFuture<?> interrupted, Consumer<String> notes) {
+        CompletableFuture<Run> end = inBackground(() -> client.awaitEnd(run.id()));
+        try {
+            CompletableFuture.anyOf(end, interrupted).join();
+            if (!interrupted.isDone()) {
+                return end.join();
+            }
+            notes.accept("Cancelling run " + run.id() + "…");
+            cancel();
+            Run ended = end.join();
+            if (!awaitTeardown(client, run.id())) {
+                notes.accept("Its sandboxes are still being removed. See: conclave status");
+            }
+            return ended;
+        } catch (CompletionException e) {
+            throw lostTouch(Objects.requireNonNullElse(e.getCause(), e));
+        } catch (ConclaveException e) {
+            throw lostTouch(e);
+        }
+    }
+
+    private void cancel() {
+        try {
+            client.cancel(run.id());
+        } catch (ProblemException e) {
+            if (!client.run(run.id()).hasEnded()) {
+                throw e;
+            }
+        }
+    }
+
+    private CommandFailure lostTouch(Throwable cause) {
+        return new CommandFailure(
+                CommandFailure.FAILED,
+                Failures.messageOf(cause) + "\nThe run may still be going on. See: conclave show " + run.id());
+    }
+
+    private static <T> CompletableFuture<T> inBackground(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(
+                work, task -> Thread.ofPlatform().daemon().start(task));
+    }
+}
