@@ -1,0 +1,105 @@
+package dev.conclave.audit;
+
+import dev.conclave.audit.http.Routes;
+import dev.conclave.audit.proof.SigningKey;
+import dev.conclave.audit.query.Pages;
+import dev.conclave.audit.query.Reports;
+import dev.conclave.audit.store.Commits;
+import dev.conclave.audit.store.EventWriter;
+import dev.conclave.kit.database.Database;
+import dev.conclave.kit.kafka.Delivery;
+import dev.conclave.kit.kafka.Subscriptions;
+import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.service.Platform;
+import dev.conclave.kit.service.Service;
+import dev.conclave.schemas.Topics;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
+import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
+import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
+import org.springframework.kafka.listener.MessageListenerContainer;
+
+/** Wires the audit service. */
+@Configuration(proxyBeanMethods = false)
+@ImportAutoConfiguration({
+    TomcatServletWebServerAutoConfiguration.class,
+    DispatcherServletAutoConfiguration.class,
+    WebMvcAutoConfiguration.class
+})
+@Import(Routes.class)
+public class AuditApplication {
+    public static final Service<AuditSettings> SERVICE = new Service<>(
+            "audit-service",
+            AuditApplication.class,
+            Set.of("audit"),
+            (_, root) -> AuditSettings.read(root.get("audit")),
+            (_, settings) -> Map.of(
+                    "server.address",
+                    settings.bind().getHostAddress(),
+                    "server.port",
+                    settings.port(),
+                    // A graceful stop would wait for every client that has stopped reading.
+                    "server.shutdown",
+                    "immediate",
+                    "spring.threads.virtual.enabled",
+                    true,
+                    "spring.mvc.servlet.load-on-startup",
+                    1,
+                    "spring.web.resources.add-mappings",
+                    false));
+
+    @Bean
+    Database database(Platform platform) {
+        return Database.open(platform.database().get(), "audit");
+    }
+
+    @Bean
+    SigningKey signingKey(Platform platform, AuditSettings settings) throws IOException {
+        return settings.keyFile().isPresent()
+                ? SigningKey.read(settings.keyFile().get())
+                : SigningKey.readOrCreate(platform.home().root().resolve("audit.key"));
+    }
+
+    @Bean
+    EventWriter eventWriter(Database database, SigningKey key) {
+        return new EventWriter(database, key);
+    }
+
+    @Bean
+    Commits commits(Platform platform) {
+        return new Commits(platform.database().get());
+    }
+
+    @Bean
+    Pages pages(Database database) {
+        return new Pages(database.jdbc());
+    }
+
+    @Bean
+    Reports reports(Database database) {
+        return new Reports(database.jdbc());
+    }
+
+    /** The group is named after the trail, so an empty database starts from the oldest event that the topic holds. */
+    @Bean
+    MessageListenerContainer eventListener(Subscriptions subscriptions, EventWriter writer) {
+        return subscriptions.listen(
+                Topics.EVENTS,
+                "audit-" + writer.openTrail(),
+                batch -> writer.append(batch.stream().map(Delivery::value).toList()));
+    }
+
+    @Bean
+    InitializingBean announcement(Heartbeats heartbeats, AuditSettings settings, Environment environment) {
+        return () -> heartbeats.describeWith(heartbeat -> heartbeat.setUrl(
+                settings.announcedUrl(environment.getRequiredProperty("local.server.port", Integer.class))));
+    }
+}

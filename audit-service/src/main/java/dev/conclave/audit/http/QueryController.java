@@ -1,0 +1,108 @@
+package dev.conclave.audit.http;
+
+import dev.conclave.audit.query.Csv;
+import dev.conclave.audit.query.Filter;
+import dev.conclave.audit.query.Page;
+import dev.conclave.audit.query.Pages;
+import dev.conclave.audit.query.Parameters;
+import dev.conclave.audit.query.Reports;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import org.springframework.http.HttpHeaders;
+import org.springframework.util.MultiValueMap;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The routes that take the filters. */
+@RestController
+@RequestMapping("/api/v1/audit")
+class QueryController {
+    private static final long DEFAULT_ROWS = 100;
+    private static final long DEFAULT_GROUPS = 1000;
+
+    private final Pages pages;
+    private final Reports reports;
+
+    QueryController(Pages pages, Reports reports) {
+        this.pages = pages;
+        this.reports = reports;
+    }
+
+    @GetMapping("/events")
+    void events(@RequestParam MultiValueMap<String, String> query, HttpServletResponse response) throws IOException {
+        record Request(Filter filter, long cursor, long limit) {}
+        Request request = Parameters.read(
+                query,
+                given -> new Request(
+                        Filter.read(given),
+                        given.cursor(),
+                        given.whole("limit", 1, Pages.MAX_ROWS).orElse(DEFAULT_ROWS)));
+        Page page = pages.after(request.cursor(), request.filter(), (int) request.limit());
+
+        Writer out = Replies.text(response, "application/json");
+        out.write("{\"events\":[");
+        String separator = "";
+        for (Page.Entry entry : page.entries()) {
+            out.append(separator).write(entry.json());
+            separator = ",";
+        }
+        out.write("],\"next_cursor\":"
+                + page.nextCursor().map(cursor -> '"' + cursor + '"').orElse("null") + "}");
+        out.flush();
+    }
+
+    /** Ends at the row that was the newest when it began, however fast events arrive. */
+    @GetMapping("/export")
+    void export(@RequestParam MultiValueMap<String, String> query, HttpServletResponse response) throws IOException {
+        record Request(Filter filter, String format) {}
+        Request request = Parameters.read(
+                query,
+                given -> new Request(
+                        Filter.read(given),
+                        given.oneOf("format", List.of("ndjson", "csv")).orElse("ndjson")));
+        boolean csv = request.format().equals("csv");
+        long end = pages.lastPosition();
+
+        response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"audit." + request.format() + "\"");
+        Writer out = Replies.text(response, csv ? "text/csv;charset=utf-8" : "application/x-ndjson");
+        out.write(csv ? Csv.HEADER : "");
+        long position = 0;
+        while (position < end) {
+            Page page = pages.after(position, request.filter(), Pages.MAX_ROWS);
+            for (Page.Entry entry : page.entries()) {
+                if (entry.position() <= end) {
+                    out.write(csv ? Csv.line(entry.json()) : entry.json() + "\n");
+                }
+            }
+            position = page.more() ? page.entries().getLast().position() : end;
+        }
+        out.flush();
+    }
+
+    @GetMapping("/domains")
+    void domains(@RequestParam MultiValueMap<String, String> query, HttpServletResponse response) throws IOException {
+        record Request(Filter filter, int limit) {}
+        Request request = Parameters.read(query, given -> new Request(Filter.read(given), groupLimit(given)));
+        Replies.json(response, reports.domains(request.filter(), request.limit()));
+    }
+
+    @GetMapping("/costs")
+    void costs(@RequestParam MultiValueMap<String, String> query, HttpServletResponse response) throws IOException {
+        record Request(Filter filter, List<String> by, int limit) {}
+        Request request = Parameters.read(
+                query,
+                given -> new Request(Filter.read(given), given.someOf("by", Reports.COST_GROUPS), groupLimit(given)));
+        List<String> by = request.by().isEmpty() ? List.of("run") : request.by();
+        Replies.json(response, reports.costs(request.filter(), by, request.limit()));
+    }
+
+    private static int groupLimit(Parameters given) {
+        return given.whole("limit", 1, Reports.MAX_GROUPS)
+                .orElse(DEFAULT_GROUPS)
+                .intValue();
+    }
+}
