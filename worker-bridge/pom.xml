@@ -22,5 +22,10 @@
       <artifactId>test-kit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>worker</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

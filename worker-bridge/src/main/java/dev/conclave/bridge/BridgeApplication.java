@@ -1,0 +1,50 @@
+package dev.conclave.bridge;
+
+import dev.conclave.bridge.connections.BridgeServer;
+import dev.conclave.bridge.reports.Allowance;
+import dev.conclave.bridge.reports.Reports;
+import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.events.Events;
+import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.sandboxes.Grants;
+import dev.conclave.kit.service.Platform;
+import dev.conclave.kit.service.Service;
+import dev.conclave.kit.text.LargeValues;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The {@code worker-bridge} service. It has no settings of its own, and enforces the platform's limits. */
+@Configuration(proxyBeanMethods = false)
+public class BridgeApplication {
+    /** Far more than the sandboxes of one node. */
+    private static final int MOST_WAITING = 2048;
+
+    public static final Service<Settings> SERVICE = new Service<>(
+            "worker-bridge",
+            BridgeApplication.class,
+            Set.of(),
+            (_, _) -> new Settings(MOST_WAITING),
+            (_, _) -> Map.of());
+
+    /** {@code mostWaiting} is how many connections may be open with no grant. */
+    public record Settings(int mostWaiting) {}
+
+    @Bean
+    Grants grants(Platform platform) {
+        return new Grants(platform.kafka(), platform.clock());
+    }
+
+    @Bean
+    Reports reports(Platform platform, BlobStore blobs, LargeValues largeValues, Events events) {
+        return new Reports(Allowance.of(platform.limits()), blobs, largeValues, events);
+    }
+
+    @Bean
+    BridgeServer server(Platform platform, Settings settings, Grants grants, Reports reports, Publisher publisher)
+            throws IOException {
+        return BridgeServer.open(platform, settings.mostWaiting(), grants, reports, publisher);
+    }
+}

@@ -1,0 +1,174 @@
+package dev.conclave.bridge.frames;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One frame from a worker: a type, and named texts. A large text waits in a file until the frame is whole, so a worker
+ * that sends slowly holds none of the server's memory.
+ */
+public final class Frame implements Closeable {
+    public enum Type {
+        MESSAGE("number kind content truncated parent_call_id tool call_id native_name input command directory"
+                + " failed exit_code duration_ms"),
+        FILE("name bytes"),
+        VERDICT("status failure_kind failure_message answer output reasoning confidence evidence exit_code");
+
+        private final String fields;
+
+        Type(String fields) {
+            this.fields = " " + fields + " ";
+        }
+    }
+
+    private static final Set<String> MAY_BE_LARGE =
+            Set.of("content", "command", "answer", "output", "reasoning", "evidence");
+    private static final int SMALL_BYTES = 16 * 1024;
+    private static final int IN_MEMORY_BYTES = 256 * 1024;
+
+    private final Type type;
+    private final Map<String, String> inMemory = new HashMap<>();
+    private final Map<String, FileChannel> inFiles = new HashMap<>();
+    private long bytes;
+
+    private Frame(Type type) {
+        this.type = type;
+    }
+
+    /** Reads a frame whose texts have at most {@code textBytes} each. */
+    public static Frame read(DataInputStream in, int textBytes, Path scratch) throws IOException {
+        var frame = new Frame(
+                switch (in.readUnsignedByte()) {
+                    case 'M' -> Type.MESSAGE;
+                    case 'F' -> Type.FILE;
+                    case 'V' -> Type.VERDICT;
+                    default -> throw new ViolationException("A frame is of an unknown type");
+                });
+        try {
+            for (int left = in.readUnsignedByte(); left > 0; left--) {
+                frame.readField(in, textBytes, scratch);
+            }
+            return frame;
+        } catch (IOException | RuntimeException e) {
+            frame.close();
+            throw e;
+        }
+    }
+
+    public Type type() {
+        return type;
+    }
+
+    /** The size of its values. */
+    public long bytes() {
+        return bytes;
+    }
+
+    public boolean isLarge() {
+        return !inFiles.isEmpty();
+    }
+
+    /** The field's text. Bytes that are not UTF-8 become U+FFFD. */
+    public @Nullable String text(String name) {
+        FileChannel file = inFiles.get(name);
+        if (file == null) {
+            return inMemory.get(name);
+        }
+        try {
+            return new String(Channels.newInputStream(file.position(0)).readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public String required(String name) {
+        String text = text(name);
+        if (text == null) {
+            throw new ViolationException("A frame has no " + name);
+        }
+        return text;
+    }
+
+    public String oneOf(String name, Set<String> allowed) {
+        String text = required(name);
+        if (!allowed.contains(text)) {
+            throw new ViolationException("A frame's " + name + " is not one that a worker may report");
+        }
+        return text;
+    }
+
+    public boolean has(String name) {
+        return inMemory.containsKey(name) || inFiles.containsKey(name);
+    }
+
+    public boolean isTrue(String name) {
+        return "true".equals(text(name));
+    }
+
+    public long number(String name, long least, long most) {
+        try {
+            long number = Long.parseLong(required(name));
+            if (number >= least && number <= most) {
+                return number;
+            }
+        } catch (NumberFormatException e) {
+            // Refused below, without the parser's message, which quotes the text.
+        }
+        throw new ViolationException("A frame's " + name + " is not a whole number from " + least + " to " + most);
+    }
+
+    public @Nullable Integer integerOrNull(String name, int least, int most) {
+        return has(name) ? (int) number(name, least, most) : null;
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (FileChannel file : inFiles.values()) {
+            file.close();
+        }
+    }
+
+    private void readField(DataInputStream in, int textBytes, Path scratch) throws IOException {
+        String name = new String(exactly(in, in.readUnsignedShort()), UTF_8);
+        if (name.contains(" ") || !type.fields.contains(" " + name + " ") || has(name)) {
+            throw new ViolationException("A frame has an unknown or repeated field");
+        }
+        int length = in.readInt();
+        boolean large = MAY_BE_LARGE.contains(name);
+        if (length < 0 || length > (large ? textBytes : SMALL_BYTES)) {
+            throw new ViolationException(
+                    "A frame's " + name + (large ? " is longer than limits.output_line_bytes" : " is too long"));
+        }
+        bytes += length;
+        if (length <= IN_MEMORY_BYTES) {
+            inMemory.put(name, new String(exactly(in, length), UTF_8));
+            return;
+        }
+        FileChannel file = FileChannel.open(
+                Files.createTempFile(scratch, "frame-", ""),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+        inFiles.put(name, file);
+        new Section(in, length).transferTo(Channels.newOutputStream(file));
+    }
+
+    private static byte[] exactly(DataInputStream in, int length) throws IOException {
+        byte[] bytes = new byte[length];
+        in.readFully(bytes);
+        return bytes;
+    }
+}

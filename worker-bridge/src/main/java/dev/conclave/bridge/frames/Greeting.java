@@ -1,0 +1,42 @@
+package dev.conclave.bridge.frames;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Set;
+
+/** The line that opens a connection: {@code CONCLAVE-WORKER VERSION TOKEN}. */
+public final class Greeting {
+    /** A sandbox can outlive an upgrade of its bridge, so a version stays here for one release after its successor. */
+    private static final Set<String> VERSIONS = Set.of("1");
+
+    private static final int LONGEST = 512;
+
+    private Greeting() {}
+
+    /** Reads the line, and not a byte more, and returns its token. */
+    public static String readToken(InputStream in) throws IOException {
+        var line = new ByteArrayOutputStream();
+        for (int next = in.read(); next != '\n'; next = in.read()) {
+            if (next < 0) {
+                throw new EOFException();
+            }
+            if (line.size() == LONGEST) {
+                throw new ViolationException("The greeting is too long");
+            }
+            line.write(next);
+        }
+        String[] words = line.toString(UTF_8).split(" ", 3);
+        if (words.length != 3 || !words[0].equals("CONCLAVE-WORKER")) {
+            throw new ViolationException("This socket is for Conclave's worker");
+        }
+        if (!VERSIONS.contains(words[1])) {
+            throw new ViolationException("This bridge speaks the protocol versions " + VERSIONS
+                    + ". Run the sandbox manager and the bridge of one release");
+        }
+        return words[2];
+    }
+}

@@ -1,0 +1,167 @@
+package dev.conclave.bridge.reports;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.bridge.frames.Frame;
+import dev.conclave.bridge.frames.ViolationException;
+import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.events.Attempt;
+import dev.conclave.kit.events.Events;
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.text.LargeValues;
+import dev.conclave.kit.text.PlainJson;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.Artifact;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.Failure;
+import dev.conclave.schemas.Grant;
+import dev.conclave.schemas.Message;
+import dev.conclave.schemas.ToolUse;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes events from frames. Who is speaking comes from the grant alone. */
+public final class Reports {
+    private static final Set<String> MESSAGE_KINDS =
+            Set.of("text", "thinking", "tool_call", "tool_result", "usage", "result", "stderr", "raw");
+
+    /** Without timeout, lost and revoked: an agent that could claim to be lost would earn itself another attempt. */
+    private static final Set<String> FAILURE_KINDS = Set.of(
+            "exit_code", "no_result", "bad_output", "out_of_memory", "max_turns", "budget", "model_error", "sandbox");
+
+    private static final int SUMMARY_CHARACTERS = 500;
+    private static final int LABEL_CHARACTERS = 200;
+    private static final int NAME_BYTES = 255;
+
+    private final Allowance allowance;
+    private final BlobStore blobs;
+    private final LargeValues largeValues;
+    private final Events events;
+
+    public Reports(Allowance allowance, BlobStore blobs, LargeValues largeValues, Events events) {
+        this.allowance = allowance;
+        this.blobs = blobs;
+        this.largeValues = largeValues;
+        this.events = events;
+    }
+
+    public Allowance allowance() {
+        return allowance;
+    }
+
+    /** What the worker is told: its assignment with every large value whole, and its allowance. */
+    public String assignment(Grant grant) {
+        ObjectNode json = Json.MAPPER.createObjectNode();
+        json.put("run", grant.getRunId()).put("agent", grant.getAgent());
+        json.set("assignment", PlainJson.whole(grant.getAssignment(), largeValues));
+        json.set("limits", Json.MAPPER.valueToTree(allowance));
+        return Json.MAPPER.writeValueAsString(json);
+    }
+
+    public Event message(Attempt attempt, long number, Frame frame, KeyLines keyLines) {
+        var message = new Message();
+        message.setNumber(number);
+        message.setKind(frame.oneOf("kind", MESSAGE_KINDS));
+        String content = keyLines.redact(frame.required("content"));
+        message.setContent(content);
+        message.setTruncated(frame.isTrue("truncated"));
+        message.setParentCallId(shortened(frame, "parent_call_id", LABEL_CHARACTERS));
+        message.setTool(frame.has("tool") ? tool(frame, message) : null);
+        message.setArtifacts(List.of());
+        // Cleaning can triple the size of a text, so it comes before the measuring.
+        content = Texts.clean(content);
+        if (Texts.exceeds(content, LargeValues.INLINE_BYTES)) {
+            BlobStore.Blob whole = blobs.put(content.getBytes(UTF_8));
+            message.setContent(Texts.head(content, LargeValues.PREVIEW_CHARACTERS));
+            message.setTruncated(true);
+            message.setArtifacts(List.of(new Artifact("message-" + number + ".txt", whole.sha256(), whole.bytes())));
+        }
+        Event event = events.ofAttempt(attempt, EventTypes.MESSAGE, Long.toString(number));
+        event.setMessage(message);
+        return event;
+    }
+
+    /** Stores the file as it is: an artifact is never redacted. */
+    public Artifact artifact(String name, InputStream content) {
+        if (Texts.exceeds(name, NAME_BYTES)
+                || name.chars().anyMatch(Character::isISOControl)
+                || Stream.of(name.split("/", -1)).anyMatch(Set.of("", ".", "..")::contains)) {
+            throw new ViolationException("An artifact's name is not a plain relative path of at most 255 bytes");
+        }
+        BlobStore.Blob blob = blobs.put(content);
+        return new Artifact(Redactor.redact(name), blob.sha256(), blob.bytes());
+    }
+
+    public Event verdict(Attempt attempt, Frame frame, List<Artifact> artifacts) {
+        String status = frame.oneOf("status", Set.of("succeeded", "failed"));
+        AgentFinished.Builder outcome = AgentFinished.newBuilder()
+                .setStatus(status)
+                .setExitCode(exitCode(frame))
+                .setArtifacts(artifacts);
+        if (status.equals("failed")) {
+            outcome.setFailure(new Failure(
+                    frame.oneOf("failure_kind", FAILURE_KINDS),
+                    Texts.shorten(Redactor.redact(frame.required("failure_message")), 4000)));
+        } else {
+            String evidence = frame.has("evidence") ? Redactor.redactJson(frame.required("evidence")) : null;
+            if (evidence != null && !evidence.startsWith("[")) {
+                throw new ViolationException("The evidence is not an array");
+            }
+            outcome.setAnswer(Redactor.redact(frame.required("answer")))
+                    .setReasoning(redacted(frame, "reasoning"))
+                    .setConfidence(frame.integerOrNull("confidence", 0, 100))
+                    .setOutput(frame.has("output") ? Redactor.redactJson(frame.required("output")) : null)
+                    .setEvidence(evidence);
+        }
+        return events.finished(attempt, outcome.build());
+    }
+
+    /** Moves the event's large texts to the blob store, so that it can wait for Kafka without them. */
+    public void bound(Event event) {
+        largeValues.bound(event, LargeValues.INLINE_BYTES);
+    }
+
+    /** The end of an attempt whose worker broke the rules. */
+    public Event refusal(Attempt attempt, String reason) {
+        return events.failed(attempt, "bad_output", "The bridge refused what the sandbox sent. " + reason + ".");
+    }
+
+    private static ToolUse tool(Frame frame, Message message) {
+        var tool = new ToolUse();
+        tool.setName(requireNonNull(shortened(frame, "tool", LABEL_CHARACTERS)));
+        tool.setCallId(shortened(frame, "call_id", LABEL_CHARACTERS));
+        tool.setNativeName(shortened(frame, "native_name", LABEL_CHARACTERS));
+        tool.setInputSummary(shortened(frame, "input", SUMMARY_CHARACTERS));
+        if (message.getKind().equals("tool_result")) {
+            tool.setOutputSummary(Texts.shorten(message.getContent(), SUMMARY_CHARACTERS));
+        }
+        tool.setCommand(redacted(frame, "command"));
+        tool.setDirectory(redacted(frame, "directory"));
+        tool.setExitCode(exitCode(frame));
+        tool.setFailed(frame.isTrue("failed"));
+        tool.setDurationMs(frame.has("duration_ms") ? frame.number("duration_ms", 0, 1L << 40) : null);
+        return tool;
+    }
+
+    private static @Nullable Integer exitCode(Frame frame) {
+        return frame.integerOrNull("exit_code", Integer.MIN_VALUE, Integer.MAX_VALUE);
+    }
+
+    private static @Nullable String redacted(Frame frame, String name) {
+        String text = frame.text(name);
+        return text == null ? null : Redactor.redact(text);
+    }
+
+    /** Redacted first: a secret that had been cut in two would no longer have its shape. */
+    private static @Nullable String shortened(Frame frame, String name, int characters) {
+        String text = redacted(frame, name);
+        return text == null ? null : Texts.shorten(text, characters);
+    }
+}

@@ -1,0 +1,23 @@
+package dev.conclave.worker;
+
+import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.worker.agent.Timing;
+import java.io.IOException;
+
+/** The entry point of {@code worker.jar}. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Worker worker;
+        try {
+            worker = new Worker(Sandbox.of(System.getenv()), Timing.USUAL);
+        } catch (IOException | IllegalArgumentException e) {
+            System.err.println("The worker cannot start: " + e.getMessage());
+            Runtime.getRuntime().halt(2);
+            return;
+        }
+        Runtime.getRuntime().addShutdownHook(new Thread(worker::stop, "stop"));
+        System.exit(worker.run());
+    }
+}

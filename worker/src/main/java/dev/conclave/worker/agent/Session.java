@@ -1,0 +1,22 @@
+package dev.conclave.worker.agent;
+
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * A prepared workspace, with all that a driver needs to run an agent in it.
+ *
+ * @param directory where the agent starts
+ * @param scratch a folder outside the workspace for the driver's own files
+ * @param environment every variable of the agent's processes
+ * @param gateway the base URL of the gateway, on loopback
+ */
+public record Session(
+        Assignment assignment,
+        Path workspace,
+        Path directory,
+        Path scratch,
+        Map<String, String> environment,
+        String gateway,
+        Transcript transcript,
+        Timing timing) {}

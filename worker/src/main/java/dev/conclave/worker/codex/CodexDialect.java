@@ -1,0 +1,108 @@
+package dev.conclave.worker.codex;
+
+import dev.conclave.worker.agent.FailureKind;
+import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.OpenCalls;
+import dev.conclave.worker.agent.Outcome;
+import dev.conclave.worker.agent.ToolUse;
+import dev.conclave.worker.agent.Transcript;
+import dev.conclave.worker.answers.Replies;
+import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.process.Exit;
+import dev.conclave.worker.process.JsonLinesDialect;
+import dev.conclave.worker.process.Line;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the events of {@code codex exec --json}. Errors also occur in runs that succeed: only a turn's end decides. */
+public final class CodexDialect extends JsonLinesDialect {
+    private final String directory;
+    private final OpenCalls calls = new OpenCalls();
+    private String reply = "";
+    private boolean completed;
+    private @Nullable String failure;
+
+    /** Codex does not say where a command ran, so it is given where the agent started. */
+    public CodexDialect(Transcript transcript, String directory) {
+        super(transcript);
+        this.directory = directory;
+    }
+
+    @Override
+    protected Progress onObject(JsonObject object, Line line) {
+        switch (object.text("type", "")) {
+            case "turn.started" -> {
+                completed = false;
+                failure = null;
+            }
+            case "item.started" -> callOf(object.object("item")).ifPresent(this::start);
+            case "item.completed" -> onItem(object.object("item"), line);
+            case "turn.completed" -> {
+                completed = true;
+                transcript.add(Message.of(Message.Kind.USAGE, Json.write(object.object("usage"))));
+                transcript.add(Message.of(Message.Kind.RESULT, reply));
+                return Progress.CONCLUDED;
+            }
+            case "turn.failed" -> {
+                failure = object.object("error").text("message", "Codex reported an error.");
+                transcript.add(Message.of(Message.Kind.RESULT, failure));
+                return Progress.CONCLUDED;
+            }
+            default -> {
+                return keepRaw(line);
+            }
+        }
+        return Progress.WORKING;
+    }
+
+    @Override
+    public Outcome verdict(Exit exit) {
+        if (failure != null) {
+            // Codex hides the body of the gateway's 429, and prints these words for its code.
+            return failure.startsWith("Quota exceeded")
+                    ? exit.reported(
+                            FailureKind.BUDGET, "Run budget exhausted, or else the provider's quota. Codex: " + failure)
+                    : exit.reported(FailureKind.ofModelError(failure), failure);
+        }
+        return completed && !reply.isBlank() ? exit.with(Replies.read(reply)) : withoutResult(exit);
+    }
+
+    private void onItem(JsonObject item, Line line) {
+        switch (item.text("type", "")) {
+            case "agent_message" -> {
+                reply = item.text("text", "");
+                transcript.add(Message.of(Message.Kind.TEXT, reply));
+            }
+            case "reasoning" -> transcript.add(Message.of(Message.Kind.THINKING, item.text("text", "")));
+            default -> callOf(item).ifPresentOrElse(call -> end(call, item), () -> keepRaw(line));
+        }
+    }
+
+    private void start(ToolUse call) {
+        transcript.add(Message.of(Message.Kind.TOOL_CALL, String.valueOf(call.input()), calls.start(call)));
+    }
+
+    private void end(ToolUse call, JsonObject item) {
+        if (calls.find(call.callId()).isEmpty()) {
+            transcript.add(Message.of(Message.Kind.TOOL_CALL, String.valueOf(call.input()), call));
+        }
+        boolean failed = !item.text("status", "completed").equals("completed");
+        String output = item.text("aggregated_output", Json.write(item));
+        transcript.add(
+                Message.of(Message.Kind.TOOL_RESULT, output, calls.end(call, failed, item.integer("exit_code"))));
+    }
+
+    private Optional<ToolUse> callOf(JsonObject item) {
+        String id = item.text("id");
+        String type = item.text("type", "");
+        return switch (type) {
+            case "command_execution" -> Optional.of(ToolUse.shell(id, type, item.text("command", ""), directory));
+            case "file_change" -> Optional.of(ToolUse.of(id, "fs", type, Json.write(item.list("changes"))));
+            case "web_search" -> Optional.of(ToolUse.of(id, "web_search", type, item.text("query", "")));
+            case "mcp_tool_call" ->
+                Optional.of(ToolUse.of(id, item.text("tool", type), type, Json.write(item.object("arguments"))));
+            default -> Optional.empty();
+        };
+    }
+}

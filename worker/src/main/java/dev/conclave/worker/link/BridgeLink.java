@@ -1,0 +1,188 @@
+package dev.conclave.worker.link;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.worker.agent.Artifact;
+import dev.conclave.worker.agent.Assignment;
+import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.JsonObject;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection to the bridge, made again whenever it breaks. One thread connects and reads. Once the bridge has
+ * admitted the worker, a second sends the spool, then the artifacts and the verdict.
+ */
+public final class BridgeLink implements Closeable {
+    private static final int PROTOCOL = 1;
+    private static final long FIRST_PAUSE_MS = 20;
+    private static final long LONGEST_PAUSE_MS = 1000;
+
+    private record Ending(Frame verdict, List<Artifact> artifacts) {}
+
+    private final Sandbox sandbox;
+    private final Spool spool;
+    private final CompletableFuture<Assignment> assignment = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> done = new CompletableFuture<>();
+    private final Thread reader = new Thread(this::keepConnected, "bridge-reader");
+    private volatile @Nullable Ending ending;
+
+    public BridgeLink(Sandbox sandbox) throws IOException {
+        this.sandbox = sandbox;
+        spool = new Spool(sandbox.state());
+    }
+
+    public void open() {
+        reader.setDaemon(true);
+        reader.start();
+    }
+
+    /** Waits without limit: a warm sandbox may stand ready for hours. */
+    public Assignment awaitAssignment() throws IOException, InterruptedException {
+        return await(assignment);
+    }
+
+    /** Returns once Kafka has every message and the verdict. */
+    public void deliver(Frame verdict, List<Artifact> artifacts) throws IOException, InterruptedException {
+        ending = new Ending(verdict, artifacts);
+        spool.seal();
+        await(done);
+    }
+
+    /** Gives the spooled messages a last chance to arrive. */
+    public void flush(Duration limit) throws InterruptedException {
+        spool.awaitEmpty(new Patience(limit));
+    }
+
+    @Override
+    public void close() throws IOException {
+        done.complete(false);
+        reader.interrupt();
+        spool.close();
+    }
+
+    Spool spool() {
+        return spool;
+    }
+
+    private void keepConnected() {
+        long pauseMs = FIRST_PAUSE_MS;
+        try {
+            while (!done.isDone()) {
+                try (var channel = SocketChannel.open(
+                        UnixDomainSocketAddress.of(sandbox.sockets().resolve("bridge.sock")))) {
+                    converse(channel);
+                } catch (IOException bridgeIsAway) {
+                    Thread.sleep(pauseMs);
+                    pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
+                }
+            }
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+        } catch (RuntimeException e) {
+            fail("The bridge's reply could not be read: " + e);
+        }
+    }
+
+    private void converse(SocketChannel channel) throws IOException, InterruptedException {
+        OutputStream out = Channels.newOutputStream(channel);
+        out.write(("CONCLAVE-WORKER " + PROTOCOL + " " + sandbox.token() + "\n").getBytes(UTF_8));
+        var in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel)));
+        var sender = new Thread(() -> send(out), "bridge-sender");
+        sender.setDaemon(true);
+        try {
+            while (!done.isDone()) {
+                Frame frame = Frame.read(in);
+                switch (frame.type()) {
+                    case Frame.ASSIGNMENT -> {
+                        spool.onConnected();
+                        sender.start();
+                        assignment.complete(Assignment.of(
+                                JsonObject.of(Json.parse(frame.get("json")).orElseThrow())));
+                    }
+                    case Frame.ACKNOWLEDGED -> spool.acknowledge(Long.parseLong(frame.get("number")));
+                    case Frame.DONE -> done.complete(true);
+                    case Frame.REFUSED -> fail("The bridge refused it: " + frame.get("reason"));
+                    default -> throw new IllegalStateException("Unknown frame " + frame.type());
+                }
+            }
+        } finally {
+            spool.onDisconnected();
+            channel.close();
+            sender.join();
+        }
+    }
+
+    private void send(OutputStream out) {
+        try {
+            byte[] buffer = new byte[64 * 1024];
+            for (int length = spool.next(buffer); length >= 0; length = spool.next(buffer)) {
+                out.write(buffer, 0, length);
+            }
+            Ending last = requireNonNull(ending);
+            for (Artifact artifact : last.artifacts()) {
+                upload(artifact, out, buffer);
+            }
+            out.write(last.verdict().encode());
+        } catch (IOException | InterruptedException e) {
+            // The reader sees the same break, after any refusal that came before it, and connects again.
+        }
+    }
+
+    private void upload(Artifact artifact, OutputStream out, byte[] buffer) throws IOException {
+        out.write(new Frame(Frame.FILE)
+                .put("name", artifact.name())
+                .put("bytes", artifact.bytes())
+                .encode());
+        try (InputStream file = open(artifact)) {
+            for (long left = artifact.bytes(); left > 0; ) {
+                int length = file.read(buffer, 0, (int) Math.min(buffer.length, left));
+                if (length < 0) {
+                    throw fail("The artifact " + artifact.name() + " shrank while it was being sent");
+                }
+                out.write(buffer, 0, length);
+                left -= length;
+            }
+        }
+    }
+
+    private InputStream open(Artifact artifact) throws IOException {
+        try {
+            return Files.newInputStream(artifact.file(), LinkOption.NOFOLLOW_LINKS);
+        } catch (IOException e) {
+            throw fail("The artifact " + artifact.name() + " could not be read: " + e);
+        }
+    }
+
+    private IOException fail(String reason) {
+        var failure = new IOException(reason);
+        assignment.completeExceptionally(failure);
+        done.completeExceptionally(failure);
+        return failure;
+    }
+
+    private static <T> T await(CompletableFuture<T> future) throws IOException, InterruptedException {
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.conclave.worker.process;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.worker.agent.FailureKind;
+import dev.conclave.worker.agent.Limits;
+import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.Outcome;
+import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Watches one program until it exits, lingers after its result, or prints too much. */
+public final class AgentProcess {
+    private static final int KILLED = 128 + 9;
+    private static final int ERROR_CHARACTERS = 2000;
+
+    private final Session session;
+    private final Limits limits;
+    private final Dialect dialect;
+    private final CountDownLatch drained = new CountDownLatch(2);
+    private final AtomicLong printed = new AtomicLong();
+    private final AtomicInteger busyReaders = new AtomicInteger();
+    private final AtomicReference<Optional<Patience>> lingering = new AtomicReference<>(Optional.empty());
+    private volatile String errors = "";
+    private volatile @Nullable Throwable fault;
+    private volatile boolean judged;
+
+    private AgentProcess(Session session, Dialect dialect) {
+        this.session = session;
+        this.limits = session.assignment().limits();
+        this.dialect = dialect;
+    }
+
+    public static Outcome run(Session session, Launch launch, Dialect dialect)
+            throws IOException, InterruptedException {
+        return new AgentProcess(session, dialect).run(launch);
+    }
+
+    private Outcome run(Launch launch) throws IOException, InterruptedException {
+        MemoryKills kills = MemoryKills.fromNow(Path.of("/"));
+        Process process = launch.start(session);
+        boolean exited;
+        try {
+            read(process.getInputStream(), "agent-output", this::onOutput);
+            read(process.getErrorStream(), "agent-errors", this::onError);
+            exited = watch(process);
+        } finally {
+            String mark = "CONCLAVE_INPUT=" + session.environment().get("CONCLAVE_INPUT");
+            new ProcessTree(process.toHandle(), mark).end(session.timing().stopGrace());
+            drain();
+        }
+        if (fault != null) {
+            return Outcome.failed(FailureKind.SANDBOX, "The worker could not read the agent's output: " + fault);
+        }
+        if (mustStop()) {
+            return limits.tooMuchOutput();
+        }
+        var exit = new Exit(exited ? process.exitValue() : null, errors);
+        if (exited && process.exitValue() == KILLED && kills.haveHappened()) {
+            return exit.unexplained(
+                    FailureKind.OUT_OF_MEMORY,
+                    "The agent was killed for using too much memory. Raise the profile's sandbox.memory_mb.");
+        }
+        synchronized (dialect) {
+            return dialect.verdict(exit);
+        }
+    }
+
+    /** True if the program exited by itself. */
+    private boolean watch(Process process) throws InterruptedException {
+        while (true) {
+            Optional<Patience> grace = requireNonNull(lingering.get());
+            long start = System.nanoTime();
+            if (process.waitFor(50, TimeUnit.MILLISECONDS)) {
+                return true;
+            }
+            if (grace.isPresent() && busyReaders.get() == 0) {
+                grace.get().spendSince(start);
+            }
+            if (mustStop() || (grace.isPresent() && grace.get().isSpent())) {
+                return false;
+            }
+        }
+    }
+
+    /** A process that escaped may hold the pipes open, so only a reader that is at work is waited for without limit. */
+    private void drain() throws InterruptedException {
+        Duration grace = session.timing().stopGrace();
+        try {
+            for (var patience = new Patience(grace); !patience.isSpent() && !patience.awaitBriefly(drained); ) {
+                if (busyReaders.get() > 0) {
+                    patience = new Patience(grace);
+                }
+            }
+        } finally {
+            judged = true;
+        }
+    }
+
+    private boolean mustStop() {
+        return printed.get() > limits.outputBytes() || session.transcript().isFull() || fault != null;
+    }
+
+    private void read(InputStream stream, String name, Consumer<Line> lines) {
+        Thread.ofPlatform().daemon().name(name).start(() -> {
+            try (stream) {
+                var reader = new LineReader(limits.lineBytes(), lines);
+                byte[] chunk = new byte[64 * 1024];
+                for (int length = stream.read(chunk); length >= 0 && !judged; length = stream.read(chunk)) {
+                    printed.addAndGet(length);
+                    if (mustStop()) {
+                        return;
+                    }
+                    int filled = length;
+                    whileBusy(() -> reader.accept(chunk, filled));
+                }
+                whileBusy(reader::finish);
+            } catch (IOException | RuntimeException | OutOfMemoryError e) {
+                fault = e;
+            } finally {
+                drained.countDown();
+            }
+        });
+    }
+
+    /** A reader that waits for the bridge holds the agent up, which must not count against it. */
+    private void whileBusy(Runnable work) {
+        busyReaders.incrementAndGet();
+        try {
+            work.run();
+        } finally {
+            busyReaders.decrementAndGet();
+        }
+    }
+
+    private void onOutput(Line line) {
+        Dialect.Progress progress;
+        synchronized (dialect) {
+            progress = dialect.onLine(line);
+        }
+        if (progress == Dialect.Progress.CONCLUDED) {
+            lingering.set(Optional.of(new Patience(session.timing().linger())));
+        } else if (progress == Dialect.Progress.WORKING) {
+            lingering.set(Optional.empty());
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the reader of standard error writes it.
+    private void onError(Line line) {
+        errors = Excerpts.tail(errors + line.text() + "\n", ERROR_CHARACTERS);
+        session.transcript().add(line.as(Message.Kind.STDERR));
+    }
+}

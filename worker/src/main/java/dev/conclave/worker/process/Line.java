@@ -1,0 +1,14 @@
+package dev.conclave.worker.process;
+
+import dev.conclave.worker.agent.Message;
+
+/**
+ * One line of a program's output, without its ending.
+ *
+ * @param truncated whether it was longer than the limit, in which case the text ends with a mark
+ */
+public record Line(String text, boolean truncated) {
+    public Message as(Message.Kind kind) {
+        return new Message(kind, text, truncated, null, null);
+    }
+}

@@ -1,0 +1,164 @@
+package dev.conclave.worker.relay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.Sandbox;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Relays each loopback connection to the gateway, after a line with the token, so that tools need no password. */
+public final class Relay implements Closeable {
+    private static final int BUFFER_BYTES = 64 * 1024;
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
+    private static final String AWAY = "Conclave's gateway is not answering. Try again later.\n";
+
+    private final Sandbox sandbox;
+    private final Duration patience;
+    private final ServerSocketChannel listener;
+    private final ExecutorService threads = Executors.newCachedThreadPool(
+            Thread.ofPlatform().daemon().name("relay").factory());
+
+    // Only a collection frees a direct buffer, and a relay makes too little garbage to cause one.
+    private final Queue<ByteBuffer> buffers = new ConcurrentLinkedQueue<>();
+
+    private Relay(Sandbox sandbox, Duration patience, ServerSocketChannel listener) {
+        this.sandbox = sandbox;
+        this.patience = patience;
+        this.listener = listener;
+    }
+
+    /** Starts to listen. A connection waits that long for a gateway that is away, and then gets a 503. */
+    public static Relay open(Sandbox sandbox, Duration patience) throws IOException {
+        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.INET)
+                .bind(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 1024);
+        var relay = new Relay(sandbox, patience, listener);
+        relay.threads.execute(relay::accept);
+        return relay;
+    }
+
+    public int port() throws IOException {
+        return ((InetSocketAddress) listener.getLocalAddress()).getPort();
+    }
+
+    /** The interrupt closes each channel that a thread waits on; left there, it would delay the JVM's exit. */
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        threads.shutdownNow();
+    }
+
+    private void accept() {
+        while (listener.isOpen()) {
+            try {
+                SocketChannel client = listener.accept();
+                if (!start(() -> serve(client))) {
+                    client.close();
+                }
+            } catch (IOException closedOrOutOfDescriptors) {
+                LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+            }
+        }
+    }
+
+    /** False if there is no thread to be had, as when the agent has reached the sandbox's limit on processes. */
+    private boolean start(Runnable task) {
+        try {
+            threads.execute(task);
+            return true;
+        } catch (RejectedExecutionException | OutOfMemoryError e) {
+            return false;
+        }
+    }
+
+    private void serve(SocketChannel client) {
+        try (client;
+                SocketChannel gateway = connect()) {
+            if (gateway == null) {
+                refuse(client);
+                return;
+            }
+            client.setOption(StandardSocketOptions.TCP_NODELAY, true);
+            writeAll(gateway, UTF_8.encode("CONCLAVE " + sandbox.token() + "\n"));
+            var sent = new CountDownLatch(1);
+            if (start(() -> forward(client, gateway, sent))) {
+                copy(gateway, client);
+                client.shutdownOutput();
+                new Patience(patience).await(sent);
+            }
+        } catch (IOException | InterruptedException e) {
+            // Closing both ends is how each learns that the other has gone.
+        }
+    }
+
+    private void forward(SocketChannel client, SocketChannel gateway, CountDownLatch sent) {
+        try {
+            try {
+                copy(client, gateway);
+            } finally {
+                gateway.shutdownOutput();
+            }
+        } catch (IOException e) {
+            // The gateway may have refused early. Its reply must still reach the client, so nothing is closed here.
+        } finally {
+            sent.countDown();
+        }
+    }
+
+    private @Nullable SocketChannel connect() throws InterruptedException {
+        var address = UnixDomainSocketAddress.of(sandbox.sockets().resolve("gateway.sock"));
+        for (var wait = new Patience(patience); !wait.isSpent(); ) {
+            try {
+                return SocketChannel.open(address);
+            } catch (IOException restarting) {
+                wait.sleep(RETRY_PAUSE);
+            }
+        }
+        return null;
+    }
+
+    private void copy(SocketChannel from, SocketChannel to) throws IOException {
+        ByteBuffer spare = buffers.poll();
+        ByteBuffer buffer = spare == null ? ByteBuffer.allocateDirect(BUFFER_BYTES) : spare;
+        try {
+            while (from.read(buffer.clear()) >= 0) {
+                writeAll(to, buffer.flip());
+            }
+        } finally {
+            buffers.add(buffer);
+        }
+    }
+
+    private static void refuse(SocketChannel client) throws IOException {
+        // A close with the request unread would be a reset, which can overtake the reply.
+        client.configureBlocking(false);
+        client.read(ByteBuffer.allocate(BUFFER_BYTES));
+        writeAll(
+                client,
+                UTF_8.encode("HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain\r\nContent-Length: "
+                        + AWAY.length() + "\r\nConnection: close\r\n\r\n" + AWAY));
+    }
+
+    private static void writeAll(SocketChannel channel, ByteBuffer bytes) throws IOException {
+        while (bytes.hasRemaining()) {
+            channel.write(bytes);
+        }
+    }
+}

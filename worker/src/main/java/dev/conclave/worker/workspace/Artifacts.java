@@ -1,0 +1,100 @@
+package dev.conclave.worker.workspace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.worker.agent.Artifact;
+import dev.conclave.worker.agent.FileNames;
+import dev.conclave.worker.agent.Limits;
+import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.Transcript;
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Finds the plain files that the agent left in its output folder. Links are never followed. */
+public final class Artifacts extends SimpleFileVisitor<Path> {
+    private static final int NAME_BYTES = 255;
+    private static final int NOTES = 10;
+    private static final int MOST_SEEN = 100_000;
+
+    private final String prefix;
+    private final List<Artifact> found = new ArrayList<>();
+    private final List<String> leftOut = new ArrayList<>();
+
+    private Artifacts(Path folder) {
+        prefix = FileNames.text(folder) + "/";
+    }
+
+    /** The files that fit the limits, by name. The transcript says what was left out, and why. */
+    public static List<Artifact> collect(Path folder, Limits limits, Transcript transcript) throws IOException {
+        var search = new Artifacts(folder);
+        if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+            Files.walkFileTree(folder, search);
+        }
+        List<Artifact> kept = search.within(limits);
+        List<String> notes = search.leftOut;
+        for (String note : notes.subList(0, Math.min(NOTES, notes.size()))) {
+            transcript.add(new Message(Message.Kind.STDERR, "conclave: " + note, true, null, null));
+        }
+        if (notes.size() > NOTES) {
+            String more = "conclave: " + (notes.size() - NOTES) + " more files in CONCLAVE_OUT were left out.";
+            transcript.add(new Message(Message.Kind.STDERR, more, true, null, null));
+        }
+        return kept;
+    }
+
+    @Override
+    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+        String name = nameOf(file);
+        if (!attributes.isRegularFile()) {
+            leaveOut(name, "it is a link or another special file");
+        } else if (!Files.isReadable(file)) {
+            leaveOut(name, "it cannot be read");
+        } else if (name.getBytes(UTF_8).length > NAME_BYTES || name.chars().anyMatch(Character::isISOControl)) {
+            leaveOut(name, "its name has a control character or more than " + NAME_BYTES + " bytes");
+        } else {
+            found.add(new Artifact(name, file, attributes.size()));
+        }
+        return found.size() + leftOut.size() < MOST_SEEN ? FileVisitResult.CONTINUE : FileVisitResult.TERMINATE;
+    }
+
+    @Override
+    public FileVisitResult visitFileFailed(Path file, IOException cause) {
+        leaveOut(nameOf(file), "it cannot be read");
+        return FileVisitResult.CONTINUE;
+    }
+
+    private List<Artifact> within(Limits limits) {
+        found.sort(Comparator.comparing(Artifact::name));
+        var kept = new ArrayList<Artifact>();
+        long room = limits.artifactBytes();
+        for (Artifact artifact : found) {
+            if (kept.size() == limits.artifacts()) {
+                leaveOut(
+                        artifact.name(), "an agent may leave " + limits.artifacts() + " files; put more in an archive");
+            } else if (artifact.bytes() > room) {
+                leaveOut(artifact.name(), "it would pass limits.artifact_bytes (" + limits.artifactBytes() + ")");
+            } else {
+                kept.add(artifact);
+                room -= artifact.bytes();
+            }
+        }
+        return kept;
+    }
+
+    private String nameOf(Path file) {
+        String whole = FileNames.text(file);
+        return whole.startsWith(prefix) ? whole.substring(prefix.length()) : whole;
+    }
+
+    private void leaveOut(String name, String reason) {
+        leftOut.add("The artifact " + name + " was left out: " + reason + ".");
+    }
+}

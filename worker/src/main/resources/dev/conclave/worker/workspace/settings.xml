@@ -1,0 +1,18 @@
+<settings>
+  <proxies>
+    <proxy>
+      <id>conclave-http</id>
+      <protocol>http</protocol>
+      <host>127.0.0.1</host>
+      <port>@PORT@</port>
+      <nonProxyHosts>@DIRECT@</nonProxyHosts>
+    </proxy>
+    <proxy>
+      <id>conclave-https</id>
+      <protocol>https</protocol>
+      <host>127.0.0.1</host>
+      <port>@PORT@</port>
+      <nonProxyHosts>@DIRECT@</nonProxyHosts>
+    </proxy>
+  </proxies>
+</settings>
