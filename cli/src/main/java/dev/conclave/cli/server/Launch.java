@@ -96,6 +96,15 @@ final class Launch {
                 status == INVALID_CONFIGURATION);
     }
 
+    /** Ends it if another won the home: one that is slow to find that out could take the home after the winner's end. */
+    void yieldTo(ServerRecord winner) {
+        boolean won =
+                process.pid() == winner.pid() || process.descendants().anyMatch(child -> child.pid() == winner.pid());
+        if (!won) {
+            process.destroy();
+        }
+    }
+
     private String printed() {
         try (InputStream in = Files.newInputStream(log)) {
             in.skipNBytes(Math.max(logStart, Files.size(log) - SHOWN_LOG_BYTES));

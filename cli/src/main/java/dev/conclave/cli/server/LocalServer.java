@@ -98,6 +98,9 @@ public final class LocalServer {
             ServerRecord server = find().orElse(null);
             if (server != null) {
                 if (isUsable(server, lasting, launch != null)) {
+                    if (launch != null) {
+                        launch.yieldTo(server);
+                    }
                     return server;
                 }
             } else if ((launch == null || !launch.isUnderWay()) && !isHomeTaken()) {
