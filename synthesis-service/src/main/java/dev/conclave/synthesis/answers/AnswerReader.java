@@ -8,14 +8,26 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads the answers to one task. */
 public final class AnswerReader {
-    private static final String COMMENTARY = "\n\\W{0,6}(?i:reasoning|explanation|confidence|evidence)\\*{0,2}:";
-    private static final Pattern SENTENCE_END = Pattern.compile("(?<!\\b\\p{Lu}|\\b(?:Dr|Mr|Ms|St|No))[.!]\\*{0,2}\\s"
-            + "|\\.\\*{0,2}(?=\n| (?:The|This|These|There|That|It|We|I|My|All|Some|None|Both|Only|Others?"
-            + "|Options?|Because|Since|As|In|If|Note|However)\\b)|。|\n\n|\n(?=\\p{Lu}\\p{Ll}* \\p{Ll}+ \\p{Ll}+)|"
-            + COMMENTARY);
-    private static final Pattern THEN_COMMENTARY = Pattern.compile("\\.?\\s*" + COMMENTARY);
-    private static final Pattern REASON = Pattern.compile(",? (?:because|since)\\b|, (?:as|which)\\b| [–—] ");
-    private static final Pattern ASIDE = Pattern.compile(" \\((?=[^()]{3,}\\)\\W{0,3}$)(?!(?:or|and|in|not) )");
+    private static final Pattern COMMENTARY =
+            Pattern.compile("\\.?\\s*\n\\W{0,6}(?i:reasoning|explanation|confidence|evidence)\\*{0,2}:");
+
+    /** The stop after an initial or a title ends a sentence only where the next word is surely not a name. */
+    private static final Pattern SENTENCE_END = Pattern.compile(String.join(
+            "|",
+            "(?<!\\b\\p{Lu}|\\b(?:Dr|Mr|Ms|St))[.!]\\*{0,2}\\s",
+            "\\.\\*{0,2}(?=\n| \\(| (?:The|This|These|There|That|It|We|I|My|All|Some|None|Both|Only|Others?|Options?"
+                    + "|Because|Since|As|In|If|Note|However)\\b)",
+            "。",
+            "\n\n",
+            "\n(?=\\p{Lu}\\p{Ll}* \\p{Ll}+ \\p{Ll}+)",
+            COMMENTARY.pattern()));
+
+    private static final Pattern RETRACTION =
+            Pattern.compile("(?i)\\W+(?:(?:no|but)\\W+)?(?:wait|actually|correction|or)\\b");
+    private static final Pattern REASON = Pattern.compile(
+            ",? (?:because|since)\\b|, (?:as|which)\\b|(?:,| and) not \\S+$| [–—] (?!(?:or|and|but|no)\\b)");
+    private static final Pattern ASIDE =
+            Pattern.compile(" \\((?=[^()]{3,}\\)\\W{0,3}$)(?!(?:or|and|in|not|at|per|mod|modulo|base) )");
     private static final Pattern LIST = Pattern.compile("(?s)(?:1[.)] .*\\s2[.)]|\\(?[aA][.)] .*\n\\s*\\(?[bB][.)]) ");
     private static final Pattern NAME =
             Pattern.compile("[\\p{Lu}\\p{Lo}][^\\s:]*(?: (?:[\\p{Lu}\\d][^\\s:]*|of|the|and|de|van|von)){0,5}"
@@ -77,7 +89,8 @@ public final class AnswerReader {
 
     /**
      * The answer at the start of a text that may go on to explain it. Only a value or a name can be told from what
-     * follows; anything else is compared to its very end. Empty if the text only points elsewhere, as "see above" does.
+     * follows; anything else is compared to its very end. Empty if the text only points elsewhere, as "see above" does,
+     * or takes its answer back.
      */
     private Optional<Stance> opening(String text) {
         Optional<String> code = Fences.soleBlock(text);
@@ -89,20 +102,21 @@ public final class AnswerReader {
             return Optional.of(values.read(text));
         }
         String sentence = upTo(SENTENCE_END, start);
+        String after = start.substring(sentence.length());
+        if (RETRACTION.matcher(after).lookingAt()) {
+            return Optional.empty();
+        }
         String claim = upTo(REASON, sentence);
         Optional<Stance> value = values.closed(sentence)
                 .or(() -> values.closed(claim))
                 .or(() -> values.closed(upTo(ASIDE, sentence)))
                 .or(() -> question.options().isEmpty() ? Optional.empty() : option(start))
-                .or(() -> unannounced.find(text));
+                .or(() -> unannounced.opensWithYesOrNo(text, true));
         if (value.isPresent() || POINTER.matcher(sentence).find()) {
             return value;
         }
         boolean isName = claim.length() <= Markup.SHORT && NAME.matcher(claim).matches();
-        boolean commentaryFollows = THEN_COMMENTARY
-                .matcher(start)
-                .region(sentence.length(), start.length())
-                .lookingAt();
+        boolean commentaryFollows = COMMENTARY.matcher(after).lookingAt();
         return Optional.of(values.read(isName ? claim : commentaryFollows ? sentence : text));
     }
 

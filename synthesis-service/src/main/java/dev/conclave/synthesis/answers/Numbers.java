@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /** Reads a number and its unit. Values are exact fractions, so 1/2 is 0.5 and 1/3 is not 0.33. */
 final class Numbers {
     private static final Pattern QUANTITY = Pattern.compile("""
-            (?<sign>[-+])? (?:(?<currency>\\p{Sc})\\s?)? (?<innerSign>-)?
+            (?:(?<variable>\\p{L})\\s?=\\s?)? (?<sign>[-+])? (?:(?<currency>\\p{Sc})\\s?)? (?<innerSign>-)?
             (?: (?:(?<whole>\\d+)\\s)? (?<over>\\d+) \\s?/\\s? (?<under>[1-9]\\d*)
               | (?<digits> (?:[1-9]\\d{0,2}(?:,\\d{3})+ | [1-9]\\d* | 0) (?:\\.\\d+)? | \\.\\d+)
                 (?: (?:[eE] | \\s?[×x*]\\s?10\\^) (?<exponent>[-+]?\\d{1,2}) )? )
@@ -44,7 +44,9 @@ final class Numbers {
         if (plain.contains(".") && question.asksForVersion()) {
             return Optional.empty();
         }
+        String variable = quantity.group("variable");
         return unit(quantity, question)
+                .map(unit -> variable == null ? unit : variable + "=" + unit)
                 .map(unit -> new Stance(Stance.Kind.NUMBER, value(quantity), unit, Stance.brief(plain)));
     }
 

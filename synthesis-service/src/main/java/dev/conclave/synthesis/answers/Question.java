@@ -10,7 +10,7 @@ final class Question {
     /** A task is searched this far from each end; between them there is data, not the question. */
     private static final int EDGE = 16_000;
 
-    private static final Pattern OPTION = Pattern.compile("(?m)^ {0,4}\\(?(\\p{L})[.):] +(\\S.*)$");
+    static final Pattern OPTION = Pattern.compile("(?m)^ {0,4}\\(?(\\p{L})[.):] +(\\S.*)$");
     private static final Pattern POLAR = Pattern.compile("yes or no|yes/no|true or false|(?:^|[.:?!] |\n)"
             + "(?:is|are|was|were|do|does|did|has|have|can|could|should|will|would|must) (?!you )"
             + "(?![^?\n]{0,300} or )[^?\n]{1,300}\\?");

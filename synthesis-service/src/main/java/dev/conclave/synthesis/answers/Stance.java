@@ -9,7 +9,7 @@ import java.util.List;
  * What an answer comes down to.
  *
  * @param value equal for answers that agree, given the same unit
- * @param unit what a number counts; empty for a bare number and for every other kind
+ * @param unit what a number counts, or the variable that it is for; empty for a bare number and for every other kind
  * @param shown a short form for a person to read
  */
 public record Stance(Kind kind, String value, String unit, String shown) {

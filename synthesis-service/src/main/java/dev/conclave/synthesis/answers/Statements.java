@@ -12,16 +12,28 @@ import java.util.stream.Stream;
 /** Finds where a text announces its final answer. The last announcement counts, since a writer may correct itself. */
 final class Statements {
     private static final String COLON = "\\*{0,2} ?[:：](?:\\*\\*(?=\\s))?";
+
+    /** "The answer is", within a sentence. */
+    private static final String PHRASE = String.join(
+            "|",
+            "(?:\\b(?:the|my|our) (?:(?:final|correct|right|best|closest|most \\w{1,12}) )?|^(?:final |correct )?)"
+                    + "answer(?: to (?:the|this|your) question)? (?:is|(?:would|must|should) be)\\b(?:" + COLON + ")?",
+            "\\bthe (?:correct|best|closest) (?:option|choice) is\\b(?:" + COLON + ")?",
+            "\\bI(?:'d| would| will)? (?:choose|pick|go with)(?= (?:option )?[(*]{0,3}(?-i:[A-Z])[)*.]{0,4}$)",
+            "\\b(?:la respuesta es|la réponse est|die antwort (?:ist|lautet)|a resposta é) ?:?(?=\\s)",
+            "答案是：?");
+
+    /** "Answer:", at the start of a line or a sentence, or as a heading. */
+    private static final String LABEL = "(?:^(?:#{1,6} |- )?|(?<=[.!,] ))\\*{0,2}(?:my )?(?:final |correct )?"
+            + "(?:answer|verdict|respuesta|réponse|antwort|resposta|ответ|答案)(?:" + COLON + "|\\*{0,2}$)";
+
+    /** "A: 42" and "#### 42" have other uses too, so they count only on a short last line. */
+    private static final String LAST_LINE =
+            "^(?:(?-i:A):(?=(?: {1,3}\\S{1,60}){1,3}\\z)|####(?= {1,3}[-$]?\\d[\\d,./]{0,40}\\z))";
+
     private static final Pattern ANNOUNCEMENT = Pattern.compile(
-            "(?<phrase>(?:\\b(?:the|my|our) (?:(?:final|correct|right|best|closest|most \\w{1,12}) )?"
-                    + "|^(?:final |correct )?)answer(?: to (?:the|this|your) question)? is\\b(?:" + COLON + ")?"
-                    + "|\\bthe (?:correct|best|closest) (?:option|choice) is\\b(?:" + COLON + ")?"
-                    + "|\\b(?:la respuesta es|la réponse est|die antwort (?:ist|lautet)|a resposta é) ?:?(?=\\s)|答案是：?)"
-                    + "|(?<label>(?:^(?:#{1,6} )?|(?<=[.!] ))\\*{0,2}"
-                    + "(?:(?:final |correct )?answer|respuesta|réponse|antwort|resposta|ответ|答案)"
-                    + "(?:" + COLON + "|\\*{0,2}$))"
-                    + "|(?<lastLine>^(?:(?-i:A):(?=(?: {1,3}\\S{1,60}){1,3}\\z)|####(?= {1,3}[-$]?\\d[\\d,./]{0,40}\\z)))"
-                    + "|(?<tag><answer>)|(?<box>\\\\boxed\\{)",
+            "(?<phrase>" + PHRASE + ")|(?<label>" + LABEL + ")|(?<lastLine>" + LAST_LINE
+                    + ")|(?<tag><answer>)|(?<box>\\\\boxed\\{)",
             Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.MULTILINE);
     private static final Pattern DOUBT = Pattern.compile("(?i)(?:\\b(?:not|never|if|whether|unless|doubt|hope|suppose"
             + "|assume|assuming|might|claims?|says?)\\b|n['’]t\\b)[^.,;:!?\n]*\\z|(?:[(=] ?f?[\"'`]|//|/\\*)[^\n]*\\z");

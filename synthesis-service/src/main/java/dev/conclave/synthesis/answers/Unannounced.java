@@ -2,6 +2,7 @@ package dev.conclave.synthesis.answers;
 
 import dev.conclave.kit.text.Texts;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -13,8 +14,11 @@ final class Unannounced {
             Pattern.compile("(?i)\\*{0,2}(yes|no|true|false)\\*{0,2}(?:[.,!:;]| [-–—]|—|\n\n)\\*{0,2}\\s*+(?=\\S)");
     private static final Pattern CONDITION =
             Pattern.compile("(?i)(?:but|if|only|unless|and|or|except|provided|yes|no|true|false)\\b");
-    private static final Pattern CONFIRMATION =
-            Pattern.compile("(?i)(?:it|that|this|they|there|because|since)\\b.{0,160}");
+    private static final Pattern CONFIRMATION = Pattern.compile(
+            "(?:[Bb]ecause|[Ss]ince) .{1,160}"
+                    + "|(?i:it|that|this|they|there)(?:'s| is| are| was| does| do| can| has| will)(?<denial> not|n't)?(?: \\p{Ll}+)?\\.?");
+    private static final Pattern FRAMED = Pattern.compile(
+            "(?i:it is|it's|the result is|result:|conclusion:) (.+)|((?i:option )?\\(?\\p{Lu}\\)?) is (?:the )?correct(?: answer)?");
     private static final Pattern SENTENCE = Pattern.compile("(?:\\p{L}+[,']? ){3}");
     private static final Pattern DEFINITION = Pattern.compile("(?i)(the .{1,100}?) (is|are|was|were) (.+)");
     private static final Pattern NUMBER = Pattern.compile("(?<!\\S)(-?\\p{Sc}?\\d\\S*)(?: (\\p{L}+))?");
@@ -30,19 +34,38 @@ final class Unannounced {
     }
 
     Optional<Stance> find(String text) {
-        return opensWithYesOrNo(text).or(() -> standsApart(text)).or(() -> oneSentence(text));
+        return opensWithYesOrNo(text, question.asksForYesOrNo())
+                .or(() -> endsWithOption(text))
+                .or(() -> standsApart(text))
+                .or(() -> oneSentence(text));
     }
 
-    private Optional<Stance> opensWithYesOrNo(String text) {
+    /** Where no yes or no is expected, it may be mere politeness, and counts only if nothing of substance follows. */
+    Optional<Stance> opensWithYesOrNo(String text, boolean expected) {
         Matcher opening = YES_OR_NO.matcher(text);
         if (!opening.lookingAt()) {
             return Optional.empty();
         }
         String rest = text.substring(opening.end());
-        boolean answers = question.asksForYesOrNo()
-                ? !CONDITION.matcher(rest).lookingAt()
-                : CONFIRMATION.matcher(rest).matches();
-        return answers ? values.closed(opening.group(1)) : Optional.empty();
+        return values.closed(opening.group(1))
+                .filter(stance -> expected ? !CONDITION.matcher(rest).lookingAt() : confirms(rest, stance));
+    }
+
+    private static boolean confirms(String text, Stance stance) {
+        Matcher confirmation = CONFIRMATION.matcher(text);
+        return confirmation.matches()
+                && (confirmation.group("denial") == null || stance.value().equals("no"));
+    }
+
+    /** A last line that gives one of the task's options, unless it ends a review of them all. */
+    private Optional<Stance> endsWithOption(String text) {
+        if (question.options().isEmpty()
+                || Question.OPTION.matcher(text).results().limit(2).count() > 1) {
+            return Optional.empty();
+        }
+        return values.closed(text.substring(text.lastIndexOf('\n') + 1))
+                .filter(stance -> stance.kind() == Stance.Kind.CHOICE
+                        && question.options().containsKey(stance.value()));
     }
 
     /** A value that is the first or the last paragraph of an explanation. Lines of data that end alike are not that. */
@@ -72,6 +95,10 @@ final class Unannounced {
             return Optional.empty();
         }
         String plain = Markup.plain(text);
+        Matcher framed = FRAMED.matcher(plain);
+        if (framed.matches()) {
+            return Optional.of(values.read(Objects.requireNonNullElse(framed.group(1), framed.group(2))));
+        }
         Matcher definition = DEFINITION.matcher(plain);
         if (definition.matches() && question.mentions(definition.group(2) + " " + definition.group(1) + "?")) {
             return Optional.of(values.read(definition.group(3)));

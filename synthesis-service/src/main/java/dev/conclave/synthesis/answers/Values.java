@@ -22,6 +22,7 @@ final class Values {
                     + "|^(?:and|or)\\b|^is (?:not|wrong|incorrect|false)");
     private static final Pattern WORDS = Pattern.compile("[\\p{L}\\p{M}\\p{N} ,.;:'?!-]+");
     private static final Pattern CODE_LIKE = Pattern.compile("(?:^| )-+\\p{L}|\\p{L}\\.\\p{L}{2}|;$");
+    private static final Pattern BULLET = Pattern.compile("(?m)^[-*•] ");
     private static final int PROSE_WORDS = 20;
 
     private final Question question;
@@ -81,6 +82,9 @@ final class Values {
                 .map(String::stripTrailing)
                 .filter(line -> !line.isEmpty())
                 .collect(Collectors.joining("\n"));
+        if (lines.lines().allMatch(line -> BULLET.matcher(line).lookingAt())) {
+            lines = BULLET.matcher(lines).replaceAll("- ");
+        }
         return Stance.of(isProse(lines) ? Stance.Kind.PROSE : Stance.Kind.TEXT, lines, lines);
     }
 
@@ -129,7 +133,7 @@ final class Values {
                     .replace('ς', 'σ')
                     .replaceAll("\\b(is|are|was|were|do|does|did|has|have)n't\\b", "$1 not")
                     .replaceAll("(?<=\\p{L}), ?", ", ")
-                    .replaceFirst("^the ", "");
+                    .replaceFirst("^(?:it is |it's )?(?:the )?", "");
         }
         return Stance.of(isProse(plain) ? Stance.Kind.PROSE : Stance.Kind.TEXT, value, plain);
     }

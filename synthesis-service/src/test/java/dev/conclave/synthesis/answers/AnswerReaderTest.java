@@ -106,7 +106,7 @@ class AnswerReaderTest {
                 group("Is the code safe?", "No", "No. " + FIRST, "**No**, line 3 overflows.", "No, it is not safe."),
                 group(ANY, "Paris", "paris.", "\"Paris\"", "The answer is Paris. It lies on the Seine.", "PARIS!"),
                 group(ANY, "not safe", "Not  safe.", "Answer: not safe\nReasoning: line 3 overflows."),
-                group(ANY, "It isn't safe", "it is not safe."),
+                group(ANY, "It isn't safe", "it is not safe.", "Answer: it's not safe"),
                 group(ANY, "Москва", "МОСКВА.", "Ответ: москва"),
                 group(ANY, "Café", "cafe\u0301", "La réponse est café."),
                 group(ANY, "ΟΔΟΣ", "οδος"),
@@ -137,6 +137,18 @@ class AnswerReaderTest {
                         "```py\na\n  b\n```",
                         "Here is the code:\n\n```\na\n  b\n```"),
                 group(ANY, "ls -l", "`ls -l`", "```sh\nls -l\n```"),
+                group(ANY, "B", "I'd go with option B.", "B is correct.", "My answer: B", "So the answer is B, not C."),
+                group(
+                        OPTIONS,
+                        "B",
+                        "It lies on the Seine.\nB. Paris",
+                        "The answer is B. (A) is wrong.",
+                        "The answer would be (B)."),
+                group(ANY, "42", "It's 42.", "The result is 42.", "x = 42", "- Answer: 42"),
+                group(ANY, "not safe", "It is not safe.", FIRST + "\n\n**Verdict:** not safe"),
+                group(ANY, "Yes", "The answer is yes, 7 is prime.", "Yes, it is prime."),
+                group(ANY, "No", "No, it isn't.", "The answer is No. Seven divides it."),
+                group(ANY, "- a\n- b", "* a\n* b"),
                 group(ANY, FIRST, FIRST + "\n"));
     }
 
@@ -173,6 +185,10 @@ class AnswerReaderTest {
                 group(ANY, "5 km", "5 m", "5", "$5", "€5", "5 mW", "5 MW", "5%", "5 apples", "5 pears"),
                 group(ANY, "1/3", "0.33", "0.3333333333333333", "9007199254740992", "9007199254740993"),
                 group("Which version?", "3.1", "3.10", "3.1.0"),
+                group(ANY, "Yes, it is safe", "Yes, it is not safe", "No, that is Paris", "No, that is Rome"),
+                group(ANY, "5", "The answer is 5. No wait, 6.", "The answer is 5 (at least)", "The answer is 5 — or 6"),
+                group(ANY, "The answer is 3 (mod 5)", "The answer is 3 (mod 7)", "x = 3", "y = 3"),
+                group(OPTIONS, "B", "They differ:\nA. London\nB. Paris"),
                 group(ANY, "safe", "not safe", "unsafe", "The answer is not unsafe."),
                 group(
                         ANY,
@@ -255,6 +271,8 @@ class AnswerReaderTest {
                 "Hope this helps!",
                 "\n\nDone.",
                 "\nTotal: 5",
+                "\nResult: 5",
+                "\n\nConclusion: it works",
                 "\n5",
                 "\n\nYes",
                 "I hope this answer is helpful.",
