@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The state of a server.
  *
  * @param problems why it is not healthy
+ * @param activeRuns the runs that have not ended; null when the server cannot count them
  * @param services the names of the services that are alive
  * @param providers the names of the model providers that it can reach
  * @param json the status as the server sent it
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record ServerStatus(
         boolean healthy,
         List<String> problems,
-        int activeRuns,
+        @Nullable Integer activeRuns,
         List<Freeze> frozen,
         List<String> services,
         List<Manager> managers,
@@ -43,7 +44,7 @@ public record ServerStatus(
         return new ServerStatus(
                 json.flag("healthy").orElse(false),
                 json.texts("problems"),
-                json.integer("active_runs").orElse(0),
+                json.integer("active_runs").orElse(null),
                 Freeze.allIn(json),
                 names(json.objects("services"), "service"),
                 json.objects("managers").stream().map(ServerStatus::manager).toList(),
@@ -56,9 +57,9 @@ public record ServerStatus(
         return managers.stream().flatMap(manager -> manager.attempts().stream()).toList();
     }
 
-    /** Whether it has no unfinished run and no sandbox. */
+    /** Whether it is known to have no unfinished run and no sandbox. */
     public boolean isIdle() {
-        return activeRuns == 0 && attempts().isEmpty();
+        return activeRuns != null && activeRuns == 0 && attempts().isEmpty();
     }
 
     private static List<String> names(List<JsonObject> objects, String field) {

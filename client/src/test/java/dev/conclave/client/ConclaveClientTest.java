@@ -295,6 +295,15 @@ class ConclaveClientTest {
         }
     }
 
+    @Test
+    void shouldNotCallAServerIdleThatCannotCountItsRuns() {
+        reply(200, "{\"active_runs\":0}");
+        reply(200, "{\"problems\":[\"The database does not answer.\"]}");
+
+        assertThat(client.status().isIdle()).isTrue();
+        assertThat(client.status().isIdle()).isFalse();
+    }
+
     private void reply(int status, String body) {
         replies.add(exchange -> {
             exchange.sendResponseHeaders(status, 0);

@@ -20,7 +20,7 @@ public final class StatusReport {
         int slots =
                 status.managers().stream().mapToInt(ServerStatus.Manager::slots).sum();
         lines.add("");
-        lines.add("Active runs  " + status.activeRuns());
+        lines.add("Active runs  " + Objects.toString(status.activeRuns(), "unknown"));
         lines.add("Sandboxes    " + status.attempts().size() + " of " + Figures.count(slots, "slot"));
         lines.add("Providers    " + listed(status.providers()));
         lines.add("Services     " + listed(status.services()));

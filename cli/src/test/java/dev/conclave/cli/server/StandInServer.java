@@ -51,7 +51,7 @@ final class StandInServer {
         if (exchange.getRequestURI().getPath().equals("/api/v1/runs/r1/cancel")) {
             Files.delete(busy);
         }
-        String body = Files.exists(busy) ? "{\"active_runs\":1,\"runs\":[{\"id\":\"r1\"}]}" : "{}";
+        String body = Files.exists(busy) ? "{\"active_runs\":1,\"runs\":[{\"id\":\"r1\"}]}" : "{\"active_runs\":0}";
         exchange.sendResponseHeaders(200, 0);
         exchange.getResponseBody().write(body.getBytes(UTF_8));
         exchange.close();
