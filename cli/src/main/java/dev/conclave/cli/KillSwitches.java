@@ -1,6 +1,7 @@
 package dev.conclave.cli;
 
 import dev.conclave.cli.display.RunReport;
+import dev.conclave.cli.display.SafeText;
 import dev.conclave.cli.display.StatusReport;
 import dev.conclave.cli.display.Style;
 import dev.conclave.client.ConclaveClient;
@@ -43,7 +44,7 @@ final class KillSwitches {
             surroundings.print(List.of(run.allAgents().stream()
                     .filter(candidate -> candidate.name().equals(agent))
                     .findFirst()
-                    .map(found -> "Agent " + style.bold(found.name()) + " of run " + id + ": "
+                    .map(found -> "Agent " + style.bold(SafeText.line(found.name())) + " of run " + id + ": "
                             + style.status(found.paused() ? "paused" : found.status()))
                     .orElseGet(() -> RunReport.headline(run, style))));
         }
@@ -79,7 +80,7 @@ final class KillSwitches {
 
     @Command(
             name = "cancel",
-            description = "Cancel a run, and wait until its sandboxes are gone.%n",
+            description = "Cancel a run, and wait until its sandboxes are gone.",
             footerHeading = "%nExample:%n",
             footer = "  conclave cancel nightly-42")
     static final class Cancel extends OnRun {
@@ -100,7 +101,7 @@ final class KillSwitches {
 
     @Command(
             name = "pause",
-            description = "Pause a run or one agent: its processes and its time-out stop.%n",
+            description = "Pause a run or one agent: its processes and its time-out stop.",
             footerHeading = "%nExamples:%n",
             footer = {"  conclave pause nightly-42", "  conclave pause nightly-42 fixer-1"})
     static final class Pause extends OnRun {
@@ -121,7 +122,7 @@ final class KillSwitches {
 
     @Command(
             name = "resume",
-            description = "Let a paused run or agent go on.%n",
+            description = "Let a paused run or agent go on.",
             footerHeading = "%nExamples:%n",
             footer = {"  conclave resume nightly-42", "  conclave resume nightly-42 fixer-1"})
     static final class Resume extends OnRun {
@@ -142,7 +143,7 @@ final class KillSwitches {
 
     @Command(
             name = "revoke",
-            description = "Cut one agent off and stop it. The rest of its run goes on.%n",
+            description = "Cut one agent off and stop it. The rest of its run goes on.",
             footerHeading = "%nExample:%n",
             footer = "  conclave revoke nightly-42 fixer-1")
     static final class Revoke extends OnRun {
@@ -167,7 +168,7 @@ final class KillSwitches {
             name = "freeze",
             description = {
                 "Let no run start and no request leave a sandbox.",
-                "A freeze lasts until it is lifted, across restarts.%n"
+                "A freeze lasts until it is lifted, across restarts."
             },
             footerHeading = "%nExamples:%n",
             footer = {"  conclave freeze", "  conclave freeze --profile ci"})
@@ -180,7 +181,7 @@ final class KillSwitches {
 
     @Command(
             name = "unfreeze",
-            description = "Lift a freeze.%n",
+            description = "Lift a freeze.",
             footerHeading = "%nExamples:%n",
             footer = {"  conclave unfreeze", "  conclave unfreeze --profile ci"})
     static final class Unfreeze extends OnProfile {

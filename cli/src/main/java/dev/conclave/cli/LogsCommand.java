@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "logs",
-        description = "Print a run's transcript: all that was said, called and refused.%n",
+        description = "Print a run's transcript: all that was said, called and refused.",
         footerHeading = "%nExample:%n",
         footer = "  conclave logs nightly-42 --agent fixer-1 --follow")
 final class LogsCommand implements Runnable {

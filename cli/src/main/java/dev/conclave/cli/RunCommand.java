@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
         customSynopsis = {"conclave run [OPTIONS] FILE", "       conclave run [OPTIONS] --task TEXT"},
         description = {
             "Run a panel of agents on a task, and print their answer.",
-            "Progress goes to standard error. Ctrl-C cancels the run.%n"
+            "Progress goes to standard error. Ctrl-C cancels the run."
         },
         sortOptions = false,
         footerHeading = "%nExamples:%n",

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "runs",
-        description = "List runs, newest first.%n",
+        description = "List runs, newest first.",
         abbreviateSynopsis = true,
         footerHeading = "%nExamples:%n",
         footer = {"  conclave runs", "  conclave runs --status failed --since 2h --metadata team=shop"})

@@ -21,7 +21,7 @@ final class ServerCommands {
 
     @Command(
             name = "start",
-            description = "Start the server in the background, to stay until it is stopped.%n",
+            description = "Start the server in the background, to stay until it is stopped.",
             footerHeading = "%nExample:%n",
             footer = "  conclave start --config team.yaml")
     static final class Start implements Runnable {
@@ -42,7 +42,7 @@ final class ServerCommands {
 
     @Command(
             name = "stop",
-            description = "Cancel all unfinished runs, and stop this home's server.%n",
+            description = "Cancel all unfinished runs, and stop this home's server.",
             footerHeading = "%nExample:%n",
             footer = "  conclave stop")
     static final class Stop implements Runnable {
@@ -60,7 +60,7 @@ final class ServerCommands {
             name = "status",
             description = {
                 "Show the server's health, backends and live sandboxes.",
-                "It starts no server, and exits with 1 unless there is a healthy one.%n"
+                "It starts no server, and exits with 1 unless there is a healthy one."
             },
             footerHeading = "%nExample:%n",
             footer = "  conclave status --json | jq .active_runs")

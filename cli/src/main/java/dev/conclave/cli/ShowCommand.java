@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "show",
-        description = "Show one run: its answer, its agents and its cost.%n",
+        description = "Show one run: its answer, its agents and its cost.",
         footerHeading = "%nExample:%n",
         footer = "  conclave show nightly-42")
 final class ShowCommand implements Runnable {

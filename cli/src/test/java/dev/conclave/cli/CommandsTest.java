@@ -241,6 +241,13 @@ class CommandsTest {
     }
 
     @Test
+    void shouldListTheCommandsOneOnEachLine() {
+        String commands = conclave("--help").out().split("Commands:\n|\nExamples:", -1)[1];
+
+        assertThat(commands).hasLineCount(Cli.commandLine().getSubcommands().size());
+    }
+
+    @Test
     void shouldCancelOnSigtermAndWaitUntilTheSandboxesAreGone() throws Exception {
         var cancelled = new CompletableFuture<String>();
         var looks = new AtomicInteger();
