@@ -22,6 +22,18 @@
       <artifactId>service-kit</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>3.0.9</version>
+    </dependency>
+    <!-- The Postgres driver's own interfaces carry these annotations, and the compiler warns when it cannot read them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.3.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>test-kit</artifactId>
       <scope>test</scope>

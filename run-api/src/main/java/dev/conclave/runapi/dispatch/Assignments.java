@@ -1,0 +1,125 @@
+package dev.conclave.runapi.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.text.LargeValues;
+import dev.conclave.kit.text.PlainJson;
+import dev.conclave.runapi.plan.AgentPlan;
+import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.reports.Reports;
+import dev.conclave.runapi.scheduling.Agent;
+import dev.conclave.runapi.scheduling.Command;
+import dev.conclave.runapi.scheduling.Run;
+import dev.conclave.runapi.store.OutcomeStore;
+import dev.conclave.schemas.AgentTask;
+import dev.conclave.schemas.Assignment;
+import dev.conclave.schemas.Grant;
+import dev.conclave.schemas.JudgeRequest;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What an agent is told, and what it is allowed, as records for Kafka. */
+public final class Assignments {
+    private final OutcomeStore outcomes;
+    private final Reports reports;
+    private final LargeValues largeValues;
+
+    public Assignments(OutcomeStore outcomes, Reports reports, LargeValues largeValues) {
+        this.outcomes = outcomes;
+        this.reports = reports;
+        this.largeValues = largeValues;
+    }
+
+    AgentTask task(String runId, RunPlan plan, Run run, Command.WriteTask order) {
+        Agent agent = run.agent(order.agent()).orElseThrow();
+        AgentPlan entry = entryOf(plan, agent);
+        return AgentTask.newBuilder()
+                .setRunId(runId)
+                .setAgent(agent.name())
+                .setAttempt(order.attempt())
+                .setManager(order.node())
+                .setDesired(order.desired())
+                .setStopReason(order.stopReason())
+                .setStarted(order.started())
+                .setTimeoutSeconds(entry.timeoutSeconds())
+                .setSandbox(entry.sandbox().toSpec())
+                .setPolicy(plan.access().toPolicy())
+                .setAssignment(assignment(runId, plan, run, agent))
+                .build();
+    }
+
+    /** The policy comes from the plan and never from the manager's report, so no grant can pass the profile. */
+    Grant grant(String runId, RunPlan plan, Run run, Command.WriteGrant order) {
+        Agent agent = run.agent(order.agent()).orElseThrow();
+        BigDecimal limit = agent.origin() == null ? plan.panelBudgetUsd() : plan.maxCostUsd();
+        return Grant.newBuilder()
+                .setTokenSha256(order.tokenSha256())
+                .setRunId(runId)
+                .setAgent(agent.name())
+                .setAttempt(agent.attempt())
+                .setPolicy(plan.access().toPolicy())
+                .setAssignment(assignment(runId, plan, run, agent))
+                .setSpendLimitUsd(
+                        limit == null ? null : limit.stripTrailingZeros().toPlainString())
+                .setExpiresAt(order.expiresAt())
+                .build();
+    }
+
+    private Assignment assignment(String runId, RunPlan plan, Run run, Agent agent) {
+        AgentSettings settings = entryOf(plan, agent).settings();
+        Map<String, String> env = settings.env();
+        List<String> command = settings.command();
+        Assignment.Builder assignment = Assignment.newBuilder()
+                .setDriver(requireNonNull(settings.driver()))
+                .setEnvironment(requireNonNull(settings.environment()))
+                .setTask(plan.task())
+                .setContext(plan.context())
+                .setFiles(settings.runsLocally() ? null : plan.files())
+                .setModel(settings.model())
+                .setSystemPrompt(settings.systemPrompt())
+                .setMaxTurns(requireNonNull(settings.maxTurns()))
+                .setTemperature(settings.temperature())
+                .setMaxTokens(settings.maxTokens())
+                .setTools(Objects.requireNonNullElse(settings.tools(), List.of()))
+                .setEnv(env == null || env.isEmpty() ? null : Json.MAPPER.writeValueAsString(env))
+                .setWorkingDirectory(settings.workingDirectory())
+                .setCommand(command == null || command.isEmpty() ? null : Json.MAPPER.writeValueAsString(command))
+                .setOutput(settings.output())
+                .setOptions(settings.options())
+                .setOutputSchema(settings.outputSchema());
+        Agent.Origin origin = agent.origin();
+        if (origin == null) {
+            return assignment
+                    .setPreviousResults(previousResults(runId, run, agent))
+                    .build();
+        }
+        JudgeRequest request = outcomes.judgeRequests(runId, origin.round()).get(origin.index());
+        if (settings.outputSchema() == null) {
+            assignment.setOutputSchema(request.getOutputSchema());
+        }
+        return assignment
+                .setTask(request.getTask())
+                .setPreviousResults(request.getPreviousResults())
+                .build();
+    }
+
+    private @Nullable String previousResults(String runId, Run run, Agent agent) {
+        List<Agent> predecessors = agent.outline().after().stream()
+                .map(name -> run.agent(name).orElseThrow())
+                .toList();
+        return predecessors.isEmpty()
+                ? null
+                : Json.MAPPER.writeValueAsString(reports.candidates(runId, predecessors).stream()
+                        .map(result -> PlainJson.whole(result, largeValues))
+                        .toList());
+    }
+
+    private static AgentPlan entryOf(RunPlan plan, Agent agent) {
+        return agent.origin() == null ? plan.agent(agent.name()) : requireNonNull(plan.judge());
+    }
+}

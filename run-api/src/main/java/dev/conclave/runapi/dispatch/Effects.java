@@ -1,0 +1,119 @@
+package dev.conclave.runapi.dispatch;
+
+import dev.conclave.kit.database.Outbox;
+import dev.conclave.kit.events.Attempt;
+import dev.conclave.kit.events.Events;
+import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.reports.Reports;
+import dev.conclave.runapi.scheduling.Command;
+import dev.conclave.runapi.scheduling.Run;
+import dev.conclave.runapi.store.Heading;
+import dev.conclave.runapi.store.OutcomeStore;
+import dev.conclave.runapi.store.RunStore;
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.Control;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.Result;
+import dev.conclave.schemas.RunFinished;
+import dev.conclave.schemas.RunResult;
+import dev.conclave.schemas.SynthesisCompleted;
+import dev.conclave.schemas.SynthesisRequested;
+import dev.conclave.schemas.Topics;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** Carries out the scheduler's commands, in the caller's transaction. */
+public final class Effects {
+    private final RunStore store;
+    private final OutcomeStore outcomes;
+    private final Assignments assignments;
+    private final Reports reports;
+    private final Outbox outbox;
+    private final Events events;
+
+    public Effects(
+            RunStore store,
+            OutcomeStore outcomes,
+            Assignments assignments,
+            Reports reports,
+            Outbox outbox,
+            Events events) {
+        this.store = store;
+        this.outcomes = outcomes;
+        this.assignments = assignments;
+        this.reports = reports;
+        this.outbox = outbox;
+        this.events = events;
+    }
+
+    /** Publishes {@code run.finished} and the result of a run that has ended. */
+    public void publishResult(Heading heading, Run run) {
+        RunResult result = reports.result(heading, run);
+        Event event = events.ofRun(heading.id(), EventTypes.RUN_FINISHED, "");
+        Result answer = result.getResult();
+        event.setRunFinished(RunFinished.newBuilder()
+                .setStatus(result.getStatus())
+                .setCostUsd(result.getCostUsd())
+                .setCostComplete(result.getCostComplete())
+                .setResult(answer == null ? null : Result.newBuilder(answer).build())
+                .build());
+        outbox.add(event);
+        outbox.add(Topics.RESULTS, heading.id(), result);
+    }
+
+    void perform(String runId, Supplier<RunPlan> plan, Run run, Command command) {
+        switch (command) {
+            case Command.WriteTask order ->
+                outbox.add(
+                        Topics.AGENT_TASKS,
+                        new Attempt(runId, order.agent(), order.attempt()).key(),
+                        assignments.task(runId, plan.get(), run, order));
+            case Command.RemoveTask(String agent, int attempt) ->
+                outbox.add(Topics.AGENT_TASKS, new Attempt(runId, agent, attempt).key(), null);
+            case Command.WriteGrant order ->
+                outbox.add(Topics.GRANTS, order.tokenSha256(), assignments.grant(runId, plan.get(), run, order));
+            case Command.RemoveGrant(String token) -> outbox.add(Topics.GRANTS, token, null);
+            case Command.KeepOutcome(String agent, AgentFinished outcome) -> outcomes.keepAgent(runId, agent, outcome);
+            case Command.AnnounceEnd(String agent, AgentFinished outcome) -> announceEnd(runId, agent, outcome);
+            case Command.ReportLost(String agent, int attempt, AgentFinished outcome) ->
+                outbox.add(events.finished(new Attempt(runId, agent, attempt), outcome));
+            case Command.SettleCall(String requestId) -> store.settle(runId, requestId);
+            case Command.RequestSynthesis(int round) -> requestSynthesis(runId, plan.get(), run, round);
+            case Command.KeepSynthesis(SynthesisCompleted answer) -> outcomes.keepSynthesis(runId, answer);
+            case Command.AnnounceSwitch used -> announceSwitch(runId, used);
+            case Command.PublishResult _ ->
+                publishResult(store.find(runId).orElseThrow().heading(), run);
+        }
+    }
+
+    private void announceEnd(String runId, String agent, AgentFinished outcome) {
+        Event event = events.ofRun(runId, EventTypes.AGENT_FINISHED, agent);
+        event.setAgent(agent);
+        event.setAgentFinished(outcome);
+        outbox.add(event);
+    }
+
+    private void announceSwitch(String runId, Command.AnnounceSwitch used) {
+        Event event = events.ofRun(runId, EventTypes.CONTROL, UUID.randomUUID().toString());
+        event.setAgent(used.agent());
+        event.setControl(Control.newBuilder()
+                .setAction(used.action())
+                .setActor(used.actor())
+                .build());
+        outbox.add(event);
+    }
+
+    private void requestSynthesis(String runId, RunPlan plan, Run run, int round) {
+        Event event = events.ofRun(runId, EventTypes.SYNTHESIS_REQUESTED, Integer.toString(round));
+        event.setSynthesisRequested(SynthesisRequested.newBuilder()
+                .setRound(round)
+                .setStrategy(plan.strategy())
+                .setTask(plan.task())
+                .setCandidates(reports.candidates(runId, run.candidates()))
+                .setJudgeAvailable(plan.judge() != null)
+                .setJudges(reports.candidates(runId, run.judges()))
+                .build());
+        outbox.add(event);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.conclave.runapi.dispatch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.kit.kafka.Delivery;
+import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.kafka.Subscriptions;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.scheduling.Input;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.ToolCall;
+import dev.conclave.schemas.Topics;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.springframework.kafka.listener.MessageListenerContainer;
+
+/** Brings the scheduler the few events that bear on a run's state. */
+public final class EventFeed {
+    private static final String DENIED = "denied";
+    private static final Set<String> TYPES = Set.of(
+            EventTypes.AGENT_STARTED,
+            EventTypes.AGENT_FINISHED,
+            EventTypes.MODEL_REQUESTED,
+            EventTypes.MODEL_COMPLETED,
+            EventTypes.EGRESS,
+            EventTypes.TOOL,
+            EventTypes.SYNTHESIS_COMPLETED);
+
+    private record Addressed(String runId, Input input) {}
+
+    private EventFeed() {}
+
+    public static MessageListenerContainer listen(Subscriptions subscriptions, Runs runs) {
+        return subscriptions.listen(Topics.EVENTS, "scheduler", EventFeed::decode, batch -> {
+            var byRun = new LinkedHashMap<String, List<Input>>();
+            batch.stream()
+                    .map(Delivery::value)
+                    .forEach(item -> byRun.computeIfAbsent(item.runId(), _ -> new ArrayList<>())
+                            .add(item.input()));
+            byRun.forEach(runs::apply);
+        });
+    }
+
+    /** Nearly every event is a message, which the header lets it drop unread. */
+    private static Optional<Addressed> decode(ConsumerRecord<String, byte[]> record) {
+        Header type = record.headers().lastHeader(Topics.TYPE_HEADER);
+        if (type != null && type.value() != null && !TYPES.contains(new String(type.value(), UTF_8))) {
+            return Optional.empty();
+        }
+        Event event = Records.decode(Topics.EVENTS, record);
+        return inputOf(event).map(input -> new Addressed(Texts.clean(event.getRunId()), input));
+    }
+
+    private static Optional<Input> inputOf(Event event) {
+        return switch (event.getType()) {
+            case EventTypes.SYNTHESIS_COMPLETED ->
+                Optional.ofNullable(event.getSynthesisCompleted()).map(Input.Synthesized::new);
+            case EventTypes.EGRESS ->
+                Optional.ofNullable(event.getEgress())
+                        .filter(egress -> egress.getDecision().equals(DENIED))
+                        .map(egress -> new Input.HostDenied(egress.getHost()));
+            case EventTypes.TOOL ->
+                Optional.ofNullable(event.getTool())
+                        .filter(tool -> tool.getDecision().equals(DENIED))
+                        .map(ToolCall::getHost)
+                        .map(Input.HostDenied::new);
+            default -> attemptInputOf(event);
+        };
+    }
+
+    private static Optional<Input> attemptInputOf(Event event) {
+        String agent = event.getAgent();
+        Integer attempt = event.getAttempt();
+        if (agent == null || attempt == null) {
+            return Optional.empty();
+        }
+        return switch (event.getType()) {
+            case EventTypes.AGENT_STARTED ->
+                Optional.ofNullable(event.getAgentStarted())
+                        .map(report -> new Input.Started(agent, attempt, event.getTime(), report));
+            case EventTypes.AGENT_FINISHED ->
+                Optional.ofNullable(event.getAgentFinished())
+                        .map(outcome -> new Input.Finished(agent, attempt, event.getTime(), outcome));
+            case EventTypes.MODEL_REQUESTED ->
+                Optional.ofNullable(event.getModel()).map(call -> new Input.CallRequested(agent, attempt, call));
+            case EventTypes.MODEL_COMPLETED ->
+                Optional.ofNullable(event.getModel()).map(call -> new Input.CallCompleted(agent, call));
+            default -> Optional.empty();
+        };
+    }
+}

@@ -1,0 +1,66 @@
+package dev.conclave.runapi.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.database.Database;
+import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.scheduling.Input;
+import dev.conclave.runapi.scheduling.Run;
+import dev.conclave.runapi.scheduling.Scheduler;
+import dev.conclave.runapi.store.RunStore;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The one way in which a stored run changes. */
+public final class Runs {
+    private record Change(Run before, Run after) {}
+
+    private final TransactionTemplate transactions;
+    private final RunStore store;
+    private final Effects effects;
+    private final Wakeup wakeup;
+    private final Clock clock;
+
+    public Runs(Database database, RunStore store, Effects effects, Wakeup wakeup, Clock clock) {
+        transactions =
+                new TransactionTemplate(requireNonNull(database.transactions().getTransactionManager()));
+        // No transaction ever holds two runs, so none can deadlock, and one run's fault undoes no other's work.
+        transactions.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        this.store = store;
+        this.effects = effects;
+        this.wakeup = wakeup;
+        this.clock = clock;
+    }
+
+    /** Feeds the inputs to the scheduler, in one transaction. An unknown run is passed over. */
+    public void apply(String runId, List<Input> inputs) {
+        Optional<Change> change = requireNonNull(transactions.execute(_ ->
+                store.lock(runId).map(run -> new Change(run, step(runId, run, inputs)))));
+        if (change.filter(done -> !done.before().needs().equals(done.after().needs()))
+                .isPresent()) {
+            wakeup.signal();
+        }
+    }
+
+    private Run step(String runId, Run before, List<Input> inputs) {
+        Supplier<RunPlan> plan = SingletonSupplier.of(() -> store.plan(runId))::obtain;
+        Run run = before;
+        for (Input input : inputs) {
+            Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
+            Scheduler.Step step = Scheduler.next(run, input, now, requestId -> store.isSettled(runId, requestId));
+            run = step.run();
+            step.commands().forEach(command -> effects.perform(runId, plan, step.run(), command));
+        }
+        if (!run.equals(before)) {
+            store.update(runId, run);
+        }
+        return run;
+    }
+}

@@ -1,0 +1,118 @@
+package dev.conclave.runapi.intake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.kit.config.Limits;
+import dev.conclave.kit.document.Encodings;
+import dev.conclave.kit.document.InvalidDocumentException;
+import dev.conclave.kit.kafka.BadRecordException;
+import dev.conclave.kit.kafka.Delivery;
+import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.kafka.Subscriptions;
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.runapi.agents.Names;
+import dev.conclave.runapi.runfile.RefusedException;
+import dev.conclave.runapi.runfile.RunFile;
+import dev.conclave.schemas.RunRequest;
+import dev.conclave.schemas.Topics;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import org.springframework.kafka.listener.MessageListenerContainer;
+import tools.jackson.core.JacksonException;
+
+/** Takes in the runs that other systems publish. What is no request at all, or takes another run's id, is a dead letter. */
+public final class RequestFeed {
+    private static final String SUBMITTER = "kafka";
+
+    private final Intake intake;
+    private final Limits limits;
+
+    private RequestFeed(Intake intake, Limits limits) {
+        this.intake = intake;
+        this.limits = limits;
+    }
+
+    public static MessageListenerContainer listen(Subscriptions subscriptions, Intake intake, Limits limits) {
+        var feed = new RequestFeed(intake, limits);
+        return subscriptions.listen(Topics.RUN_REQUESTS, "intake", record -> Optional.of(decode(record)), batch -> {
+            try {
+                batch.forEach(feed::take);
+            } catch (ConflictException e) {
+                throw new BadRecordException(String.valueOf(e.getMessage()), e);
+            }
+        });
+    }
+
+    private static RunRequest decode(ConsumerRecord<String, byte[]> record) {
+        byte[] value = record.value();
+        if (value == null || value.length == 0 || value[0] == 0) {
+            return Records.decode(Topics.RUN_REQUESTS, record);
+        }
+        String neither =
+                "The value is neither a RunRequest in the Confluent wire format nor a run file as a JSON object";
+        try {
+            String text = Encodings.decode(value, "value");
+            if (!Json.MAPPER.readTree(text).isObject()) {
+                throw new BadRecordException(neither);
+            }
+            return RunRequest.newBuilder().setRunFile(text).build();
+        } catch (InvalidDocumentException | JacksonException e) {
+            throw new BadRecordException(neither, e);
+        }
+    }
+
+    private void take(Delivery<RunRequest> delivery) {
+        byte[] bytes = delivery.value().getRunFile().getBytes(UTF_8);
+        RunFile file = null;
+        try {
+            file = RunFile.parse(bytes, limits);
+            Optional<String> fault = faultOfId(delivery, file);
+            if (fault.isPresent()) {
+                reject(delivery, file, fault.get());
+            } else {
+                intake.accept(idOf(delivery, file), file, SUBMITTER);
+            }
+        } catch (RefusedException e) {
+            reject(delivery, file, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void reject(Delivery<RunRequest> delivery, @Nullable RunFile file, String reason) {
+        String id = idOf(delivery, file);
+        if (file == null) {
+            intake.reject(id, Tokens.sha256(delivery.value().getRunFile()), "", Map.of(), SUBMITTER, reason);
+        } else {
+            intake.reject(id, file.contentSha256(), file.task(), file.metadata(), SUBMITTER, reason);
+        }
+    }
+
+    private static Optional<String> faultOfId(Delivery<RunRequest> delivery, RunFile file) {
+        Optional<String> given = givenId(delivery, file);
+        try {
+            var _ = given.map(Names::check);
+        } catch (IllegalArgumentException e) {
+            return Optional.of("id: " + e.getMessage());
+        }
+        return file.id()
+                .filter(own -> !given.orElseThrow().equals(own))
+                .map(own -> "id: the request says '" + given.orElseThrow() + "', but its file says '" + own
+                        + "'; remove one");
+    }
+
+    private static String idOf(Delivery<RunRequest> delivery, @Nullable RunFile file) {
+        return givenId(delivery, file)
+                .filter(Names::isValid)
+                .orElse("kafka-" + delivery.partition() + "-" + delivery.offset());
+    }
+
+    private static Optional<String> givenId(Delivery<RunRequest> delivery, @Nullable RunFile file) {
+        return Optional.ofNullable(delivery.value().getId())
+                .filter(id -> !id.isEmpty())
+                .or(() -> Optional.ofNullable(file).flatMap(RunFile::id))
+                .or(() -> Optional.ofNullable(delivery.key())
+                        .filter(key -> !key.isEmpty() && !key.equals(Topics.SYSTEM_KEY)));
+    }
+}

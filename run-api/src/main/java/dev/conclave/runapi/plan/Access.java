@@ -1,0 +1,36 @@
+package dev.conclave.runapi.plan;
+
+import dev.conclave.schemas.Policy;
+import java.util.List;
+import java.util.Map;
+
+/** What the agents of a run may reach. */
+public record Access(
+        String profile,
+        String networkMode,
+        List<String> allow,
+        List<String> allowPrivate,
+        List<String> apis,
+        Map<String, List<String>> toolAllow,
+        boolean providerTools) {
+    public static final String PRIVATE = "private";
+    public static final String ALLOWLIST = "allowlist";
+    public static final String PUBLIC = "public";
+    public static final List<String> MODES = List.of(PRIVATE, ALLOWLIST, PUBLIC);
+
+    public Access withNetwork(String mode, List<String> hosts) {
+        return new Access(profile, mode, hosts, allowPrivate, apis, toolAllow, providerTools);
+    }
+
+    public Policy toPolicy() {
+        return Policy.newBuilder()
+                .setProfile(profile)
+                .setNetworkMode(networkMode)
+                .setAllow(allow)
+                .setAllowPrivate(allowPrivate)
+                .setApis(apis)
+                .setToolAllow(toolAllow)
+                .setProviderTools(providerTools)
+                .build();
+    }
+}

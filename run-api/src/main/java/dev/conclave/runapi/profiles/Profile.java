@@ -1,0 +1,78 @@
+package dev.conclave.runapi.profiles;
+
+import dev.conclave.kit.hosts.HostEntries;
+import dev.conclave.kit.hosts.HostRule;
+import dev.conclave.runapi.plan.Access;
+import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.plan.Sandbox;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
+
+/**
+ * One profile.
+ *
+ * @param sandbox the sandbox of a run that asks for no other
+ * @param backends the further backends that a run may name
+ * @param images the further images that a run may name, where {@code *} stands for any text
+ * @param access what a run that asks for nothing may reach
+ * @param mayAllow the host entries that a run may add
+ * @param agents defaults for agents, by name
+ */
+public record Profile(
+        Sandbox sandbox,
+        List<String> backends,
+        List<String> images,
+        Caps caps,
+        Access access,
+        List<String> mayAllow,
+        Map<String, AgentSettings> agents) {
+    /** In {@code may_allow}, any public host. In {@code images}, any text. */
+    static final String ANY = "*";
+
+    /** The profile's {@code limits}. Null is no limit. */
+    public record Caps(
+            @Nullable BigDecimal maxCostUsd,
+            @Nullable Integer maxAgents,
+            @Nullable Integer timeoutSeconds) {}
+
+    public String name() {
+        return access.profile();
+    }
+
+    public boolean admitsBackend(String backend) {
+        return backend.equals(sandbox.backend()) || backends.contains(backend);
+    }
+
+    public boolean admitsImage(String image) {
+        return image.equals(sandbox.image())
+                || images.stream().anyMatch(pattern -> PatternMatchUtils.simpleMatch(pattern, image));
+    }
+
+    public boolean admitsMode(String mode) {
+        return switch (mode) {
+            case Access.PUBLIC -> admitsAnyHost();
+            case Access.ALLOWLIST -> !access.networkMode().equals(Access.PRIVATE) || !mayAllow.isEmpty();
+            default -> true;
+        };
+    }
+
+    /** Whether all that the entry matches is within {@code allow} and {@code may_allow}. */
+    public boolean admitsHost(String entry) {
+        if (admitsAnyHost()) {
+            return true;
+        }
+        List<HostRule> ceiling = Stream.concat(access.allow().stream(), mayAllow.stream())
+                .flatMap(own -> HostEntries.rulesOf(own).stream())
+                .toList();
+        return HostEntries.rulesOf(entry).stream()
+                .allMatch(wanted -> ceiling.stream().anyMatch(rule -> rule.covers(wanted)));
+    }
+
+    private boolean admitsAnyHost() {
+        return access.networkMode().equals(Access.PUBLIC) || mayAllow.contains(ANY);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.conclave.runapi.profiles;
+
+import dev.conclave.kit.config.Configuration;
+import dev.conclave.kit.document.Value;
+import dev.conclave.kit.hosts.AddressRange;
+import dev.conclave.kit.hosts.HostEntries;
+import dev.conclave.runapi.agents.AgentKeys;
+import dev.conclave.runapi.agents.Names;
+import dev.conclave.runapi.plan.Access;
+import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.plan.Sandbox;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.util.StringUtils;
+
+/** The {@code profiles} section, by name. */
+public record Profiles(Map<String, Profile> byName) {
+    public static final String DEFAULT = "default";
+
+    private static final List<String> WEB_TOOLS = List.of("web_fetch", "web_search");
+
+    /**
+     * Reads the section.
+     *
+     * @param apis the names in the {@code apis} section
+     */
+    public static Profiles read(Value section, Collection<String> apis) {
+        var profiles = new LinkedHashMap<String, Profile>();
+        section.entries().forEach((name, profile) -> {
+            if (!Names.isValid(name)) {
+                profile.problem("is not a valid name; use up to 63 letters, digits, - and _");
+            }
+            profiles.put(name, profile(name, profile, apis));
+        });
+        return new Profiles(profiles.isEmpty() ? Map.of(DEFAULT, forOperator(section.get(DEFAULT))) : profiles);
+    }
+
+    /** With no profiles the one user is the operator, who may ask for anything that keeps the agents isolated. */
+    private static Profile forOperator(Value absent) {
+        Profile plain = profile(DEFAULT, absent, List.of());
+        List<String> any = List.of(Profile.ANY);
+        return new Profile(
+                plain.sandbox(), List.of("docker", "bubblewrap"), any, plain.caps(), plain.access(), any, Map.of());
+    }
+
+    private static Profile profile(String name, Value profile, Collection<String> apis) {
+        Value mayUse = profile.get("sandbox").get("may_use");
+        Value limits = profile.get("limits");
+        var agents = new LinkedHashMap<String, AgentSettings>();
+        profile.get("agents").entries().forEach((agent, defaults) -> agents.put(agent, AgentKeys.read(defaults)));
+        return new Profile(
+                sandbox(profile.get("sandbox")),
+                each(mayUse.get("backends").list(), PolicyKeys::backend),
+                mayUse.get("images").texts(),
+                new Profile.Caps(
+                        PolicyKeys.costUsd(limits.get("max_cost_usd")).orElse(null),
+                        limits.get("max_agents").integer(1, 1_000_000).orElse(null),
+                        PolicyKeys.timeoutSeconds(limits.get("timeout_seconds")).orElse(null)),
+                access(name, profile, apis),
+                each(
+                        PolicyKeys.hostItems(profile.get("network").get("may_allow")),
+                        item -> item.parse(entry -> entry.equals(Profile.ANY) ? entry : HostEntries.normalise(entry))),
+                agents);
+    }
+
+    private static Sandbox sandbox(Value sandbox) {
+        return new Sandbox(
+                PolicyKeys.backend(sandbox.get("backend")).orElse(Sandbox.AUTO),
+                PolicyKeys.image(sandbox.get("image")).orElse("conclave-sandbox"),
+                sandbox.get("memory_mb").integer(64, 16 << 20).orElse(2048),
+                sandbox.get("cpus")
+                        .decimal(new BigDecimal("0.01"), BigDecimal.valueOf(1024))
+                        .orElse(BigDecimal.TWO)
+                        .doubleValue(),
+                sandbox.get("user").oneOf(List.of("agent", "root")).orElse("agent"),
+                sandbox.get("mounts").list().stream().map(Profiles::mount).toList());
+    }
+
+    private static Sandbox.HostMount mount(Value mount) {
+        Value source = mount.get("source");
+        if (source.text().isBlank()) {
+            source.problem("is empty; name a file or a folder of the host");
+        }
+        Value target = mount.get("target");
+        String path = StringUtils.cleanPath(target.text());
+        if (!path.startsWith("/")
+                || path.contains("/..")
+                || path.replace("/", "").isEmpty()) {
+            target.problem("must be an absolute path below the root, such as /data");
+        }
+        return new Sandbox.HostMount(
+                Configuration.path(source).map(Path::toString).orElse(""),
+                path,
+                mount.get("read_only").flag(true));
+    }
+
+    private static Access access(String name, Value profile, Collection<String> apis) {
+        Value network = profile.get("network");
+        String mode = network.get("mode").oneOf(Access.MODES).orElse(Access.ALLOWLIST);
+        List<String> allow = hosts(network.get("allow"));
+        var toolAllow = new LinkedHashMap<String, List<String>>();
+        for (String tool : WEB_TOOLS) {
+            Value narrower = profile.get("tools").get(tool).get("allow");
+            if (narrower.isPresent()) {
+                toolAllow.put(tool, hosts(narrower));
+            }
+        }
+        return new Access(
+                name,
+                mode,
+                // A file that extends another can close the network by the mode alone.
+                mode.equals(Access.PRIVATE) ? List.of() : allow,
+                each(
+                        network.get("allow_private").list(),
+                        item -> item.parse(AddressRange::parse).map(AddressRange::toString)),
+                each(profile.get("apis").list(), item -> item.oneOf(apis)),
+                toolAllow,
+                profile.get("provider_tools").flag(false));
+    }
+
+    private static List<String> hosts(Value list) {
+        return each(PolicyKeys.hostItems(list), item -> item.parse(HostEntries::normalise));
+    }
+
+    private static List<String> each(List<Value> items, Function<Value, Optional<String>> reader) {
+        return items.stream()
+                .flatMap(item -> reader.apply(item).stream())
+                .distinct()
+                .toList();
+    }
+}

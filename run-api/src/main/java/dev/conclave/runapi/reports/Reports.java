@@ -1,0 +1,161 @@
+package dev.conclave.runapi.reports;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.scheduling.Agent;
+import dev.conclave.runapi.scheduling.Progress;
+import dev.conclave.runapi.scheduling.Run;
+import dev.conclave.runapi.scheduling.Usage;
+import dev.conclave.runapi.store.Heading;
+import dev.conclave.runapi.store.OutcomeStore;
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentResult;
+import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.Failure;
+import dev.conclave.schemas.Result;
+import dev.conclave.schemas.RunResult;
+import dev.conclave.schemas.Tokens;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the state of a run with what its agents and synthesis answered. */
+public final class Reports {
+    /** What the lists of artifacts may take of a record, and likewise the messages of failures. */
+    private static final int SHARE_BYTES = 200 * 1024;
+
+    private static final int ARTIFACT_OVERHEAD_BYTES = 80;
+
+    private final OutcomeStore outcomes;
+
+    public Reports(OutcomeStore outcomes) {
+        this.outcomes = outcomes;
+    }
+
+    /** The record for the results topic, cut where many agents would make it too large. */
+    public RunResult result(Heading heading, Run run) {
+        RunResult result = report(heading, run);
+        List<AgentResult> agents = Stream.concat(result.getAgents().stream(), result.getSynthesisAgents().stream())
+                .toList();
+        agents.forEach(agent -> agent.setFailure(fitted(agent.getFailure(), agents.size())));
+        long artifactBytes = agents.stream()
+                .flatMap(agent -> agent.getArtifacts().stream())
+                .mapToLong(artifact -> artifact.getName().getBytes(UTF_8).length + ARTIFACT_OVERHEAD_BYTES)
+                .sum();
+        if (artifactBytes > SHARE_BYTES) {
+            agents.forEach(agent -> agent.setArtifacts(List.of()));
+            result.setArtifactsOmitted(true);
+        }
+        return result;
+    }
+
+    /** How those agents of the run, which have all ended, did so. */
+    public List<Candidate> candidates(String runId, List<Agent> agents) {
+        Map<String, AgentFinished> ended = agents.isEmpty() ? Map.of() : outcomes.agents(runId);
+        return agents.stream()
+                .map(agent -> {
+                    AgentFinished outcome = requireNonNull(ended.get(agent.name()));
+                    return Candidate.newBuilder()
+                            .setAgent(agent.name())
+                            .setRole(agent.outline().role())
+                            .setStatus(outcome.getStatus())
+                            .setFailure(fitted(outcome.getFailure(), agents.size()))
+                            .setAnswer(outcome.getAnswer())
+                            .setOutput(outcome.getOutput())
+                            .setReasoning(outcome.getReasoning())
+                            .setConfidence(outcome.getConfidence())
+                            .setEvidence(outcome.getEvidence())
+                            .build();
+                })
+                .toList();
+    }
+
+    /** With nothing left out. Until the run has ended, {@code finished_at} repeats {@code created_at}. */
+    RunResult report(Heading heading, Run run) {
+        Map<String, AgentFinished> ended =
+                run.agents().stream().anyMatch(Agent::done) ? outcomes.agents(heading.id()) : Map.of();
+        Map<Boolean, List<AgentResult>> byOrigin = run.agents().stream()
+                .collect(Collectors.partitioningBy(
+                        agent -> agent.origin() == null,
+                        Collectors.mapping(
+                                agent -> resultOf(agent, agent.done() ? ended.get(agent.name()) : null),
+                                Collectors.toList())));
+        Instant finishedAt = run.finishedAt().orElse(heading.createdAt());
+        Result result =
+                run.finishedAt().flatMap(_ -> outcomes.result(heading.id())).orElse(null);
+        if (result != null) {
+            result.setTotalCostUsd(money(run.costUsd()));
+            result.setTotalTimeMs(Math.max(
+                    0, Duration.between(heading.createdAt(), finishedAt).toMillis()));
+        }
+        return RunResult.newBuilder()
+                .setId(heading.id())
+                .setStatus(run.status())
+                .setTask(heading.task())
+                .setMetadata(heading.metadata())
+                .setStartedBy(heading.startedBy())
+                .setCreatedAt(heading.createdAt())
+                .setFinishedAt(finishedAt)
+                .setCostUsd(money(run.costUsd()))
+                .setCostComplete(run.costComplete())
+                .setDeniedHosts(run.deniedHosts())
+                .setAgents(byOrigin.getOrDefault(true, List.of()))
+                .setSynthesisAgents(byOrigin.getOrDefault(false, List.of()))
+                .setResult(result)
+                .build();
+    }
+
+    private static AgentResult resultOf(Agent agent, @Nullable AgentFinished outcome) {
+        Usage usage = agent.usage();
+        AgentResult.Builder result = AgentResult.newBuilder()
+                .setName(agent.name())
+                .setStatus(agent.status())
+                .setAttempt(agent.attempt())
+                .setRole(agent.outline().role())
+                .setModel(agent.outline().model())
+                .setProvider(usage.provider())
+                .setEnvironment(agent.outline().backend() == null ? AgentSettings.LOCAL : AgentSettings.SANDBOX)
+                .setTokens(Tokens.newBuilder()
+                        .setInput(usage.input())
+                        .setOutput(usage.output())
+                        .setCacheRead(usage.cacheRead())
+                        .setCacheWrite(usage.cacheWrite())
+                        .build())
+                .setCostUsd(money(usage.costUsd()))
+                .setDurationMs(agent.progress() instanceof Progress.Done done ? done.durationMs() : null);
+        Optional.ofNullable(agent.site())
+                .ifPresent(site -> result.setBackend(site.backend()).setSandboxId(site.sandboxId()));
+        if (outcome != null) {
+            result.setFailure(outcome.getFailure())
+                    .setAnswer(outcome.getAnswer())
+                    .setOutput(outcome.getOutput())
+                    .setReasoning(outcome.getReasoning())
+                    .setConfidence(outcome.getConfidence())
+                    .setEvidence(outcome.getEvidence())
+                    .setArtifacts(outcome.getArtifacts());
+        }
+        return result.build();
+    }
+
+    /** A failure's message cannot move to the blob store, so each of many gets only its share of the record. */
+    private static @Nullable Failure fitted(@Nullable Failure failure, int agents) {
+        return failure == null
+                ? null
+                : Failure.newBuilder(failure)
+                        .setMessage(Texts.shorten(failure.getMessage(), SHARE_BYTES / 3 / agents))
+                        .build();
+    }
+
+    private static String money(BigDecimal amount) {
+        return amount.stripTrailingZeros().toPlainString();
+    }
+}

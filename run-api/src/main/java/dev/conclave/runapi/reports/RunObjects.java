@@ -1,0 +1,84 @@
+package dev.conclave.runapi.reports;
+
+import dev.conclave.kit.text.LargeValues;
+import dev.conclave.kit.text.PlainJson;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.scheduling.Agent;
+import dev.conclave.runapi.scheduling.Run;
+import dev.conclave.runapi.store.StoredRun;
+import dev.conclave.schemas.LargeValue;
+import dev.conclave.schemas.RunResult;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.IndexedRecord;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The run object of the REST API. */
+public final class RunObjects {
+    /** The most characters of one text in a list of runs. */
+    public static final int BRIEF_CHARACTERS = 500;
+
+    private final Reports reports;
+    private final LargeValues largeValues;
+
+    public RunObjects(Reports reports, LargeValues largeValues) {
+        this.reports = reports;
+        this.largeValues = largeValues;
+    }
+
+    /** With every text whole. */
+    public ObjectNode whole(StoredRun run) {
+        return completed(PlainJson.whole(reports.report(run.heading(), run.state()), largeValues), run);
+    }
+
+    /** With long texts shortened, and long JSON left out. It reads no blob. */
+    public ObjectNode brief(StoredRun run) {
+        RunResult report = reports.report(run.heading(), run.state());
+        shorten(report);
+        return completed(PlainJson.of(report), run);
+    }
+
+    private static ObjectNode completed(ObjectNode object, StoredRun stored) {
+        Run run = stored.state();
+        object.remove("artifacts_omitted");
+        if (run.finishedAt().isEmpty()) {
+            object.remove("finished_at");
+        }
+        Optional.ofNullable(stored.heading().profile()).ifPresent(profile -> object.put("profile", profile));
+        Set<String> paused =
+                run.agents().stream().filter(run::holds).map(Agent::name).collect(Collectors.toSet());
+        Stream.of("agents", "synthesis_agents")
+                .flatMap(list -> object.path(list).valueStream())
+                .filter(agent -> paused.contains(agent.path("name").asString()))
+                .forEach(agent -> ((ObjectNode) agent).put("paused", true));
+        return object;
+    }
+
+    private static void shorten(IndexedRecord record) {
+        for (Schema.Field field : record.getSchema().getFields()) {
+            Object value = record.get(field.pos());
+            if (value != null) {
+                boolean isLong = value instanceof LargeValue
+                        || (value instanceof String text && text.length() > BRIEF_CHARACTERS);
+                record.put(field.pos(), isLong && field.getProp("json") != null ? null : shortened(value));
+            }
+        }
+    }
+
+    private static Object shortened(Object value) {
+        return switch (value) {
+            case String text -> Texts.shorten(text, BRIEF_CHARACTERS);
+            case LargeValue large -> Texts.head(large.getPreview(), BRIEF_CHARACTERS - 1) + "…";
+            case List<?> items -> items.stream().map(RunObjects::shortened).toList();
+            case IndexedRecord record -> {
+                shorten(record);
+                yield record;
+            }
+            default -> value;
+        };
+    }
+}

@@ -1,0 +1,79 @@
+package dev.conclave.runapi.rest;
+
+import dev.conclave.kit.document.InvalidDocumentException;
+import dev.conclave.kit.document.Problem;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.cluster.UnavailableException;
+import dev.conclave.runapi.intake.ConflictException;
+import dev.conclave.runapi.runfile.RefusedException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessResourceFailureException;
+import org.springframework.dao.RecoverableDataAccessException;
+import org.springframework.dao.TransientDataAccessException;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.transaction.TransactionException;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+
+/** Turns every exception into a problem document. */
+@RestControllerAdvice
+final class ProblemHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(ProblemHandler.class);
+
+    @ExceptionHandler
+    ResponseEntity<byte[]> onException(Exception fault, HttpServletRequest request, HttpServletResponse response)
+            throws Exception {
+        if (response.isCommitted()) {
+            throw fault; // The server then breaks the connection, so that half a reply is not taken for a whole one.
+        }
+        return switch (fault) {
+            case RefusedException refused -> withErrors(statusOf(refused.reason()), refused.problems());
+            case InvalidDocumentException invalid -> withErrors(HttpStatus.BAD_REQUEST, invalid.problems());
+            case ConflictException conflict ->
+                Replies.problem(HttpStatus.CONFLICT, String.valueOf(conflict.getMessage()), List.of());
+            case UnavailableException away -> unavailable(String.valueOf(away.getMessage()), response);
+            case TransactionException _,
+                    DataAccessResourceFailureException _,
+                    TransientDataAccessException _,
+                    RecoverableDataAccessException _ ->
+                unavailable("The database does not answer. Try again once it is back.", response);
+            case ErrorResponse known -> {
+                known.getHeaders().forEach((name, values) -> values.forEach(value -> response.addHeader(name, value)));
+                yield Replies.problem(
+                        known.getStatusCode(), String.valueOf(known.getBody().getDetail()), List.of());
+            }
+            default -> {
+                LOG.error("A request failed: method={} path={}", request.getMethod(), request.getRequestURI(), fault);
+                yield Replies.problem(
+                        HttpStatus.INTERNAL_SERVER_ERROR,
+                        "The request failed. The server's log has the cause.",
+                        List.of());
+            }
+        };
+    }
+
+    private static ResponseEntity<byte[]> withErrors(HttpStatus status, List<Problem> problems) {
+        String more = problems.size() > 1 ? " (and " + (problems.size() - 1) + " more)" : "";
+        return Replies.problem(status, Texts.clean(problems.getFirst() + more), problems);
+    }
+
+    private static ResponseEntity<byte[]> unavailable(String detail, HttpServletResponse response) {
+        response.setHeader(HttpHeaders.RETRY_AFTER, "2");
+        return Replies.problem(HttpStatus.SERVICE_UNAVAILABLE, detail, List.of());
+    }
+
+    private static HttpStatus statusOf(RefusedException.Reason reason) {
+        return switch (reason) {
+            case INVALID -> HttpStatus.BAD_REQUEST;
+            case TOO_WIDE -> HttpStatus.FORBIDDEN;
+            case TOO_LARGE -> HttpStatus.CONTENT_TOO_LARGE;
+        };
+    }
+}

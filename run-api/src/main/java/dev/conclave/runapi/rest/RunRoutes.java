@@ -1,0 +1,97 @@
+package dev.conclave.runapi.rest;
+
+import dev.conclave.kit.config.Limits;
+import dev.conclave.kit.service.Platform;
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.runapi.cluster.Cluster;
+import dev.conclave.runapi.cluster.UnavailableException;
+import dev.conclave.runapi.intake.Intake;
+import dev.conclave.runapi.reports.RunObjects;
+import dev.conclave.runapi.runfile.RunFile;
+import dev.conclave.runapi.store.Endings;
+import dev.conclave.runapi.store.RunQuery;
+import dev.conclave.runapi.store.RunStore;
+import dev.conclave.runapi.store.StoredRun;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Submits, shows and lists runs. */
+@RestController
+@RequestMapping("/api/v1/runs")
+final class RunRoutes {
+    private static final int MAX_WAIT_SECONDS = 24 * 3600;
+    private static final int ID_LENGTH = 12;
+
+    private final Limits limits;
+    private final Cluster cluster;
+    private final Intake intake;
+    private final RunStore store;
+    private final KnownRuns known;
+    private final Endings endings;
+    private final RunObjects objects;
+
+    RunRoutes(
+            Platform platform,
+            Cluster cluster,
+            Intake intake,
+            RunStore store,
+            KnownRuns known,
+            Endings endings,
+            RunObjects objects) {
+        this.limits = platform.limits();
+        this.cluster = cluster;
+        this.intake = intake;
+        this.store = store;
+        this.known = known;
+        this.endings = endings;
+        this.objects = objects;
+    }
+
+    @PostMapping
+    ResponseEntity<byte[]> submit(HttpServletRequest request, @RequestAttribute(TokenFilter.CALLER) String caller)
+            throws IOException {
+        RunFile file = RunFile.parse(request.getInputStream().readNBytes(limits.requestBytes() + 1), limits);
+        if (!cluster.brokerAnswers()) {
+            throw new UnavailableException("The broker does not answer. Try again once it is back.");
+        }
+        String id = file.id().orElseGet(() -> Tokens.random().substring(0, ID_LENGTH));
+        intake.accept(id, file, caller);
+        return Replies.json(
+                ResponseEntity.accepted().location(URI.create("/api/v1/runs/" + id)), objects.whole(known.get(id)));
+    }
+
+    @GetMapping("/{id}")
+    ResponseEntity<byte[]> get(@PathVariable String id, HttpServletRequest request) throws InterruptedException {
+        int seconds = Parameters.read(
+                request, query -> query.get("wait").integer(0, MAX_WAIT_SECONDS).orElse(0));
+        return Replies.ok(objects.whole(endings.await(id, Duration.ofSeconds(seconds), () -> known.get(id))));
+    }
+
+    @GetMapping
+    ResponseEntity<byte[]> list(HttpServletRequest request) {
+        RunQuery query = Parameters.read(request, Parameters::runQuery);
+        // One more of each than is shown tells whether there is more.
+        List<StoredRun> found = store.list(query.withLimit(query.limit() + 1), RunObjects.BRIEF_CHARACTERS + 1);
+        ObjectNode page = Json.MAPPER.createObjectNode();
+        page.putArray("runs")
+                .addAll(found.stream().limit(query.limit()).map(objects::brief).toList());
+        page.put(
+                "next_cursor",
+                found.size() > query.limit()
+                        ? Long.toString(found.get(query.limit() - 1).seq())
+                        : null);
+        return Replies.ok(page);
+    }
+}

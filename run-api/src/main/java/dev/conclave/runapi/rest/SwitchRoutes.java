@@ -1,0 +1,127 @@
+package dev.conclave.runapi.rest;
+
+import dev.conclave.kit.document.Document;
+import dev.conclave.kit.document.Encodings;
+import dev.conclave.kit.document.Suggestions;
+import dev.conclave.kit.document.Value;
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.text.PlainJson;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.dispatch.Freezes;
+import dev.conclave.runapi.dispatch.Runs;
+import dev.conclave.runapi.profiles.Profiles;
+import dev.conclave.runapi.reports.RunObjects;
+import dev.conclave.runapi.scheduling.Agent;
+import dev.conclave.runapi.scheduling.Input;
+import dev.conclave.runapi.scheduling.Status;
+import dev.conclave.runapi.store.StoredRun;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The kill switches. Using one twice is the same as using it once. */
+@RestController
+@RequestMapping("/api/v1")
+final class SwitchRoutes {
+    private static final int MAX_BODY_BYTES = 4096;
+
+    private final KnownRuns known;
+    private final Runs runs;
+    private final RunObjects objects;
+    private final Freezes freezes;
+    private final Profiles profiles;
+
+    SwitchRoutes(KnownRuns known, Runs runs, RunObjects objects, Freezes freezes, Profiles profiles) {
+        this.known = known;
+        this.runs = runs;
+        this.objects = objects;
+        this.freezes = freezes;
+        this.profiles = profiles;
+    }
+
+    @PostMapping("/runs/{id}/{action:cancel|pause|resume}")
+    ResponseEntity<byte[]> switchRun(
+            @PathVariable String id, @PathVariable String action, @RequestAttribute(TokenFilter.CALLER) String caller) {
+        return apply(
+                known.get(id),
+                action.equals("cancel")
+                        ? new Input.Cancel(caller)
+                        : new Input.Pause(null, action.equals("pause"), caller));
+    }
+
+    @PostMapping("/runs/{id}/agents/{name}/{action:revoke|pause|resume}")
+    ResponseEntity<byte[]> switchAgent(
+            @PathVariable String id,
+            @PathVariable String name,
+            @PathVariable String action,
+            @RequestAttribute(TokenFilter.CALLER) String caller) {
+        StoredRun run = known.get(id);
+        if (run.state().agent(name).isEmpty()) {
+            List<String> names = run.state().agents().stream().map(Agent::name).toList();
+            throw new ResponseStatusException(
+                    HttpStatus.NOT_FOUND,
+                    "The run has no agent '" + Texts.shorten(name, 80) + "'. " + Suggestions.among(name, names));
+        }
+        if (action.equals("resume") && run.state().status().equals(Status.PAUSED)) {
+            throw new ResponseStatusException(HttpStatus.CONFLICT, "The whole run is paused. Resume the run instead.");
+        }
+        return apply(
+                run,
+                action.equals("revoke")
+                        ? new Input.Revoke(name, caller)
+                        : new Input.Pause(name, action.equals("pause"), caller));
+    }
+
+    @PostMapping("/admin/{action:freeze|unfreeze}")
+    ResponseEntity<byte[]> freeze(
+            @PathVariable String action,
+            HttpServletRequest request,
+            @RequestAttribute(TokenFilter.CALLER) String caller)
+            throws IOException {
+        String profile = profileIn(request);
+        if (action.equals("freeze")) {
+            freezes.freeze(profile, caller);
+        } else {
+            freezes.unfreeze(profile, caller);
+        }
+        ObjectNode reply = Json.MAPPER.createObjectNode();
+        reply.putArray("frozen")
+                .addAll(freezes.all().stream().map(PlainJson::of).toList());
+        return Replies.ok(reply);
+    }
+
+    private ResponseEntity<byte[]> apply(StoredRun run, Input input) {
+        String id = run.heading().id();
+        runs.apply(id, List.of(input));
+        return Replies.ok(objects.whole(known.get(id)));
+    }
+
+    /** A profile that was removed from the configuration may still have runs, or be frozen. */
+    private @Nullable String profileIn(HttpServletRequest request) throws IOException {
+        var names = new TreeSet<>(profiles.byName().keySet());
+        names.addAll(freezes.profilesInUse());
+        Function<Value, Optional<String>> reader = root -> root.get("profile").oneOf(names);
+        // The body is read first, or the server would take one with a form's content type for parameters.
+        String body = Encodings.decode(request.getInputStream().readNBytes(MAX_BODY_BYTES), "body");
+        Optional<String> inBody = Document.parse(body, "body", 2).read(reader);
+        Optional<String> inQuery = Parameters.read(request, reader);
+        if (inBody.isPresent() && inQuery.isPresent() && !inBody.equals(inQuery)) {
+            throw new ResponseStatusException(
+                    HttpStatus.BAD_REQUEST, "The query and the body name different profiles. Name one.");
+        }
+        return inBody.or(() -> inQuery).orElse(null);
+    }
+}

@@ -1,0 +1,115 @@
+package dev.conclave.runapi.runfile;
+
+import dev.conclave.kit.document.Value;
+import dev.conclave.kit.hosts.HostEntries;
+import dev.conclave.runapi.plan.Access;
+import dev.conclave.runapi.plan.Sandbox;
+import dev.conclave.runapi.profiles.PolicyKeys;
+import dev.conclave.runapi.profiles.Profile;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the keys that a profile bounds, and reports each that asks for more than it gives. */
+final class Ceiling {
+    private static final int DEFAULT_TIMEOUT_SECONDS = 600;
+
+    private final Profile profile;
+    private final BiConsumer<Value, String> excess;
+
+    Ceiling(Profile profile, BiConsumer<Value, String> excess) {
+        this.profile = profile;
+        this.excess = excess;
+    }
+
+    Access access(Value network) {
+        Access given = profile.access();
+        var added = new ArrayList<String>();
+        for (Value item : PolicyKeys.hostItems(network.get("allow"))) {
+            item.parse(HostEntries::normalise).ifPresent(entry -> {
+                require(profile.admitsHost(entry), item, entry, "network.may_allow");
+                added.add(entry);
+            });
+        }
+        Value asked = network.get("mode");
+        Optional<String> named = asked.oneOf(Access.MODES);
+        named.ifPresent(mode -> require(profile.admitsMode(mode), asked, "mode " + mode, "network.may_allow"));
+        boolean opens = !added.isEmpty() && given.networkMode().equals(Access.PRIVATE);
+        String mode = named.orElse(opens ? Access.ALLOWLIST : given.networkMode());
+        if (!mode.equals(Access.PRIVATE)) {
+            return given.withNetwork(
+                    mode,
+                    Stream.concat(given.allow().stream(), added.stream())
+                            .distinct()
+                            .toList());
+        }
+        if (!added.isEmpty()) {
+            network.get("allow").problem("has no effect with mode: private; remove it, or use mode: allowlist");
+        }
+        return given.withNetwork(mode, List.of());
+    }
+
+    Sandbox sandbox(Value sandbox, Sandbox inherited) {
+        Value backendKey = sandbox.get("backend");
+        Value imageKey = sandbox.get("image");
+        Optional<String> backend = PolicyKeys.backend(backendKey);
+        Optional<String> image = PolicyKeys.image(imageKey);
+        if (image.isPresent()
+                && backend.filter(Set.of("bubblewrap", Sandbox.PROCESS)::contains)
+                        .isPresent()) {
+            imageKey.problem("has no effect on the " + backend.get() + " backend; remove it, or use backend: docker");
+        }
+        backend.ifPresent(name ->
+                require(profile.admitsBackend(name), backendKey, "the backend " + name, "sandbox.may_use.backends"));
+        image.ifPresent(
+                name -> require(profile.admitsImage(name), imageKey, "the image " + name, "sandbox.may_use.images"));
+        return inherited.on(backend.orElse(inherited.backend()), image.orElse(inherited.image()));
+    }
+
+    int defaultTimeoutSeconds() {
+        return Math.min(
+                DEFAULT_TIMEOUT_SECONDS,
+                Objects.requireNonNullElse(profile.caps().timeoutSeconds(), Integer.MAX_VALUE));
+    }
+
+    int timeoutSeconds(Value timeout, int inherited) {
+        Optional<Integer> asked = PolicyKeys.timeoutSeconds(timeout);
+        Integer cap = profile.caps().timeoutSeconds();
+        require(
+                cap == null || asked.orElse(0) <= cap,
+                timeout,
+                "more than " + cap + " seconds",
+                "limits.timeout_seconds");
+        return asked.orElse(inherited);
+    }
+
+    @Nullable
+    BigDecimal maxCostUsd(Value cost) {
+        Optional<BigDecimal> asked = PolicyKeys.costUsd(cost);
+        BigDecimal cap = profile.caps().maxCostUsd();
+        if (cap != null && asked.isPresent()) {
+            require(asked.get().compareTo(cap) <= 0, cost, "more than $" + cap.toPlainString(), "limits.max_cost_usd");
+        }
+        return asked.orElse(cap);
+    }
+
+    void checkAgentCount(Value agents, int count) {
+        Integer cap = profile.caps().maxAgents();
+        require(cap == null || count <= cap, agents, "more than " + cap + " agents", "limits.max_agents");
+    }
+
+    private void require(boolean admitted, Value place, String what, String key) {
+        if (!admitted) {
+            excess.accept(
+                    place,
+                    "the profile '%s' does not allow %s; ask for less, or have the operator widen profiles.%s.%s"
+                            .formatted(profile.name(), what, profile.name(), key));
+        }
+    }
+}

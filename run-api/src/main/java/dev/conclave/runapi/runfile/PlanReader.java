@@ -1,0 +1,130 @@
+package dev.conclave.runapi.runfile;
+
+import dev.conclave.kit.document.Value;
+import dev.conclave.runapi.agents.AgentKeys;
+import dev.conclave.runapi.agents.AgentResolver;
+import dev.conclave.runapi.agents.DefaultModels;
+import dev.conclave.runapi.agents.Names;
+import dev.conclave.runapi.plan.AgentPlan;
+import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.plan.Sandbox;
+import dev.conclave.runapi.profiles.Profile;
+import dev.conclave.runapi.profiles.Profiles;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** One pass over a run file. The plan that it gives means something only if no fault was reported. */
+final class PlanReader {
+    private static final String CHAIRMAN = "chairman";
+    private static final String SUMMARY = "summary";
+    private static final String CUSTOM = "custom";
+    private static final List<String> STRATEGIES = List.of("voting", CHAIRMAN, SUMMARY, CUSTOM, "none");
+    private static final int DEFAULT_MAX_CONCURRENT = 3;
+
+    private final Value root;
+    private final Profile profile;
+    private final Ceiling ceiling;
+    private final AgentResolver resolver;
+    private final Sandbox sandbox;
+    private final int timeoutSeconds;
+
+    /** The last parameter is told the message of each fault that is only a request for more than the profile gives. */
+    PlanReader(Value root, Profiles profiles, DefaultModels models, Consumer<String> excesses) {
+        this.root = root;
+        Optional<Profile> chosen = profileOf(root.get("profile"), profiles);
+        // With no such profile the rest is still checked, but not against the bounds of the stand-in.
+        profile = chosen.orElseGet(() -> profiles.byName().values().iterator().next());
+        ceiling = new Ceiling(
+                profile,
+                (place, message) -> chosen.ifPresent(_ -> {
+                    excesses.accept(message);
+                    place.problem(message);
+                }));
+        resolver = new AgentResolver(models);
+        sandbox = ceiling.sandbox(root.get("sandbox"), profile.sandbox());
+        timeoutSeconds = ceiling.timeoutSeconds(root.get("timeout_seconds"), ceiling.defaultTimeoutSeconds());
+    }
+
+    RunPlan read(int maxAgents) {
+        var _ = root.get("id").parse(Names::check);
+        var roster = new Roster(root.get("agents"), maxAgents);
+        ceiling.checkAgentCount(root.get("agents"), roster.size());
+        List<AgentPlan> agents = roster.entries().stream()
+                .map(entry ->
+                        agent(entry.value(), entry.name(), entry.members()).comingAfter(roster.predecessorsOf(entry)))
+                .toList();
+        Value synthesis = root.get("synthesis");
+        String strategy = synthesis.get("strategy").oneOf(STRATEGIES).orElse("voting");
+        Optional<AgentPlan> judge = judge(synthesis, strategy);
+        String files = RunInputs.files(root.get("files"));
+        if (files != null
+                && !agents.isEmpty()
+                && Stream.concat(agents.stream(), judge.stream())
+                        .allMatch(agent -> agent.settings().runsLocally())) {
+            root.get("files").problem("has no effect, since a local agent has no workspace; put the text in context");
+        }
+        return new RunPlan(
+                RunInputs.task(root.get("task")),
+                RunInputs.metadata(root.get("metadata")),
+                RunInputs.context(root.get("context")),
+                files,
+                ceiling.access(root.get("network")),
+                root.get("max_concurrent").integer(1, 10_000).orElse(DEFAULT_MAX_CONCURRENT),
+                ceiling.maxCostUsd(root.get("max_cost_usd")),
+                agents,
+                strategy,
+                judge.orElse(null));
+    }
+
+    private AgentPlan agent(Value agent, String name, List<String> members) {
+        return new AgentPlan(
+                members,
+                List.of(),
+                ceiling.timeoutSeconds(agent.get("timeout_seconds"), timeoutSeconds),
+                ceiling.sandbox(agent.get("sandbox"), sandbox),
+                resolver.resolve(agent, profile.agents().getOrDefault(name, AgentSettings.NONE)));
+    }
+
+    private Optional<AgentPlan> judge(Value synthesis, String strategy) {
+        Value model = synthesis.get("model");
+        Value agent = synthesis.get("agent");
+        boolean asksModel = strategy.equals(CHAIRMAN) || strategy.equals(SUMMARY);
+        boolean misspelt = !synthesis.get("strategy").text(strategy).equals(strategy);
+        if (model.isPresent() && !asksModel && !misspelt) {
+            model.problem("has no effect with the " + strategy + " strategy; remove it, or use chairman or summary");
+        }
+        if (agent.isPresent() && !strategy.equals(CUSTOM) && !misspelt) {
+            agent.problem("has no effect with the " + strategy + " strategy; remove it, or use strategy: custom");
+        }
+        if (asksModel) {
+            return resolver.judge(AgentKeys.model(model), strategy.equals(CHAIRMAN) ? CHAIRMAN : null)
+                    .map(settings -> new AgentPlan(List.of(), List.of(), timeoutSeconds, sandbox, settings));
+        }
+        if (!strategy.equals(CUSTOM)) {
+            return Optional.empty();
+        }
+        if (!agent.isPresent()) {
+            agent.problem(
+                    "is required by the custom strategy; write one such as {driver: command, command: [./judge]}");
+            return Optional.empty();
+        }
+        Optional<String> name = agent.get("name").parse(Names::check);
+        return Optional.of(agent(agent, name.orElse(""), name.stream().toList()));
+    }
+
+    private static Optional<Profile> profileOf(Value key, Profiles profiles) {
+        Map<String, Profile> known = profiles.byName();
+        if (key.isPresent()) {
+            return key.oneOf(known.keySet()).map(known::get);
+        }
+        if (!known.containsKey(Profiles.DEFAULT)) {
+            key.problem("is required, since the server has no profile named default; use one of: "
+                    + String.join(", ", known.keySet()));
+        }
+        return Optional.ofNullable(known.get(Profiles.DEFAULT));
+    }
+}

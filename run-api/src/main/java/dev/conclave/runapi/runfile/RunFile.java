@@ -1,0 +1,100 @@
+package dev.conclave.runapi.runfile;
+
+import dev.conclave.kit.config.Limits;
+import dev.conclave.kit.document.Document;
+import dev.conclave.kit.document.Encodings;
+import dev.conclave.kit.document.InvalidDocumentException;
+import dev.conclave.kit.document.Problem;
+import dev.conclave.kit.document.Value;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.agents.DefaultModels;
+import dev.conclave.runapi.agents.Names;
+import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.profiles.Profiles;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A run file that is well-formed YAML or JSON, and within the limits of a request. */
+public final class RunFile {
+    private static final String SOURCE = "run file";
+
+    private final String text;
+    private final Document document;
+    private final Limits limits;
+
+    private RunFile(String text, Limits limits) {
+        this.text = text;
+        this.document = Document.parse(text, SOURCE, limits.requestDepth());
+        this.limits = limits;
+    }
+
+    /**
+     * Parses the bytes, whichever way they were saved.
+     *
+     * @throws RefusedException if they are too many, or neither YAML nor JSON
+     */
+    public static RunFile parse(byte[] bytes, Limits limits) {
+        if (bytes.length > limits.requestBytes()) {
+            String message = "is larger than the limit of " + limits.requestBytes()
+                    + " bytes (limits.request_bytes); send less, or raise the limit";
+            throw new RefusedException(
+                    RefusedException.Reason.TOO_LARGE, new InvalidDocumentException(SOURCE, 0, message));
+        }
+        try {
+            return new RunFile(Encodings.decode(bytes, SOURCE), limits);
+        } catch (InvalidDocumentException e) {
+            throw new RefusedException(RefusedException.Reason.INVALID, e);
+        }
+    }
+
+    public String text() {
+        return text;
+    }
+
+    /** The id that it gives itself, if that is a valid one. */
+    public Optional<String> id() {
+        return peek("id", id -> id.parse(Names::check), Optional.<String>empty());
+    }
+
+    /** Its task, or nothing where that key is at fault. */
+    public String task() {
+        return peek("task", task -> Texts.clean(task.text("")), "");
+    }
+
+    /** Its metadata, or none where that key is at fault. */
+    public Map<String, String> metadata() {
+        return peek("metadata", RunInputs::metadata, Map.<String, String>of());
+    }
+
+    /** Equal for two files that say the same, apart from their ids. */
+    public String contentSha256() {
+        return document.only(key -> !key.equals("id")).read(ContentHash::of);
+    }
+
+    /**
+     * Checks the file, and settles every value that it leaves open.
+     *
+     * @throws RefusedException with every fault
+     */
+    public RunPlan resolve(Profiles profiles, DefaultModels models) {
+        var excesses = new HashSet<String>();
+        try {
+            return document.read(
+                    root -> new PlanReader(root, profiles, models, excesses::add).read(limits.requestAgents()));
+        } catch (InvalidDocumentException e) {
+            boolean onlyTooWide = e.problems().stream().map(Problem::message).allMatch(excesses::contains);
+            throw new RefusedException(
+                    onlyTooWide ? RefusedException.Reason.TOO_WIDE : RefusedException.Reason.INVALID, e);
+        }
+    }
+
+    private <T> T peek(String key, Function<Value, T> reader, T fallback) {
+        try {
+            return document.only(key::equals).read(root -> reader.apply(root.get(key)));
+        } catch (InvalidDocumentException reportedByResolve) {
+            return fallback;
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.conclave.runapi.scheduling;
+
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.SynthesisCompleted;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Something that must happen, in the transaction that stores the state that it came with. */
+public sealed interface Command {
+    /** Tells a manager the state that the agent's latest attempt should be in. */
+    record WriteTask(
+            String agent,
+            int attempt,
+            String node,
+            String desired,
+            @Nullable String stopReason,
+            boolean started) implements Command {}
+
+    record RemoveTask(String agent, int attempt) implements Command {}
+
+    record WriteGrant(
+            String agent, String tokenSha256, @Nullable Instant expiresAt) implements Command {}
+
+    record RemoveGrant(String tokenSha256) implements Command {}
+
+    /** Stores how the agent ended for good. */
+    record KeepOutcome(String agent, AgentFinished outcome) implements Command {}
+
+    /** Publishes the end of an agent that has no attempt to report it. */
+    record AnnounceEnd(String agent, AgentFinished outcome) implements Command {}
+
+    /**
+     * Publishes that an attempt is lost. The scheduler acts only when it reads that back, so that a verdict which is
+     * ahead of it on the topic wins, as it does in the audit trail.
+     */
+    record ReportLost(String agent, int attempt, AgentFinished outcome) implements Command {}
+
+    /** Remembers that the model call has been counted. */
+    record SettleCall(String requestId) implements Command {}
+
+    record RequestSynthesis(int round) implements Command {}
+
+    /** Stores an answer of synthesis: the result, or the requests that judges are run from. */
+    record KeepSynthesis(SynthesisCompleted answer) implements Command {}
+
+    record AnnounceSwitch(
+            String action, String actor, @Nullable String agent) implements Command {}
+
+    record PublishResult() implements Command {}
+}

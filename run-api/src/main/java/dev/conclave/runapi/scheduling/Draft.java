@@ -1,0 +1,70 @@
+package dev.conclave.runapi.scheduling;
+
+import dev.conclave.schemas.AgentFinished;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The next state of a run while it is being worked out. It never leaves {@link Scheduler#next}. */
+final class Draft {
+    final Run.Terms terms;
+    final Instant now;
+    final Set<String> openCalls;
+    final Set<String> deniedHosts;
+    final List<Command> commands = new ArrayList<>();
+    Phase phase;
+    boolean paused;
+
+    private final Map<String, Agent> agents = new LinkedHashMap<>();
+
+    Draft(Run run, Instant now) {
+        this.now = now;
+        terms = run.terms();
+        phase = run.phase();
+        paused = run.paused();
+        openCalls = new LinkedHashSet<>(run.openCalls());
+        deniedHosts = new LinkedHashSet<>(run.deniedHosts());
+        run.agents().forEach(agent -> agents.put(agent.name(), agent));
+    }
+
+    Optional<Agent> agent(String name) {
+        return Optional.ofNullable(agents.get(name));
+    }
+
+    List<Agent> agents() {
+        return List.copyOf(agents.values());
+    }
+
+    void put(Agent agent) {
+        agents.put(agent.name(), agent);
+    }
+
+    /** Acts only if that attempt is the agent's live one, which is what makes late and repeated reports harmless. */
+    void ifLive(String name, int attempt, BiConsumer<Agent, Progress.Live> action) {
+        Agent agent = agents.get(name);
+        if (agent != null && agent.attempt() == attempt && agent.progress() instanceof Progress.Live live) {
+            action.accept(agent, live);
+        }
+    }
+
+    void end(Agent agent, AgentFinished outcome, @Nullable Long durationMs) {
+        put(agent.with(new Progress.Done(outcome.getStatus(), durationMs)));
+        commands.add(new Command.KeepOutcome(agent.name(), outcome));
+    }
+
+    void endWithoutAttempt(Agent agent, AgentFinished outcome) {
+        end(agent, outcome, null);
+        commands.add(new Command.AnnounceEnd(agent.name(), outcome));
+    }
+
+    Run toRun() {
+        return new Run(terms, phase, paused, agents(), List.copyOf(openCalls), List.copyOf(deniedHosts));
+    }
+}

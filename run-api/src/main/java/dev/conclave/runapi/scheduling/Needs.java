@@ -1,0 +1,28 @@
+package dev.conclave.runapi.scheduling;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run holds and wants of the things that runs share.
+ *
+ * @param ready the agents that lack only a slot, in order
+ * @param room how many more attempts its {@code max_concurrent} admits
+ * @param nodes the node of each live attempt
+ * @param deadline when it wants a {@link Input.Tick}
+ */
+public record Needs(
+        List<Ready> ready,
+        int room,
+        List<String> nodes,
+        @Nullable Instant deadline) {
+
+    /** An agent and its backend, which is null where it needs no sandbox. */
+    public record Ready(String agent, @Nullable String backend) {}
+
+    /** The same for a run that may start nothing. */
+    public Needs frozen() {
+        return new Needs(List.of(), room, nodes, deadline);
+    }
+}

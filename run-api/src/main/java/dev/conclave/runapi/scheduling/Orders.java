@@ -1,0 +1,69 @@
+package dev.conclave.runapi.scheduling;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Keeps the tasks and grants on Kafka in step with a run. Both follow from its state alone, so no transition can forget
+ * to withdraw one.
+ */
+final class Orders {
+    /** How long a grant outlasts the time-out that the manager enforces, so that the last messages still get through. */
+    static final Duration GRANT_MARGIN = Duration.ofMinutes(2);
+
+    private Orders() {}
+
+    static List<Command> between(Run before, Run after, Instant now) {
+        var commands = new ArrayList<Command>();
+        // Agents are only ever appended, and a new one has neither task nor grant.
+        for (int i = 0; i < before.agents().size(); i++) {
+            Agent was = before.agents().get(i);
+            Agent is = after.agents().get(i);
+            Optional<Command.WriteGrant> oldGrant = grant(before, was, now);
+            Optional<Command.WriteGrant> newGrant = grant(after, is, now);
+            if (!newGrant.equals(oldGrant)) {
+                oldGrant.map(Command.WriteGrant::tokenSha256)
+                        .filter(token -> newGrant.filter(
+                                        grant -> grant.tokenSha256().equals(token))
+                                .isEmpty())
+                        .ifPresent(token -> commands.add(new Command.RemoveGrant(token)));
+                newGrant.ifPresent(commands::add);
+            }
+            Optional<Command.WriteTask> task = task(after, is);
+            if (!task.equals(task(before, was))) {
+                commands.add(task.isPresent() ? task.get() : new Command.RemoveTask(was.name(), was.attempt()));
+            }
+        }
+        return commands;
+    }
+
+    private static Optional<Command.WriteTask> task(Run run, Agent agent) {
+        if (!(agent.progress() instanceof Progress.Live live)) {
+            return Optional.empty();
+        }
+        String going = run.holds(agent) ? Status.PAUSED : Status.RUNNING;
+        String desired = live.stop() == null ? going : Status.STOPPED;
+        return Optional.of(new Command.WriteTask(
+                agent.name(),
+                agent.attempt(),
+                live.node(),
+                desired,
+                live.stop(),
+                !live.tokens().isEmpty()));
+    }
+
+    /** An attempt that ran out of money keeps its grant: it can spend nothing, and its last messages belong in the trail. */
+    private static Optional<Command.WriteGrant> grant(Run run, Agent agent, Instant now) {
+        if (!(agent.progress() instanceof Progress.Live live)
+                || live.tokens().isEmpty()
+                || (live.stop() != null && !Status.BUDGET.equals(live.stop()))) {
+            return Optional.empty();
+        }
+        Instant expiry = now.plusSeconds(agent.outline().timeoutSeconds()).plus(GRANT_MARGIN);
+        return Optional.of(
+                new Command.WriteGrant(agent.name(), live.tokens().getLast(), run.holds(agent) ? null : expiry));
+    }
+}

@@ -1,0 +1,34 @@
+package dev.conclave.runapi.scheduling;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.time.Instant;
+
+/**
+ * Where a run stands. It alternates between {@link Working} and {@link Synthesizing} until it has a result or is
+ * cancelled, and from there only moves forward.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = Phase.Working.class, name = "working"),
+    @JsonSubTypes.Type(value = Phase.Synthesizing.class, name = "synthesizing"),
+    @JsonSubTypes.Type(value = Phase.Cancelling.class, name = "cancelling"),
+    @JsonSubTypes.Type(value = Phase.Settling.class, name = "settling"),
+    @JsonSubTypes.Type(value = Phase.Ended.class, name = "ended")
+})
+public sealed interface Phase {
+    /** Agents have yet to end: the run's own in round 0, and later those that the round of synthesis asked for. */
+    record Working(int round) implements Phase {}
+
+    /** Every agent has ended, and synthesis has yet to answer this round. */
+    record Synthesizing(int round) implements Phase {}
+
+    /** No agent waits, and every live attempt has been told to stop. */
+    record Cancelling() implements Phase {}
+
+    /** The outcome is known. Model calls are still open, and are waited for until the deadline. */
+    record Settling(String status, Instant deadline) implements Phase {}
+
+    /** Nothing changes any more. */
+    record Ended(String status, Instant at) implements Phase {}
+}

@@ -1,0 +1,24 @@
+package dev.conclave.runapi.scheduling;
+
+import java.util.List;
+
+/** The words for how a run or an agent stands, and for why an attempt is stopped. */
+public final class Status {
+    public static final String QUEUED = "queued";
+    public static final String RUNNING = "running";
+    public static final String PAUSED = "paused";
+    public static final String SYNTHESIZING = "synthesizing";
+    public static final String SUCCEEDED = "succeeded";
+    public static final String FAILED = "failed";
+    public static final String CANCELLED = "cancelled";
+    public static final String REJECTED = "rejected";
+    public static final List<String> OF_RUNS =
+            List.of(QUEUED, RUNNING, PAUSED, SYNTHESIZING, SUCCEEDED, FAILED, CANCELLED, REJECTED);
+
+    static final String SKIPPED = "skipped";
+    static final String STOPPED = "stopped";
+    static final String REVOKED = "revoked";
+    static final String BUDGET = "budget";
+
+    private Status() {}
+}

@@ -1,0 +1,115 @@
+package dev.conclave.runapi.store;
+
+import dev.conclave.kit.config.DatabaseSettings;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hears from Postgres when a run ends, whichever instance ended it. */
+public final class Endings implements AutoCloseable {
+    static final String CHANNEL = "conclave_run_ended";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Endings.class);
+    private static final Duration RECONNECT = Duration.ofSeconds(1);
+
+    private record Waiter(String runId, Semaphore news) {}
+
+    private final DatabaseSettings database;
+    private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private volatile long lastEndNanos = System.nanoTime();
+    private volatile @Nullable Connection connection;
+
+    public Endings(DatabaseSettings database) {
+        this.database = database;
+        Thread.ofPlatform().daemon().name("run-endings").start(this::listenUntilClosed);
+    }
+
+    /** The run as it stands once it has ended, the patience is spent, or this is closed. */
+    public StoredRun await(String runId, Duration patience, Supplier<StoredRun> read) throws InterruptedException {
+        long deadline = System.nanoTime() + patience.toNanos();
+        var waiter = new Waiter(runId, new Semaphore(0));
+        waiters.add(waiter);
+        try {
+            StoredRun run = read.get();
+            while (run.state().finishedAt().isEmpty() && deadline - System.nanoTime() > 0 && closed.getCount() > 0) {
+                boolean _ = waiter.news().tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                run = read.get();
+            }
+            return run;
+        } finally {
+            waiters.remove(waiter);
+        }
+    }
+
+    /** The time since a run last ended, or since the start. */
+    public Duration sinceLast() {
+        return Duration.ofNanos(System.nanoTime() - lastEndNanos);
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+        wakeAll();
+        Connection open = connection;
+        try {
+            if (open != null) {
+                open.abort(Runnable::run);
+            }
+        } catch (SQLException e) {
+            LOG.debug("Could not close the connection that hears of ended runs", e);
+        }
+    }
+
+    private void listenUntilClosed() {
+        try {
+            do {
+                try {
+                    listen();
+                } catch (SQLException e) {
+                    LOG.debug("Lost the connection that hears of ended runs", e);
+                }
+            } while (!closed.await(RECONNECT.toMillis(), TimeUnit.MILLISECONDS));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void listen() throws SQLException {
+        var properties = new Properties();
+        properties.putAll(Map.of("user", database.user(), "password", database.password(), "tcpKeepAlive", "true"));
+        try (Connection open = DriverManager.getConnection(database.url(), properties);
+                Statement statement = open.createStatement()) {
+            connection = open;
+            statement.execute("listen " + CHANNEL);
+            wakeAll(); // A run may have ended while nobody listened.
+            while (closed.getCount() > 0) {
+                for (PGNotification ended : open.unwrap(PGConnection.class).getNotifications(0)) {
+                    lastEndNanos = System.nanoTime();
+                    waiters.stream()
+                            .filter(waiter -> waiter.runId().equals(ended.getParameter()))
+                            .forEach(waiter -> waiter.news().release());
+                }
+            }
+        }
+    }
+
+    private void wakeAll() {
+        waiters.forEach(waiter -> waiter.news().release());
+    }
+}

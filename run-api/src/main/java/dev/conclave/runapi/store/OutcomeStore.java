@@ -1,0 +1,84 @@
+package dev.conclave.runapi.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.database.Database;
+import dev.conclave.kit.events.Events;
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AvroSerde;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.JudgeRequest;
+import dev.conclave.schemas.Result;
+import dev.conclave.schemas.SynthesisCompleted;
+import dev.conclave.schemas.Topics;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** What agents and synthesis answered. Each is kept as an Avro event, whose schemas every later release can read. */
+public final class OutcomeStore {
+    private static final String AGENT = "agent/";
+    private static final String ROUND = "round/";
+    private static final String RESULT = "result";
+
+    private final AvroSerde<Event> serde = AvroSerde.of(Topics.EVENTS);
+    private final JdbcClient jdbc;
+    private final Events events;
+
+    public OutcomeStore(Database database, Events events) {
+        this.jdbc = database.jdbc();
+        this.events = events;
+    }
+
+    public void keepAgent(String runId, String agent, AgentFinished outcome) {
+        Event event = events.ofRun(runId, EventTypes.AGENT_FINISHED, agent);
+        event.setAgentFinished(outcome);
+        keep(AGENT + agent, event);
+    }
+
+    public void keepSynthesis(String runId, SynthesisCompleted answer) {
+        Event event = events.ofRun(runId, EventTypes.SYNTHESIS_COMPLETED, "");
+        event.setSynthesisCompleted(answer);
+        keep(answer.getResult() == null ? ROUND + answer.getRound() : RESULT, event);
+    }
+
+    /** How each agent that has ended did so, by name. */
+    public Map<String, AgentFinished> agents(String runId) {
+        return read("starts_with(name, ?)", runId, AGENT).entrySet().stream()
+                .collect(Collectors.toMap(
+                        kept -> kept.getKey().substring(AGENT.length()),
+                        kept -> requireNonNull(kept.getValue().getAgentFinished())));
+    }
+
+    public List<JudgeRequest> judgeRequests(String runId, int round) {
+        return synthesis(runId, ROUND + round).orElseThrow().getJudges();
+    }
+
+    public Optional<Result> result(String runId) {
+        return synthesis(runId, RESULT).map(SynthesisCompleted::getResult);
+    }
+
+    private Optional<SynthesisCompleted> synthesis(String runId, String name) {
+        return Optional.ofNullable(read("name = ?", runId, name).get(name)).map(Event::getSynthesisCompleted);
+    }
+
+    private void keep(String name, Event event) {
+        jdbc.sql("insert into outcomes (run_id, name, fingerprint, event) values (?, ?, ?, ?)")
+                .params(event.getRunId(), name, serde.version().fingerprint(), serde.encode(event))
+                .update();
+    }
+
+    private Map<String, Event> read(String condition, String runId, String name) {
+        var found = new HashMap<String, Event>();
+        jdbc.sql("select name, fingerprint, event from outcomes where run_id = ? and " + condition)
+                .params(runId, name)
+                .query(row -> {
+                    found.put(row.getString("name"), serde.decode(row.getBytes("event"), row.getString("fingerprint")));
+                });
+        return found;
+    }
+}

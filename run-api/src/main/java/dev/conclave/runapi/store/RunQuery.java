@@ -1,0 +1,27 @@
+package dev.conclave.runapi.store;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which runs to list. A filter that is null or empty admits all.
+ *
+ * @param since included
+ * @param until not included
+ * @param beforeSeq where the last page ended
+ */
+public record RunQuery(
+        List<String> statuses,
+        @Nullable Instant since,
+        @Nullable Instant until,
+        @Nullable String startedBy,
+        Map<String, String> metadata,
+        @Nullable Long beforeSeq,
+        int limit) {
+
+    public RunQuery withLimit(int other) {
+        return new RunQuery(statuses, since, until, startedBy, metadata, beforeSeq, other);
+    }
+}

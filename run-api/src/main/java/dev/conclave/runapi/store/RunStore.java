@@ -1,0 +1,201 @@
+package dev.conclave.runapi.store;
+
+import dev.conclave.kit.database.Database;
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.scheduling.Needs;
+import dev.conclave.runapi.scheduling.Run;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import tools.jackson.core.type.TypeReference;
+
+/** Runs and their plans. A method joins the caller's transaction. */
+public final class RunStore {
+    private static final String COLUMNS = "seq, id, started_by, profile, metadata, created_at, format, state";
+
+    /** A run that has not ended. */
+    public record Unfinished(String id, String profile, Needs needs) {}
+
+    private final JdbcClient jdbc;
+
+    public RunStore(Database database) {
+        jdbc = database.jdbc();
+    }
+
+    /** False, with nothing stored, if the id is taken. */
+    public boolean insert(Heading heading, String contentSha256, Run state) {
+        return jdbc.sql("""
+                        insert into runs (id, content_sha256, started_by, profile, task, metadata, labels, created_at,
+                            format, state, needs, status, finished_at)
+                        values (:id, :content, :started_by, :profile, :task, :metadata, string_to_array(:labels, ','),
+                            :created_at, :format, :state, :needs, :status, :finished_at)
+                        on conflict (id) do nothing""")
+                        .params(columnsOf(heading.id(), state))
+                        .param("content", contentSha256)
+                        .param("started_by", heading.startedBy())
+                        .param("profile", heading.profile())
+                        .param("task", heading.task())
+                        .param("metadata", Json.MAPPER.writeValueAsString(heading.metadata()))
+                        .param("labels", labelsOf(heading.metadata()))
+                        .param("created_at", utc(heading.createdAt()))
+                        .update()
+                == 1;
+    }
+
+    public void insertPlan(String id, RunPlan plan) {
+        jdbc.sql("insert into plans (run_id, format, plan) values (?, ?, ?)")
+                .params(id, StoredJson.FORMAT, StoredJson.write(plan))
+                .update();
+    }
+
+    public RunPlan plan(String id) {
+        return jdbc.sql("select format, plan from plans where run_id = ?")
+                .param(id)
+                .query((row, _) -> StoredJson.read(row.getInt("format"), row.getString("plan"), RunPlan.class))
+                .single();
+    }
+
+    public Optional<String> contentSha256(String id) {
+        return jdbc.sql("select content_sha256 from runs where id = ?")
+                .param(id)
+                .query((row, _) -> row.getString(1))
+                .optional();
+    }
+
+    /** The state, which nobody else can change until the transaction ends. */
+    public Optional<Run> lock(String id) {
+        return jdbc.sql("select format, state from runs where id = ? for no key update")
+                .param(id)
+                .query((row, _) -> stateIn(row))
+                .optional();
+    }
+
+    public void update(String id, Run state) {
+        jdbc.sql("""
+                update runs set format = :format, state = :state, needs = :needs, status = :status,
+                    finished_at = :finished_at
+                where id = :id""").params(columnsOf(id, state)).update();
+        if (state.finishedAt().isPresent()) {
+            jdbc.sql("delete from settled_calls where run_id = ?").param(id).update();
+            jdbc.sql("select pg_notify(?, ?)")
+                    .params(Endings.CHANNEL, id)
+                    .query()
+                    .listOfRows();
+        }
+    }
+
+    public Optional<StoredRun> find(String id) {
+        return jdbc.sql("select " + COLUMNS + ", task from runs where id = ?")
+                .param(id)
+                .query((row, _) -> runIn(row))
+                .optional();
+    }
+
+    /** Newest first, and each with only so many characters of its task. */
+    public List<StoredRun> list(RunQuery query, int taskCharacters) {
+        return jdbc.sql("select " + COLUMNS + """
+                        , left(task, :characters) as task from runs
+                        where (:statuses = '' or status = any (string_to_array(:statuses, ',')))
+                            and (:since::timestamptz is null or created_at >= :since)
+                            and (:until::timestamptz is null or created_at < :until)
+                            and (:started_by::text is null or started_by = :started_by)
+                            and (:labels = '' or labels @> string_to_array(:labels, ','))
+                            and seq < :before
+                        order by seq desc limit :limit""")
+                .param("characters", taskCharacters)
+                .param("statuses", String.join(",", query.statuses()))
+                .param("since", utc(query.since()))
+                .param("until", utc(query.until()))
+                .param("started_by", query.startedBy())
+                .param("labels", labelsOf(query.metadata()))
+                .param("before", Objects.requireNonNullElse(query.beforeSeq(), Long.MAX_VALUE))
+                .param("limit", query.limit())
+                .query((row, _) -> runIn(row))
+                .list();
+    }
+
+    /** Oldest first. */
+    public List<Unfinished> unfinished() {
+        return jdbc.sql("select id, profile, format, needs from runs where finished_at is null order by seq")
+                .query((row, _) -> new Unfinished(
+                        row.getString("id"),
+                        row.getString("profile"),
+                        StoredJson.read(row.getInt("format"), row.getString("needs"), Needs.class)))
+                .list();
+    }
+
+    public int countUnfinished() {
+        return jdbc.sql("select count(*) from runs where finished_at is null")
+                .query((row, _) -> row.getInt(1))
+                .single();
+    }
+
+    public boolean isSettled(String id, String requestId) {
+        return !jdbc.sql("select 1 from settled_calls where run_id = ? and request_id = ?")
+                .params(id, requestId)
+                .query()
+                .listOfRows()
+                .isEmpty();
+    }
+
+    public void settle(String id, String requestId) {
+        jdbc.sql("insert into settled_calls (run_id, request_id) values (?, ?)")
+                .params(id, requestId)
+                .update();
+    }
+
+    /** Keeps every other scheduler from giving out slots until the transaction ends. */
+    public void lockSlots() {
+        jdbc.sql("select pg_advisory_xact_lock(hashtext('conclave.runs.slots'))")
+                .query()
+                .listOfRows();
+    }
+
+    private static Map<String, @Nullable Object> columnsOf(String id, Run state) {
+        var columns = new HashMap<String, @Nullable Object>();
+        columns.put("id", id);
+        columns.put("format", StoredJson.FORMAT);
+        columns.put("state", StoredJson.write(state));
+        columns.put("needs", StoredJson.write(state.needs()));
+        columns.put("status", state.status());
+        columns.put("finished_at", utc(state.finishedAt().orElse(null)));
+        return columns;
+    }
+
+    private static StoredRun runIn(ResultSet row) throws SQLException {
+        var heading = new Heading(
+                row.getString("id"),
+                row.getString("started_by"),
+                row.getString("profile"),
+                row.getString("task"),
+                Json.MAPPER.readValue(row.getString("metadata"), new TypeReference<Map<String, String>>() {}),
+                row.getObject("created_at", OffsetDateTime.class).toInstant());
+        return new StoredRun(row.getLong("seq"), heading, stateIn(row));
+    }
+
+    private static Run stateIn(ResultSet row) throws SQLException {
+        return StoredJson.read(row.getInt("format"), row.getString("state"), Run.class);
+    }
+
+    private static String labelsOf(Map<String, String> metadata) {
+        return metadata.entrySet().stream()
+                .map(entry -> Tokens.sha256(entry.getKey() + "\0" + entry.getValue()))
+                .collect(Collectors.joining(","));
+    }
+
+    private static @Nullable OffsetDateTime utc(@Nullable Instant time) {
+        return time == null ? null : time.atOffset(ZoneOffset.UTC);
+    }
+}
