@@ -1,5 +1,6 @@
 package dev.conclave.audit;
 
+import dev.conclave.audit.evidence.CheckpointTimer;
 import dev.conclave.audit.http.Routes;
 import dev.conclave.audit.proof.SigningKey;
 import dev.conclave.audit.query.Pages;
@@ -12,8 +13,10 @@ import dev.conclave.kit.kafka.Subscriptions;
 import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
+import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topics;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.springframework.beans.factory.InitializingBean;
@@ -34,7 +37,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     DispatcherServletAutoConfiguration.class,
     WebMvcAutoConfiguration.class
 })
-@Import(Routes.class)
+@Import({EvidenceBeans.class, Routes.class})
 public class AuditApplication {
     public static final Service<AuditSettings> SERVICE = new Service<>(
             "audit-service",
@@ -90,11 +93,12 @@ public class AuditApplication {
 
     /** The group is named after the trail, so an empty database starts from the oldest event that the topic holds. */
     @Bean
-    MessageListenerContainer eventListener(Subscriptions subscriptions, EventWriter writer) {
-        return subscriptions.listen(
-                Topics.EVENTS,
-                "audit-" + writer.openTrail(),
-                batch -> writer.append(batch.stream().map(Delivery::value).toList()));
+    MessageListenerContainer eventListener(Subscriptions subscriptions, EventWriter writer, CheckpointTimer timer) {
+        return subscriptions.listen(Topics.EVENTS, "audit-" + writer.openTrail(), batch -> {
+            List<Event> events = batch.stream().map(Delivery::value).toList();
+            writer.append(events);
+            timer.stored(events);
+        });
     }
 
     @Bean

@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 
 /**
@@ -15,8 +16,10 @@ import java.util.Optional;
  * @param port 0 for any free one
  * @param url where other services reach this one, if that is not where it listens
  * @param keyFile the signing key, if it is not the one in the home
+ * @param retention how long rows are kept, if not for good
  */
-public record AuditSettings(InetAddress bind, int port, Optional<URI> url, Optional<Path> keyFile) {
+public record AuditSettings(
+        InetAddress bind, int port, Optional<URI> url, Optional<Path> keyFile, Optional<Duration> retention) {
 
     static AuditSettings read(Value audit) {
         InetAddress bind = audit.get("bind").parse(AuditSettings::address).orElse(InetAddress.ofLiteral("127.0.0.1"));
@@ -30,7 +33,11 @@ public record AuditSettings(InetAddress bind, int port, Optional<URI> url, Optio
                 .ifPresent(file -> keyFile.problem(
                         file + " does not exist; make it with 'openssl genpkey -algorithm ed25519 -out FILE'"));
         return new AuditSettings(
-                bind, audit.get("port").integer(0, 65_535).orElse(0), url.parse(AuditSettings::baseUrl), key);
+                bind,
+                audit.get("port").integer(0, 65_535).orElse(0),
+                url.parse(AuditSettings::baseUrl),
+                key,
+                audit.get("retention_days").whole(1, 36_500).map(Duration::ofDays));
     }
 
     /** The address for the heartbeat, once the port is known. */

@@ -3,6 +3,7 @@ package dev.conclave.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.conclave.audit.proof.VerifyingKey;
 import dev.conclave.audit.rows.RowJson;
 import dev.conclave.audit.store.EventWriter;
 import dev.conclave.kit.config.DatabaseSettings;
@@ -20,6 +21,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
@@ -99,6 +102,20 @@ record RunningAudit(Platform platform, ConfigurableApplicationContext context) i
 
     List<String> ids(String query) {
         return rows(query).stream().map(row -> row.get("id").asString()).toList();
+    }
+
+    VerifyingKey key() {
+        return VerifyingKey.parse(json("/audit/key").get("public_key").asString());
+    }
+
+    /** The kind and the place of the first problem that verification finds. */
+    String firstProblem(String query) {
+        JsonNode verdict = json("/audit/verify" + query);
+        assertThat(verdict.get("ok").asBoolean()).isFalse();
+        return Stream.of("kind", "run_id", "seq", "checkpoint", "blob")
+                .flatMap(field -> verdict.at("/problems/0").optional(field).stream())
+                .map(JsonNode::asString)
+                .collect(Collectors.joining(" "));
     }
 
     void awaitRows(String run, int count) {

@@ -2,6 +2,7 @@ package dev.conclave.audit;
 
 import static dev.conclave.audit.Samples.finished;
 import static dev.conclave.audit.Samples.message;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +12,8 @@ import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topics;
 import dev.conclave.testing.TestPlatform;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -115,6 +118,27 @@ class StoringTest {
         assertThat(audit.follow("resume", "Last-Event-ID", "9000")).isExhausted();
         assertThat(audit.get("/runs/resume/events", "Last-Event-ID", "x").body())
                 .contains("400", "Last-Event-ID");
+    }
+
+    @Test
+    void shouldServeOthersWhileManyClientsDoNotRead() throws IOException {
+        audit.store(IntStream.range(0, 200)
+                .mapToObj(_ -> message("slow", "x".repeat(60_000)))
+                .toArray(Event[]::new));
+        // More of them than the pool has connections.
+        List<InputStream> stalled = IntStream.range(0, 12)
+                .mapToObj(_ -> audit.send("/runs/slow/events", BodyHandlers.ofInputStream())
+                        .body())
+                .toList();
+
+        audit.store(finished("slow"));
+
+        assertThat(audit.follow("slow", "Last-Event-ID", "200").next()).isEqualTo("id: 201");
+        assertThat(new String(stalled.getFirst().readAllBytes(), UTF_8).lines().filter(line -> line.startsWith("id:")))
+                .hasSize(201);
+        for (InputStream client : stalled) {
+            client.close();
+        }
     }
 
     @Test

@@ -55,7 +55,7 @@ class QueryController {
         out.flush();
     }
 
-    /** Ends at the row that was the newest when it began, however fast events arrive. */
+    /** Ends at the row that was the newest when it began, however fast events arrive. A bundle is {@link EvidenceController}'s. */
     @GetMapping("/export")
     void export(@RequestParam MultiValueMap<String, String> query, HttpServletResponse response) throws IOException {
         record Request(Filter filter, String format) {}
@@ -63,7 +63,8 @@ class QueryController {
                 query,
                 given -> new Request(
                         Filter.read(given),
-                        given.oneOf("format", List.of("ndjson", "csv")).orElse("ndjson")));
+                        given.oneOf("format", List.of("ndjson", "csv", "bundle"))
+                                .orElse("ndjson")));
         boolean csv = request.format().equals("csv");
         long end = pages.lastPosition();
 

@@ -14,7 +14,7 @@ import org.springframework.http.HttpStatus;
 
 /** Every route, behind the service token. */
 @Configuration(proxyBeanMethods = false)
-@Import({StreamController.class, QueryController.class, Problems.class})
+@Import({StreamController.class, QueryController.class, EvidenceController.class, Problems.class})
 public class Routes {
     @Bean
     Filter serviceTokenFilter(Platform platform) {

@@ -69,7 +69,7 @@ class StreamController {
             boolean more = false;
             try {
                 Page page = pages.ofRun(runId, seq);
-                // A gateway may report a closed connection after the end, so only the first page can start past it.
+                // A client that resumes at or past the end will never be sent run.finished.
                 if (seq == after && after > 0 && pages.finishedBy(runId, after)) {
                     return;
                 }

@@ -8,6 +8,8 @@ import dev.conclave.schemas.Topics;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
@@ -73,6 +75,15 @@ public record Row(EnumMap<Column, String> columns, String json) {
     /** The text as a column holds it. */
     public static String indexed(String text) {
         return Texts.clean(Texts.head(text, MAX_COLUMN_CHARACTERS));
+    }
+
+    /** The names in the text of the column {@link Column#BLOBS}. */
+    public static List<String> blobsIn(String column) {
+        return RowJson.BLOB_NAME
+                .matcher(column)
+                .results()
+                .map(MatchResult::group)
+                .toList();
     }
 
     public String text(Column column) {

@@ -37,7 +37,7 @@ public final class RowJson {
                     .build())
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build();
-    private static final Pattern BLOB_NAME = Pattern.compile("[0-9a-f]{64}");
+    static final Pattern BLOB_NAME = Pattern.compile("[0-9a-f]{64}");
     private static final int SUMMARY_CHARACTERS = 500;
 
     private RowJson() {}
