@@ -12,10 +12,35 @@
   <artifactId>sandbox-manager</artifactId>
   <description>Gives each agent task a sandbox, watches it and removes it</description>
 
+  <properties>
+    <docker-java.version>3.7.1</docker-java.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>service-kit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.docker-java</groupId>
+      <artifactId>docker-java-core</artifactId>
+      <version>${docker-java.version}</version>
+      <exclusions>
+        <!-- Spring brings commons-logging itself, with the same classes. -->
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>jcl-over-slf4j</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.github.docker-java</groupId>
+      <artifactId>docker-java-transport-zerodep</artifactId>
+      <version>${docker-java.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>
@@ -23,4 +48,13 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>../infra/images/sandbox</directory>
+        <targetPath>dev/conclave/sandbox/docker</targetPath>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -1,0 +1,102 @@
+package dev.conclave.sandbox;
+
+import dev.conclave.kit.events.Events;
+import dev.conclave.kit.kafka.CompactedView;
+import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.service.Platform;
+import dev.conclave.kit.service.Service;
+import dev.conclave.sandbox.backend.Account;
+import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.sandbox.backend.OffLimits;
+import dev.conclave.sandbox.docker.DockerBackend;
+import dev.conclave.sandbox.host.BubblewrapBackend;
+import dev.conclave.sandbox.host.ProcessBackend;
+import dev.conclave.sandbox.supervision.Backends;
+import dev.conclave.sandbox.supervision.Manager;
+import dev.conclave.sandbox.supervision.Reports;
+import dev.conclave.sandbox.supervision.WorkerRuntime;
+import dev.conclave.schemas.AgentTask;
+import dev.conclave.schemas.Topics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The sandbox manager as a service. The system property {@code conclave.worker} names the worker's runtime. */
+@Configuration(proxyBeanMethods = false)
+public class SandboxManagerApplication {
+    public static final Service<SandboxSettings> SERVICE = new Service<>(
+            "sandbox-manager",
+            SandboxManagerApplication.class,
+            Set.of("sandbox"),
+            (_, root) -> SandboxSettings.read(root.get("sandbox")),
+            (_, _) -> Map.of());
+
+    @Bean
+    WorkerRuntime workerRuntime(Platform platform) throws IOException {
+        String built = System.getProperty("conclave.worker");
+        if (built == null) {
+            throw new IllegalStateException(
+                    "The system property conclave.worker is not set. Start the server with bin/conclave.");
+        }
+        return WorkerRuntime.install(Path.of(built), platform.home().folder("runtimes"));
+    }
+
+    @Bean
+    Machine machine(Platform platform, WorkerRuntime runtime) throws IOException {
+        Path sockets = Files.createDirectories(platform.sockets().path());
+        Files.setPosixFilePermissions(sockets, PosixFilePermissions.fromString("rwxr-xr-x"));
+        var offLimits = new ArrayList<>(List.of(platform.home().root(), platform.blobFolder()));
+        offLimits.addAll(platform.configuration().files());
+        offLimits.addAll(DockerBackend.sockets(platform.environment()));
+        return new Machine(
+                platform.node(),
+                platform.environment(),
+                Account.ofServer(),
+                runtime.folder(),
+                sockets,
+                platform.home().folder("sandboxes"),
+                new OffLimits(offLimits));
+    }
+
+    @Bean
+    Backends backends(Machine machine, Clock clock) {
+        return new Backends(List.of(
+                new DockerBackend(machine, clock), new BubblewrapBackend(machine), new ProcessBackend(machine)));
+    }
+
+    @Bean
+    Reports reports(Events events, Publisher publisher) {
+        return new Reports(events, publisher::publish);
+    }
+
+    @Bean
+    CompactedView<AgentTask> tasks(Platform platform) {
+        return CompactedView.open(platform.kafka(), Topics.AGENT_TASKS);
+    }
+
+    @Bean
+    Manager manager(
+            Platform platform,
+            SandboxSettings settings,
+            Machine machine,
+            WorkerRuntime runtime,
+            Backends backends,
+            Reports reports,
+            CompactedView<AgentTask> tasks,
+            Heartbeats heartbeats) {
+        var manager = new Manager(platform, settings.slots(), machine, backends, reports, tasks, heartbeats);
+        if (manager.start() == 0) {
+            runtime.removeOthers();
+        }
+        return manager;
+    }
+}

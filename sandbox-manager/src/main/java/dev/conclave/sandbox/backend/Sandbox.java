@@ -1,0 +1,42 @@
+package dev.conclave.sandbox.backend;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** One sandbox with one main process, and all that this starts. Each call may be repeated, also after the exit. */
+public interface Sandbox {
+    /** The backend's name for it. */
+    String id();
+
+    /** What it was started from, where the backend uses images. */
+    Optional<Image> image();
+
+    /** Completes, and never exceptionally, once the main process and with it all others have ended. */
+    CompletableFuture<Exit> exit();
+
+    /** Returns once no process in it runs. */
+    void pause();
+
+    void resume();
+
+    /** Sends SIGTERM to the main process alone. */
+    void terminate();
+
+    /** Returns once all its processes are dead, even if they were paused. */
+    void kill();
+
+    /** Kills it and removes its files. What cannot be removed now is left to {@link Backend#sweep}. */
+    void remove();
+
+    /** An image by the name that was asked for, and the digest that this stood for. */
+    record Image(String name, String digest) {}
+
+    /**
+     * How a sandbox ended.
+     *
+     * @param code of the main process; 128 more than the signal if one killed it
+     * @param outOfMemory whether it ended because of its memory limit
+     * @param output the end of what the main process printed
+     */
+    record Exit(int code, boolean outOfMemory, String output) {}
+}

@@ -1,0 +1,139 @@
+package dev.conclave.sandbox.host;
+
+import dev.conclave.sandbox.backend.Backend;
+import dev.conclave.sandbox.backend.Launch;
+import dev.conclave.sandbox.backend.Layout;
+import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.sandbox.backend.Sandbox;
+import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.backend.SearchPath;
+import dev.conclave.schemas.BackendState;
+import dev.conclave.schemas.SandboxSpec;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sandboxes made of the kernel's namespaces, with the machine's own programs in them. They die with the server. */
+public final class BubblewrapBackend implements Backend {
+    public static final String ALIAS = "bubblewrap";
+
+    private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
+    private static final Launch TRIAL = new Launch(
+            List.of("/bin/sh", "-c", "true"),
+            Map.of(),
+            SandboxSpec.newBuilder()
+                    .setBackend(ALIAS)
+                    .setImage("")
+                    .setMemoryMb(64)
+                    .setCpus(1)
+                    .setUser("agent")
+                    .build());
+
+    private final Machine machine;
+    private final HostSandboxes sandboxes;
+
+    /** Finding it reads every folder on the PATH, so that is done at each probe and not at each start. */
+    private volatile @Nullable HostView view;
+
+    public BubblewrapBackend(Machine machine) {
+        this.machine = machine;
+        sandboxes = new HostSandboxes(machine.scratch(), ALIAS, true);
+    }
+
+    @Override
+    public String alias() {
+        return ALIAS;
+    }
+
+    @Override
+    public BackendState probe() {
+        var state = BackendState.newBuilder().setAlias(ALIAS).setUnenforced(HostSandboxes.UNENFORCED);
+        try {
+            view = HostView.of(machine);
+            Sandbox.Exit trial = outcome(start(TRIAL));
+            if (trial.code() != 0) {
+                return state.setDetail(diagnosis(trial.output())).build();
+            }
+            return state.setReady(true).setDetail(version()).build();
+        } catch (RuntimeException e) {
+            return state.setDetail(SandboxException.reason(e)).build();
+        }
+    }
+
+    @Override
+    public String runtimeFolder() {
+        return Layout.RUNTIME;
+    }
+
+    @Override
+    public Sandbox start(Launch launch) {
+        if (launch.asRoot()) {
+            throw new SandboxException("The profile has `user: root`, which needs the docker backend: under bubblewrap"
+                    + " the system's folders are read-only. Start a container engine, or set `user: agent`.");
+        }
+        Path bwrap = program();
+        HostView known = view;
+        HostView host = known == null ? HostView.of(machine) : known;
+        return sandboxes.start(launch, folder -> {
+            var command = new BubblewrapCommand(machine, host, folder);
+            command.fillFolder();
+            return HostSandboxes.process(command.line(bwrap, launch), host.variables(), host.path());
+        });
+    }
+
+    @Override
+    public Optional<Sandbox> adopt(String sandboxId) {
+        return Optional.empty();
+    }
+
+    @Override
+    public void sweep() {
+        sandboxes.sweep();
+    }
+
+    @Override
+    public void close() {
+        sandboxes.close();
+    }
+
+    /** Why bubblewrap printed that, and what to do. */
+    static String diagnosis(String output) {
+        String failure = "bubblewrap cannot make a sandbox here (" + output + ").";
+        if (Stream.of("namespace", "uid map", "RTM_NEWADDR").noneMatch(output::contains)) {
+            return failure;
+        }
+        return failure + " This system forbids the namespaces that it needs. On Ubuntu, give bwrap an AppArmor profile"
+                + " or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; elsewhere, set"
+                + " kernel.unprivileged_userns_clone=1 and user.max_user_namespaces above 0.";
+    }
+
+    private Path program() {
+        return machine.searchPath()
+                .find("bwrap")
+                .orElseThrow(() -> new SandboxException(
+                        "bwrap is not on the server's PATH. Install it, for instance with `apt install bubblewrap`."));
+    }
+
+    private String version() {
+        List<String> command = List.of(program().toString(), "--version");
+        return outcome(sandboxes.start(TRIAL, _ -> HostSandboxes.process(command, Map.of(), SearchPath.USUAL)))
+                .output();
+    }
+
+    private static Sandbox.Exit outcome(Sandbox sandbox) {
+        try {
+            return sandbox.exit()
+                    .copy()
+                    .completeOnTimeout(
+                            new Sandbox.Exit(1, false, "it hangs"), PROBE_PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                    .join();
+        } finally {
+            sandbox.remove();
+        }
+    }
+}

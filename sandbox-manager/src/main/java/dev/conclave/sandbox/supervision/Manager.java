@@ -1,0 +1,143 @@
+package dev.conclave.sandbox.supervision;
+
+import dev.conclave.kit.events.Attempt;
+import dev.conclave.kit.kafka.CompactedView;
+import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.service.Platform;
+import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.schemas.AgentTask;
+import dev.conclave.schemas.ManagerState;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one {@link Supervisor} for each task that is addressed to this node, and describes them in the heartbeat. */
+public final class Manager implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
+    private static final Duration LAST_LOOK = Duration.ofMillis(700);
+    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(15);
+
+    private final String node;
+    private final CompactedView<AgentTask> tasks;
+    private final Heartbeats heartbeats;
+    private final Supervisor.Shared shared;
+    private final Map<String, Supervisor> supervisors = new ConcurrentHashMap<>();
+    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+
+    public Manager(
+            Platform platform,
+            int slots,
+            Machine machine,
+            Backends backends,
+            Reports reports,
+            CompactedView<AgentTask> tasks,
+            Heartbeats heartbeats) {
+        this.node = platform.node();
+        this.tasks = tasks;
+        this.heartbeats = heartbeats;
+        shared = new Supervisor.Shared(
+                backends,
+                new Placement(backends, machine.offLimits()),
+                new Slots(slots, () -> supervisors.values().forEach(Supervisor::wake)),
+                new Journal(platform.home().folder("attempts")),
+                reports,
+                platform.clock(),
+                heartbeats::beatNow);
+    }
+
+    /**
+     * Takes over what an earlier manager left, and from then on follows the tasks.
+     *
+     * @return how many attempts there were to take over
+     */
+    public int start() {
+        List<AgentTask> inherited =
+                tasks.all().values().stream().filter(this::isMine).toList();
+        shared.journal().retain(inherited.stream().map(Attempt::of).toList());
+        var recovered = new HashMap<String, Supervisor>();
+        for (AgentTask task : inherited) {
+            var supervisor = new Supervisor(shared, task);
+            supervisor.recover();
+            recovered.put(Attempt.of(task).key(), supervisor);
+        }
+        // The scheduler chooses by the first heartbeat, so that must know the backends.
+        var _ = shared.backends().states();
+        shared.backends().beginUpkeep();
+        heartbeats.describeWith(heartbeat -> heartbeat.setManager(state()));
+        synchronized (this) {
+            tasks.addListener((key, _) -> reconcile(key));
+            supervisors.putAll(recovered);
+            Stream.concat(recovered.keySet().stream(), tasks.all().keySet().stream())
+                    .distinct()
+                    .forEach(this::reconcile);
+            recovered.forEach(this::run);
+        }
+        return inherited.size();
+    }
+
+    /** Finishes the removals that were asked for until now, and leaves all other sandboxes to their backends. */
+    @Override
+    public void close() {
+        if (!supervisors.isEmpty()) {
+            tasks.catchUp(LAST_LOOK);
+        }
+        synchronized (this) {
+            supervisors.values().forEach(Supervisor::leave);
+            threads.shutdown();
+        }
+        try {
+            if (!threads.awaitTermination(CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+                LOG.warn("Stopping before the backends have answered: attempts={}", supervisors.keySet());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private synchronized void reconcile(String key) {
+        AgentTask task = tasks.get(key).filter(this::isMine).orElse(null);
+        Supervisor supervisor = supervisors.get(key);
+        if (supervisor != null) {
+            supervisor.update(task);
+        } else if (task != null && !threads.isShutdown()) {
+            supervisor = new Supervisor(shared, task);
+            supervisors.put(key, supervisor);
+            run(key, supervisor);
+        }
+    }
+
+    private void run(String key, Supervisor supervisor) {
+        threads.execute(() -> {
+            try {
+                supervisor.run();
+            } finally {
+                supervisors.remove(key);
+                heartbeats.beatNow();
+            }
+            // The key may have been written again while its sandbox was being removed.
+            reconcile(key);
+        });
+    }
+
+    private boolean isMine(AgentTask task) {
+        return task.getManager().equals(node);
+    }
+
+    private ManagerState state() {
+        return ManagerState.newBuilder()
+                .setSlots(shared.slots().size())
+                .setBackends(shared.backends().states())
+                .setAttempts(new TreeMap<>(supervisors)
+                        .values().stream().map(Supervisor::describe).toList())
+                .build();
+    }
+}

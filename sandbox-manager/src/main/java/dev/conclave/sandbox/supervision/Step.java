@@ -1,0 +1,49 @@
+package dev.conclave.sandbox.supervision;
+
+import dev.conclave.sandbox.backend.Sandbox;
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentTask;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What to do next with a sandbox that exists. */
+sealed interface Step {
+    /** How long a worker that ended well may be ahead of the scheduler's answer to its verdict. */
+    Duration VERDICT_PATIENCE = Duration.ofSeconds(5);
+
+    /** Nothing, until something changes or that time has passed. */
+    record Wait(Duration atMost) implements Step {}
+
+    record Pause() implements Step {}
+
+    record Resume() implements Step {}
+
+    /** Kills what still runs, and then reports. With {@code flush}, the worker may first send what it has spooled. */
+    record End(AgentFinished outcome, boolean flush) implements Step {}
+
+    /** A sandbox's exit, and how long ago it was seen. */
+    record Ended(Sandbox.Exit exit, Duration ago) {}
+
+    /** The step that brings a sandbox closer to its task. */
+    static Step next(AgentTask task, Stopwatch stopwatch, @Nullable Ended ended, Instant now) {
+        if (task.getDesired().equals("stopped")) {
+            // Its grant is gone, so the bridge would take nothing more from it.
+            return new End(Outcomes.stopped(task.getStopReason()), false);
+        }
+        if (ended != null) {
+            return ended.exit().code() == 0 && ended.ago().compareTo(VERDICT_PATIENCE) < 0
+                    ? new Wait(VERDICT_PATIENCE.minus(ended.ago()))
+                    : new End(Outcomes.died(ended.exit(), Placement.specOf(task).getMemoryMb()), false);
+        }
+        boolean paused = stopwatch.runningSince() == null;
+        if (task.getDesired().equals("paused")) {
+            return paused ? new Wait(Duration.ofDays(1)) : new Pause();
+        }
+        if (paused) {
+            return new Resume();
+        }
+        Duration left = Duration.ofSeconds(task.getTimeoutSeconds()).minus(stopwatch.used(now));
+        return left.isPositive() ? new Wait(left) : new End(Outcomes.timedOut(task.getTimeoutSeconds()), true);
+    }
+}

@@ -1,0 +1,276 @@
+package dev.conclave.sandbox.supervision;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.events.Attempt;
+import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.sandbox.backend.Backend;
+import dev.conclave.sandbox.backend.Launch;
+import dev.conclave.sandbox.backend.Sandbox;
+import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentTask;
+import dev.conclave.schemas.LiveAttempt;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sees one attempt through, on a thread of its own: waits for a slot and a backend, starts the sandbox, keeps it in the
+ * state that the task asks for, reports its end if the worker cannot, and removes it when the task is withdrawn.
+ */
+final class Supervisor {
+    private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+    private static final Duration FLUSH_GRACE = Duration.ofSeconds(3);
+
+    /** What all supervisors share. {@code onChange} is told when {@link #describe} has something new. */
+    record Shared(
+            Backends backends,
+            Placement placement,
+            Slots slots,
+            Journal journal,
+            Reports reports,
+            Clock clock,
+            Runnable onChange) {}
+
+    private final Shared shared;
+    private final Attempt attempt;
+    private final Semaphore changed = new Semaphore(0);
+    private volatile AgentTask task;
+    private volatile boolean withdrawn;
+    private volatile boolean leaving;
+    private volatile Journal.@Nullable Entry entry;
+    private volatile @Nullable Sandbox sandbox;
+
+    Supervisor(Shared shared, AgentTask task) {
+        this.shared = shared;
+        this.task = task;
+        attempt = Attempt.of(task);
+    }
+
+    /** Takes over the sandbox that an earlier manager started for this attempt, if it is still there. */
+    void recover() {
+        shared.journal().read(attempt).ifPresent(found -> {
+            entry = found;
+            try {
+                Backend backend = shared.backends().named(found.backend());
+                if (shared.backends().state(backend).getReady()) {
+                    backend.adopt(found.sandboxId()).ifPresent(adopted -> {
+                        sandbox = adopted;
+                        shared.slots().take(attempt);
+                    });
+                }
+            } catch (SandboxException e) {
+                LOG.warn("Could not adopt a sandbox: attempt={} cause={}", attempt.key(), e.getMessage());
+            }
+        });
+    }
+
+    /** Null withdraws the task for good. */
+    void update(@Nullable AgentTask wanted) {
+        if (wanted == null) {
+            withdrawn = true;
+        } else {
+            task = wanted;
+        }
+        wake();
+    }
+
+    /** The manager is stopping: the sandbox is left to its backend, and nothing more is reported. */
+    void leave() {
+        leaving = true;
+        wake();
+    }
+
+    void wake() {
+        changed.release();
+    }
+
+    LiveAttempt describe() {
+        var live = LiveAttempt.newBuilder()
+                .setRunId(attempt.runId())
+                .setAgent(attempt.agent())
+                .setAttempt(attempt.number());
+        Journal.Entry known = entry;
+        if (known != null && !Placement.isLocal(task)) {
+            live.setBackend(known.backend()).setSandboxId(known.sandboxId());
+        }
+        return live.build();
+    }
+
+    void run() {
+        try {
+            AgentFinished outcome = outcome();
+            if (outcome != null && !withdrawn) {
+                shared.reports().finished(attempt, outcome);
+            }
+            shared.slots().release(attempt);
+            while (isWanted()) {
+                awaitChange();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            if (withdrawn) {
+                removeSandbox();
+                shared.journal().remove(attempt);
+            }
+        }
+    }
+
+    /** How the attempt ended, with its processes dead. Null if it was withdrawn or left first. */
+    private @Nullable AgentFinished outcome() throws InterruptedException {
+        try {
+            if (entry == null && !task.getStarted()) {
+                startWhenPossible();
+            }
+            Sandbox started = sandbox;
+            if (started != null) {
+                return watch(started, requireNonNull(entry));
+            }
+            if (!isWanted()) {
+                return null;
+            }
+            return isStopped() ? Outcomes.stopped(task.getStopReason()) : Outcomes.lost();
+        } catch (RuntimeException e) {
+            LOG.warn("A sandbox failed: attempt={} cause={}", attempt.key(), SandboxException.reason(e));
+            LOG.debug("The failure in full", e);
+            removeSandbox();
+            return isStopped() ? Outcomes.stopped(task.getStopReason()) : Outcomes.broken(e);
+        }
+    }
+
+    /** Returns with no sandbox if the task is stopped or withdrawn first. It waits for no pull to do so. */
+    private void startWhenPossible() throws InterruptedException {
+        var placing = new FutureTask<>(() -> shared.placement().place(Placement.specOf(task), this::notice)) {
+            @Override
+            protected void done() {
+                wake();
+            }
+        };
+        Thread.ofVirtual().name("place-" + attempt.key()).start(placing);
+        try {
+            while (isWanted() && !isStopped()) {
+                if (placing.isDone()) {
+                    Placement.Place place = placing.get();
+                    if (task.getDesired().equals("running") && shared.slots().tryTake(attempt)) {
+                        start(place);
+                        return;
+                    }
+                }
+                awaitChange();
+            }
+        } catch (ExecutionException e) {
+            throw new SandboxException(SandboxException.reason(e), e);
+        } finally {
+            placing.cancel(true);
+        }
+    }
+
+    private void start(Placement.Place place) {
+        String token = Tokens.random();
+        Backend backend = place.backend();
+        Sandbox started = backend.start(new Launch(
+                WorkerRuntime.command(backend.runtimeFolder()), Map.of("CONCLAVE_SANDBOX_TOKEN", token), place.spec()));
+        sandbox = started;
+        note(new Journal.Entry(
+                backend.alias(),
+                started.id(),
+                Tokens.sha256(token),
+                started.image().orElse(null),
+                place.unenforced(),
+                Stopwatch.startedAt(shared.clock().instant())));
+        shared.onChange().run();
+    }
+
+    private @Nullable AgentFinished watch(Sandbox watched, Journal.Entry first) throws InterruptedException {
+        if (!task.getStarted()) {
+            shared.reports().started(task, first);
+        }
+        var _ = watched.exit().thenRun(this::wake);
+        Instant exitSeen = null;
+        while (isWanted()) {
+            Journal.Entry current = requireNonNull(entry);
+            Instant now = shared.clock().instant();
+            Step.Ended ended = null;
+            if (watched.exit().isDone()) {
+                exitSeen = exitSeen == null ? now : exitSeen;
+                ended = new Step.Ended(watched.exit().join(), Duration.between(exitSeen, now));
+            }
+            // A crash between the two halves of a pause or a resume leaves an entry that repeats the step.
+            switch (Step.next(task, current.stopwatch(), ended, now)) {
+                case Step.Wait(Duration atMost) -> {
+                    boolean _ = changed.tryAcquire(atMost.toNanos(), TimeUnit.NANOSECONDS);
+                }
+                case Step.Pause() -> {
+                    watched.pause();
+                    note(current.with(current.stopwatch().pausedAt(now)));
+                }
+                case Step.Resume() -> {
+                    watched.resume();
+                    note(current.with(current.stopwatch().resumedAt(now)));
+                }
+                case Step.End(AgentFinished outcome, boolean flush) -> {
+                    end(watched, flush);
+                    return outcome;
+                }
+            }
+        }
+        return null;
+    }
+
+    private void end(Sandbox ending, boolean flush) throws InterruptedException {
+        if (flush) {
+            ending.terminate();
+            var exited = new CountDownLatch(1);
+            var _ = ending.exit().thenRun(exited::countDown);
+            boolean _ = exited.await(FLUSH_GRACE.toMillis(), TimeUnit.MILLISECONDS);
+        }
+        ending.kill();
+    }
+
+    private void removeSandbox() {
+        Sandbox removed = sandbox;
+        sandbox = null;
+        try {
+            if (removed != null) {
+                removed.remove();
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("Could not remove a sandbox: attempt={} cause={}", attempt.key(), SandboxException.reason(e));
+        }
+    }
+
+    private void note(Journal.Entry changedEntry) {
+        shared.journal().write(attempt, changedEntry);
+        entry = changedEntry;
+    }
+
+    private void notice(String level, String text) {
+        if (isWanted() && !isStopped()) {
+            shared.reports().notice(attempt, level, text);
+        }
+    }
+
+    private void awaitChange() throws InterruptedException {
+        changed.acquire();
+        changed.drainPermits();
+    }
+
+    private boolean isWanted() {
+        return !withdrawn && !leaving;
+    }
+
+    private boolean isStopped() {
+        return task.getDesired().equals("stopped");
+    }
+}

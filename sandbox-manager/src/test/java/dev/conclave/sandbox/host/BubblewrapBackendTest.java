@@ -1,0 +1,188 @@
+package dev.conclave.sandbox.host;
+
+import static dev.conclave.sandbox.backend.TestMachine.program;
+import static dev.conclave.sandbox.backend.TestMachine.write;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.conclave.sandbox.backend.Backend;
+import dev.conclave.sandbox.backend.IsolationContract;
+import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.sandbox.backend.OffLimits;
+import dev.conclave.sandbox.backend.Sandbox;
+import dev.conclave.sandbox.backend.SearchPath;
+import dev.conclave.sandbox.backend.TestMachine;
+import dev.conclave.schemas.BackendState;
+import dev.conclave.testing.TestTools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BubblewrapBackendTest extends IsolationContract {
+    /** The usual folders, and the one that has bwrap if that is another. */
+    static final String PATH = SearchPath.USUAL + ":"
+            + SearchPath.of(System.getenv("PATH"))
+                    .find("bwrap")
+                    .map(Path::getParent)
+                    .orElse(Path.of("/usr/bin"));
+
+    @Override
+    protected Backend newBackend(TestMachine on) throws IOException {
+        return new BubblewrapBackend(on.machine(Map.of("PATH", PATH)));
+    }
+
+    @Override
+    protected List<String> remains() throws IOException {
+        return folders();
+    }
+
+    @Test
+    void shouldOutliveTheThreadThatStartedIt() throws Exception {
+        var sandbox = new CompletableFuture<Sandbox>();
+        Thread.ofPlatform()
+                .start(() -> {
+                    sandbox.complete(start("touch $SHARED/ready; until [ -e $SHARED/go ]; do sleep 0.01; done"));
+                    awaitFile("ready");
+                })
+                .join();
+
+        Files.createFile(shared.resolve("go"));
+
+        assertThat(sandbox.get().exit().join().code()).isZero();
+    }
+
+    @Test
+    void shouldEndWithItsBackend() throws IOException {
+        startTicking();
+
+        backend.close();
+
+        assertNoMoreTicks();
+        assertThat(remains()).isEmpty();
+    }
+
+    @Test
+    void shouldShowLittleOfEtcAndHaveNoWritableMemory() {
+        String output = run("""
+                ls -d /etc/{shadow,machine-id,hostname,resolv.conf,npmrc,pip.conf,gitconfig,apt,ssh,ssl/private} \\
+                  /etc/maven/settings.xml /usr/local/etc/* /sys /run /var/lib 2>/dev/null
+                awk '$3 == "tmpfs" && $4 ~ /^rw/ && $2 !~ "^/(dev/.|tmp|var/tmp|home|workspace|conclave)"' /proc/mounts
+                cut -d: -f1 /etc/passwd
+                """).output();
+
+        assertThat(output.lines()).containsExactly("root", "agent");
+    }
+
+    @Test
+    void shouldRunTheToolchainsOfAHomeAndShowNothingElseOfIt() throws IOException {
+        Path home = node.shared("user");
+        Path node22 = home.resolve(".nvm/versions/node/v22");
+        link(node22.resolve("bin/npm"), program(node22.resolve("lib/node_modules/npm/cli.js"), "npm"));
+        Path jdk = home.resolve(".sdkman/candidates/java/25");
+        write(jdk.resolve("bin/java"), "#!/bin/sh\ncat " + jdk.resolve("conf/word"), "rwxr-xr-x");
+        write(jdk.resolve("conf/word"), "java\n", "rw-r--r--");
+        write(jdk.resolve("lib/modules"), "", "rw-r--r--");
+        link(jdk.resolveSibling("current"), jdk);
+        Path python = program(home.resolve(".pyenv/versions/3.13/bin/python"), "python");
+        write(home.resolve(".pyenv/shims/python"), "#!/bin/sh\nexec " + python, "rwxr-xr-x");
+        program(home.resolve(".cargo/bin/cargo"), "cargo");
+        program(home.resolve(".cargo/bin/rustup"), "rustup");
+        write(home.resolve(".rustup/settings.toml"), "rustup\n", "rw-r--r--");
+        link(home.resolve(".local/bin/tool"), program(home.resolve(".local/share/tool/versions/1"), "tool"));
+        link(home.resolve(".local/bin/java25"), jdk.resolveSibling("current/bin/java"));
+        program(home.resolve("project/run"), "run");
+        program(home.resolve("top"), "top");
+        for (String secret : List.of(
+                ".ssh/id",
+                ".cargo/credentials.toml",
+                ".local/share/keyrings/login",
+                ".local/lib/notes",
+                ".nvm/versions/node/v22/etc/npmrc",
+                ".sdkman/etc/config",
+                "project/.env")) {
+            write(home.resolve(secret), "private", "rw-r--r--");
+        }
+        String path = Stream.of(
+                        "",
+                        "project",
+                        ".nvm/versions/node/v22/bin",
+                        ".sdkman/candidates/java/current/bin",
+                        ".pyenv/shims",
+                        ".cargo/bin",
+                        ".local/bin")
+                .map(folder -> home.resolve(folder) + ":")
+                .collect(Collectors.joining());
+
+        String output = runOn(
+                node.machine(Map.of("HOME", home.toString(), "PATH", path + PATH)),
+                "npm; java; python; cargo; cat $RUSTUP_HOME/settings.toml; tool; java25; run; top; grep -rl private "
+                        + home);
+
+        assertThat(output.lines())
+                .containsExactly("npm", "java", "python", "cargo", "rustup", "tool", "java", "run", "top");
+    }
+
+    @Test
+    void shouldHideTheHomeAndTheSecretsInsideAFolderThatIsShown() throws IOException {
+        Path bin = program(node.shared("tools").resolve("bin/tool"), "tool").getParent();
+        var inside = new TestMachine(bin);
+        Path secrets = write(bin.resolve("secrets.yaml"), "the admin's key", "rw-r--r--");
+        Files.setPosixFilePermissions(inside.home(), PosixFilePermissions.fromString("rwxr-xr-x"));
+        Machine usual = inside.machine(Map.of("PATH", bin + ":" + inside.home() + ":" + PATH));
+        var machine = new Machine(
+                usual.node(),
+                usual.environment(),
+                usual.server(),
+                usual.runtime(),
+                usual.sockets(),
+                usual.scratch(),
+                new OffLimits(List.of(inside.home(), secrets)));
+
+        assertThat(runOn(machine, "tool; ls -A " + inside.home() + "; grep -rls admin " + bin))
+                .isEqualTo("tool");
+    }
+
+    @Test
+    void shouldRunTheRealAgentClis() throws IOException {
+        Machine machine = node.machine(Map.of("PATH", TestTools.nodeModules().resolve(".bin") + ":" + PATH));
+
+        assertThat(runOn(machine, "claude --version; codex --version")).contains("Claude Code", "codex-cli");
+    }
+
+    @Test
+    void shouldRefuseRootSinceItCouldInstallNothing() {
+        assertThatThrownBy(() -> run("true", spec().setUser("root"))).hasMessageContaining("needs the docker backend");
+    }
+
+    @Test
+    void shouldNameTheFixWhenItIsMissingOrForbidden() throws IOException {
+        try (var missing = new BubblewrapBackend(node.machine(Map.of("PATH", shared.toString())))) {
+            assertThat(missing.probe().getDetail()).contains("apt install bubblewrap");
+
+            write(shared.resolve("bwrap"), "#!/bin/sh\necho bwrap: setting up uid map: denied; exit 1", "rwxr-xr-x");
+
+            BackendState forbidden = missing.probe();
+            assertThat(forbidden.getReady()).isFalse();
+            assertThat(forbidden.getDetail()).contains("uid map: denied", "AppArmor");
+        }
+    }
+
+    private String runOn(Machine machine, String script) {
+        try (var other = new BubblewrapBackend(machine)) {
+            return TestMachine.run(other, TestMachine.shell(script, TestMachine.spec("bubblewrap", "none")))
+                    .output();
+        }
+    }
+
+    private static void link(Path link, Path target) throws IOException {
+        Files.createDirectories(link.getParent());
+        Files.createSymbolicLink(link, link.getParent().relativize(target));
+    }
+}

@@ -1,0 +1,35 @@
+package dev.conclave.sandbox.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.conclave.sandbox.backend.Backend;
+import dev.conclave.sandbox.backend.BackendContract;
+import dev.conclave.sandbox.backend.TestMachine;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ProcessBackendTest extends BackendContract {
+    @Override
+    protected Backend newBackend(TestMachine on) throws IOException {
+        return new ProcessBackend(on.machine(Map.of()));
+    }
+
+    @Override
+    protected List<String> remains() throws IOException {
+        return folders();
+    }
+
+    @Test
+    void shouldSayThatItIsolatesNothing() {
+        assertThat(backend.probe().getUnenforced()).contains("isolation", "network");
+    }
+
+    @Test
+    void shouldReadTheStateOfAProcessWhateverItsName() {
+        var entry = ProcessTable.Entry.parse("41 (a) Z 1 (b) S 7 41 40 0 -1 4 1 0 0 0 0 0 0 0 20 0 3 0 9 8 7\n");
+
+        assertThat(entry).isEqualTo(new ProcessTable.Entry(41, 'S', 7, 40, 3));
+    }
+}
