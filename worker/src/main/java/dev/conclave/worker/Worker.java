@@ -1,5 +1,7 @@
 package dev.conclave.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.conclave.worker.agent.Artifact;
 import dev.conclave.worker.agent.Assignment;
 import dev.conclave.worker.agent.Driver;
@@ -42,7 +44,7 @@ public final class Worker {
         runner = Thread.currentThread();
         try (link;
                 var relay = Relay.open(sandbox, timing.gatewayPatience())) {
-            link.open();
+            link.open(this::giveUp);
             try {
                 attend(link.awaitAssignment(), relay.port());
                 return 0;
@@ -51,7 +53,7 @@ public final class Worker {
                 return 1;
             }
         } catch (IOException | UncheckedIOException | InterruptedException e) {
-            System.err.println("The worker gives up: " + e.getMessage());
+            System.err.println("The worker gives up. " + e);
             return 1;
         } finally {
             ended.countDown();
@@ -71,6 +73,12 @@ public final class Worker {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private void giveUp(String reason) {
+        System.err.println("The worker gives up. " + reason);
+        stopping = true;
+        requireNonNull(runner).interrupt();
     }
 
     private void attend(Assignment assignment, int port) throws IOException, InterruptedException {

@@ -6,10 +6,12 @@ import dev.conclave.bridge.frames.ViolationException;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Grant;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PushbackInputStream;
+import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
@@ -84,7 +86,7 @@ final class Connection {
     private void read() {
         String tokenSha256 = null;
         try {
-            var in = new PushbackInputStream(Channels.newInputStream(channel));
+            InputStream in = Channels.newInputStream(channel);
             String greeted = Tokens.sha256(Greeting.readToken(in));
             tokenSha256 = greeted;
             server.onGreeted(this, greeted);
@@ -93,8 +95,8 @@ final class Connection {
             int first = in.read();
             Intake admitted = intake;
             if (first >= 0 && admitted != null) {
-                in.unread(first);
-                admitted.take(new DataInputStream(new BufferedInputStream(in, 64 * 1024)), this);
+                var frames = new SequenceInputStream(new ByteArrayInputStream(new byte[] {(byte) first}), in);
+                admitted.take(new DataInputStream(new BufferedInputStream(frames, 64 * 1024)), this);
                 in.transferTo(OutputStream.nullOutputStream());
             }
         } catch (ViolationException e) {

@@ -25,6 +25,11 @@ public record Assignment(String run, String agent, JsonObject fields, Limits lim
         return fields.text("driver", "");
     }
 
+    /** Whether the worker is a plain process on the server, with no sandbox around it. */
+    public boolean isLocal() {
+        return fields.text("environment", "").equals("local");
+    }
+
     public String task() {
         return fields.text("task", "");
     }

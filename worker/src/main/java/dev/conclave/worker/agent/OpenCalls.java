@@ -16,6 +16,10 @@ public final class OpenCalls {
         return call;
     }
 
+    public boolean isEmpty() {
+        return open.isEmpty();
+    }
+
     public Optional<ToolUse> find(@Nullable String callId) {
         return Optional.ofNullable(open.get(key(callId))).map(Open::call);
     }

@@ -23,6 +23,7 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
 
     private final ClaudeCodeTools tools = new ClaudeCodeTools();
     private @Nullable JsonObject result;
+    private boolean atWork;
 
     public ClaudeCodeDialect(Transcript transcript) {
         super(transcript);
@@ -30,13 +31,17 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
 
     @Override
     protected Progress onObject(JsonObject object, Line line) {
-        return switch (object.text("type", "")) {
+        Progress progress = switch (object.text("type", "")) {
             case "assistant", "user" -> onMessage(object, line);
             case "result" -> onResult(object);
             case "system" -> onSystem(object, line);
             case "stream_event" -> Progress.WORKING;
             default -> keepRaw(line);
         };
+        if (progress != Progress.UNCHANGED) {
+            atWork = progress == Progress.WORKING;
+        }
+        return progress;
     }
 
     @Override
@@ -51,7 +56,9 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
             if (structured == null && text.isBlank()) {
                 return exit.unexplained(FailureKind.NO_RESULT, "Claude Code ended with an empty result.");
             }
-            return exit.with(structured == null ? Replies.read(text) : Answer.of(structured, JsonObject.EMPTY));
+            Answer answer = structured == null ? Replies.read(text) : Answer.of(structured, JsonObject.EMPTY);
+            // A signal that finds it idle after its result takes nothing from that result.
+            return exit.wasSignalled() && !atWork ? new Outcome.Succeeded(answer, exit.code()) : exit.with(answer);
         }
         FailureKind kind = switch (subtype) {
             case "error_max_turns" -> FailureKind.MAX_TURNS;

@@ -18,15 +18,21 @@ import org.jspecify.annotations.Nullable;
 /** Reads the events of {@code codex exec --json}. Errors also occur in runs that succeed: only a turn's end decides. */
 public final class CodexDialect extends JsonLinesDialect {
     private final String directory;
+    private final int maxRounds;
     private final OpenCalls calls = new OpenCalls();
     private String reply = "";
+    private int rounds;
     private boolean completed;
     private @Nullable String failure;
 
-    /** Codex does not say where a command ran, so it is given where the agent started. */
-    public CodexDialect(Transcript transcript, String directory) {
+    /**
+     * @param directory where the agent started, since Codex does not say where a command ran
+     * @param maxRounds how many rounds of tool calls it may make; Codex has no limit on turns, and does not report them
+     */
+    public CodexDialect(Transcript transcript, String directory, int maxRounds) {
         super(transcript);
         this.directory = directory;
+        this.maxRounds = maxRounds;
     }
 
     @Override
@@ -53,11 +59,16 @@ public final class CodexDialect extends JsonLinesDialect {
                 return keepRaw(line);
             }
         }
-        return Progress.WORKING;
+        return rounds > maxRounds ? Progress.EXHAUSTED : Progress.WORKING;
     }
 
     @Override
     public Outcome verdict(Exit exit) {
+        if (rounds > maxRounds) {
+            return exit.reported(
+                    FailureKind.MAX_TURNS,
+                    "Codex was stopped after max_turns (" + maxRounds + ") rounds of tool calls.");
+        }
         if (failure != null) {
             // Codex hides the body of the gateway's 429, and prints these words for its code.
             return failure.startsWith("Quota exceeded")
@@ -80,17 +91,25 @@ public final class CodexDialect extends JsonLinesDialect {
     }
 
     private void start(ToolUse call) {
+        countRound();
         transcript.add(Message.of(Message.Kind.TOOL_CALL, String.valueOf(call.input()), calls.start(call)));
     }
 
     private void end(ToolUse call, JsonObject item) {
         if (calls.find(call.callId()).isEmpty()) {
+            countRound();
             transcript.add(Message.of(Message.Kind.TOOL_CALL, String.valueOf(call.input()), call));
         }
         boolean failed = !item.text("status", "completed").equals("completed");
         String output = item.text("aggregated_output", Json.write(item));
         transcript.add(
                 Message.of(Message.Kind.TOOL_RESULT, output, calls.end(call, failed, item.integer("exit_code"))));
+    }
+
+    private void countRound() {
+        if (calls.isEmpty()) {
+            rounds++;
+        }
     }
 
     private Optional<ToolUse> callOf(JsonObject item) {

@@ -36,7 +36,8 @@ public final class CodexDriver implements Driver {
             throw new SetupException("Codex is not in the sandbox: there is no 'codex' on its PATH. Install it with"
                     + " 'npm install -g @openai/codex', or use the image from 'conclave image build'.");
         }
-        var dialect = new CodexDialect(session.transcript(), FileNames.text(session.directory()));
+        var dialect =
+                new CodexDialect(session.transcript(), FileNames.text(session.directory()), assignment.maxTurns());
         return AgentProcess.run(session, launch, dialect);
     }
 

@@ -36,7 +36,7 @@ public final class CommandDriver implements Driver {
                 new TextDialect(transcript, session.assignment().limits().textBytes());
             case "jsonl" -> new JsonlDialect(transcript);
             case "claude-code" -> new ClaudeCodeDialect(transcript);
-            case "codex" -> new CodexDialect(transcript, FileNames.text(session.directory()));
+            case "codex" -> new CodexDialect(transcript, FileNames.text(session.directory()), Integer.MAX_VALUE);
             default ->
                 throw new SetupException("output: '" + output + "' is unknown. Use text, jsonl, claude-code or codex.");
         };

@@ -100,27 +100,29 @@ public final class Json {
         };
     }
 
+    @SuppressWarnings("IfChainToSwitch") // A switch on types generates a class at run time, which the AOT cache omits.
     private static void write(JsonGenerator generator, Object value) {
-        switch (value) {
-            case JsonObject object -> {
-                generator.writeStartObject();
-                for (Map.Entry<String, Object> member : object.members().entrySet()) {
-                    generator.writeName(member.getKey());
-                    write(generator, member.getValue());
-                }
-                generator.writeEndObject();
+        if (value instanceof JsonObject object) {
+            generator.writeStartObject();
+            for (Map.Entry<String, Object> member : object.members().entrySet()) {
+                generator.writeName(member.getKey());
+                write(generator, member.getValue());
             }
-            case List<?> items -> {
-                generator.writeStartArray();
-                for (Object item : items) {
-                    write(generator, item);
-                }
-                generator.writeEndArray();
+            generator.writeEndObject();
+        } else if (value instanceof List<?> items) {
+            generator.writeStartArray();
+            for (Object item : items) {
+                write(generator, item);
             }
-            case String text -> generator.writeString(text);
-            case BigDecimal number -> generator.writeNumber(number);
-            case Boolean flag -> generator.writeBoolean(flag);
-            default -> generator.writeNull();
+            generator.writeEndArray();
+        } else if (value instanceof String text) {
+            generator.writeString(text);
+        } else if (value instanceof BigDecimal number) {
+            generator.writeNumber(number);
+        } else if (value instanceof Boolean flag) {
+            generator.writeBoolean(flag);
+        } else {
+            generator.writeNull();
         }
     }
 }

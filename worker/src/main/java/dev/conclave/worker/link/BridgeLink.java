@@ -22,8 +22,10 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,31 +41,36 @@ public final class BridgeLink implements Closeable {
 
     private final Sandbox sandbox;
     private final Spool spool;
-    private final CompletableFuture<Assignment> assignment = new CompletableFuture<>();
-    private final CompletableFuture<Boolean> done = new CompletableFuture<>();
+    private final BlockingQueue<Assignment> assignment = new ArrayBlockingQueue<>(1);
+    private final CountDownLatch delivered = new CountDownLatch(1);
     private final Thread reader = new Thread(this::keepConnected, "bridge-reader");
+    private boolean assigned;
+    private volatile boolean over;
     private volatile @Nullable Ending ending;
+    private volatile Consumer<String> onFailure = _ -> {};
 
     public BridgeLink(Sandbox sandbox) throws IOException {
         this.sandbox = sandbox;
         spool = new Spool(sandbox.state());
     }
 
-    public void open() {
+    /** Starts to connect. The listener is told why, if the link has to give up; nothing is delivered after that. */
+    public void open(Consumer<String> failureListener) {
+        onFailure = failureListener;
         reader.setDaemon(true);
         reader.start();
     }
 
     /** Waits without limit: a warm sandbox may stand ready for hours. */
-    public Assignment awaitAssignment() throws IOException, InterruptedException {
-        return await(assignment);
+    public Assignment awaitAssignment() throws InterruptedException {
+        return assignment.take();
     }
 
     /** Returns once Kafka has every message and the verdict. */
-    public void deliver(Frame verdict, List<Artifact> artifacts) throws IOException, InterruptedException {
+    public void deliver(Frame verdict, List<Artifact> artifacts) throws InterruptedException {
         ending = new Ending(verdict, artifacts);
         spool.seal();
-        await(done);
+        delivered.await();
     }
 
     /** Gives the spooled messages a last chance to arrive. */
@@ -73,7 +80,7 @@ public final class BridgeLink implements Closeable {
 
     @Override
     public void close() throws IOException {
-        done.complete(false);
+        over = true;
         reader.interrupt();
         spool.close();
     }
@@ -85,7 +92,7 @@ public final class BridgeLink implements Closeable {
     private void keepConnected() {
         long pauseMs = FIRST_PAUSE_MS;
         try {
-            while (!done.isDone()) {
+            while (!over) {
                 try (var channel = SocketChannel.open(
                         UnixDomainSocketAddress.of(sandbox.sockets().resolve("bridge.sock")))) {
                     converse(channel);
@@ -108,17 +115,23 @@ public final class BridgeLink implements Closeable {
         var sender = new Thread(() -> send(out), "bridge-sender");
         sender.setDaemon(true);
         try {
-            while (!done.isDone()) {
+            while (!over) {
                 Frame frame = Frame.read(in);
                 switch (frame.type()) {
                     case Frame.ASSIGNMENT -> {
                         spool.onConnected();
                         sender.start();
-                        assignment.complete(Assignment.of(
-                                JsonObject.of(Json.parse(frame.get("json")).orElseThrow())));
+                        if (!assigned) {
+                            assigned = true;
+                            assignment.add(Assignment.of(
+                                    JsonObject.of(Json.parse(frame.get("json")).orElseThrow())));
+                        }
                     }
                     case Frame.ACKNOWLEDGED -> spool.acknowledge(Long.parseLong(frame.get("number")));
-                    case Frame.DONE -> done.complete(true);
+                    case Frame.DONE -> {
+                        over = true;
+                        delivered.countDown();
+                    }
                     case Frame.REFUSED -> fail("The bridge refused it: " + frame.get("reason"));
                     default -> throw new IllegalStateException("Unknown frame " + frame.type());
                 }
@@ -172,17 +185,9 @@ public final class BridgeLink implements Closeable {
     }
 
     private IOException fail(String reason) {
-        var failure = new IOException(reason);
-        assignment.completeExceptionally(failure);
-        done.completeExceptionally(failure);
-        return failure;
-    }
-
-    private static <T> T await(CompletableFuture<T> future) throws IOException, InterruptedException {
-        try {
-            return future.get();
-        } catch (ExecutionException e) {
-            throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
-        }
+        over = true;
+        spool.abandon();
+        onFailure.accept(reason);
+        return new IOException(reason);
     }
 }

@@ -27,7 +27,7 @@ final class Spool implements Closeable {
     private long end;
     private boolean connected;
     private boolean sealed;
-    private boolean closed;
+    private boolean abandoned;
 
     /** The file loses its name at once, so the agent cannot remove it by mistake. */
     Spool(Path folder) throws IOException {
@@ -38,7 +38,7 @@ final class Spool implements Closeable {
 
     synchronized void append(byte[] frame) throws IOException {
         try {
-            while (end >= PAUSE_WRITERS_AT && !closed) {
+            while (end >= PAUSE_WRITERS_AT && !abandoned) {
                 wait();
             }
         } catch (InterruptedException e) {
@@ -109,10 +109,15 @@ final class Spool implements Closeable {
         }
     }
 
+    /** The bridge will never catch up, so no writer may wait for it. */
+    synchronized void abandon() {
+        abandoned = true;
+        onDisconnected();
+    }
+
     @Override
     public synchronized void close() throws IOException {
-        closed = true;
-        onDisconnected();
+        abandon();
         file.close();
     }
 }

@@ -8,6 +8,7 @@ import dev.conclave.worker.agent.Message;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Patience;
 import dev.conclave.worker.agent.Session;
+import dev.conclave.worker.agent.SetupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -45,6 +46,9 @@ public final class AgentProcess {
 
     public static Outcome run(Session session, Launch launch, Dialect dialect)
             throws IOException, InterruptedException {
+        if (session.assignment().isLocal()) {
+            throw new SetupException("An agent with 'environment: local' has no sandbox, so it may run no program.");
+        }
         return new AgentProcess(session, dialect).run(launch);
     }
 
@@ -152,6 +156,8 @@ public final class AgentProcess {
         }
         if (progress == Dialect.Progress.CONCLUDED) {
             lingering.set(Optional.of(new Patience(session.timing().linger())));
+        } else if (progress == Dialect.Progress.EXHAUSTED) {
+            lingering.set(Optional.of(new Patience(Duration.ZERO)));
         } else if (progress == Dialect.Progress.WORKING) {
             lingering.set(Optional.empty());
         }

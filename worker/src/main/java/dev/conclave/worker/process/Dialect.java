@@ -10,7 +10,9 @@ public interface Dialect {
         /** It is at work, perhaps again after an earlier result. */
         WORKING,
         /** It has given a result, and is stopped unless it exits or goes on soon. */
-        CONCLUDED
+        CONCLUDED,
+        /** It has passed a limit that the dialect keeps, and is stopped now. */
+        EXHAUSTED
     }
 
     Progress onLine(Line line);

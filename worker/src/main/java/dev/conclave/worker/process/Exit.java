@@ -16,6 +16,10 @@ public record Exit(@Nullable Integer code, String errors) {
         return code == null || code == 0;
     }
 
+    public boolean wasSignalled() {
+        return code != null && code > 128;
+    }
+
     /** Success, unless the program then exited with an error. */
     public Outcome with(Answer answer) {
         return isClean() ? new Outcome.Succeeded(answer, code) : byCode();
