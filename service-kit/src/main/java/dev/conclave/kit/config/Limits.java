@@ -10,6 +10,7 @@ public record Limits(
         int outputLineBytes,
         long outputBytes,
         long artifactBytes,
+        long repositoryBytes,
         int gatewayRequestsPerSecond,
         int gatewayRequestBurst,
         int gatewayConnections) {
@@ -23,6 +24,7 @@ public record Limits(
                 limits.get("output_line_bytes").integer(1024, 256 * MIB).orElse(32 * MIB),
                 limits.get("output_bytes").whole(1024, 1L << 40).orElse(256L * MIB),
                 limits.get("artifact_bytes").whole(0, 1L << 40).orElse(256L * MIB),
+                limits.get("repository_bytes").whole(1, 1L << 40).orElse(1024L * MIB),
                 limits.get("gateway_requests_per_second").integer(1, 1_000_000).orElse(200),
                 limits.get("gateway_request_burst").integer(1, 1_000_000).orElse(2000),
                 limits.get("gateway_connections").integer(1, 65_536).orElse(256));
