@@ -67,6 +67,10 @@ public class RunApiApplication {
                     platform.server().getAddress().getHostAddress(),
                     "server.port",
                     platform.server().getPort(),
+                    // A client that is still sending a file that is too large would miss the 413 if the connection were
+                    // cut.
+                    "server.tomcat.max-swallow-size",
+                    "128MB",
                     "server.shutdown",
                     "immediate",
                     "server.tomcat.basedir",

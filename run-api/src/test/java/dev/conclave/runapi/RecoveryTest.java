@@ -4,12 +4,18 @@ import static dev.conclave.runapi.Stage.json;
 import static dev.conclave.runapi.Stage.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Grant;
 import java.lang.management.ManagementFactory;
+import java.net.URI;
 import java.net.http.HttpResponse;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +29,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
-/** One server's life, in order: a cold start, a manager that dies, and a restart. */
+/** One server's life, in order: a cold start, a manager that dies, a restart, and the loss of its database. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RecoveryTest {
     private static final AtomicLong SECONDS_AHEAD = new AtomicLong();
@@ -118,5 +124,37 @@ class RecoveryTest {
         assertThat(json(stage.get("/status")).path("frozen")).hasSize(1);
         stage.post("/admin/unfreeze", "");
         stage.task(new Attempt("next", "a", 1), "running");
+    }
+
+    @Test
+    @Order(4)
+    void shouldRefuseWhileTheDatabaseIsAwayAndCatchUpAfterwards() throws SQLException {
+        var attempt = new Attempt("next", "a", 1);
+        stage.launch(attempt);
+
+        admitConnections(false);
+        stage.answer(attempt, "kept");
+        HttpResponse<String> refused = stage.post("/runs", "{task: t, agents: [{}]}");
+        admitConnections(true);
+        stage.decide("next", 1);
+
+        assertThat(refused.statusCode()).isEqualTo(503);
+        assertThat(refused.body()).contains("database");
+        assertThat(stage.ended("next").at("/result/final_answer").asString()).isEqualTo("kept");
+    }
+
+    private static void admitConnections(boolean admit) throws SQLException {
+        DatabaseSettings own = stage.platform.platform().database().get();
+        String name =
+                URI.create(own.url().substring("jdbc:".length())).getPath().substring(1);
+        try (Connection connection = DriverManager.getConnection(
+                        own.url().replace("/" + name, "/postgres"), own.user(), own.password());
+                Statement statement = connection.createStatement()) {
+            statement.execute("alter database " + name + " allow_connections " + admit);
+            if (!admit) {
+                statement.execute(
+                        "select pg_terminate_backend(pid, 1000) from pg_stat_activity where datname = '" + name + "'");
+            }
+        }
     }
 }

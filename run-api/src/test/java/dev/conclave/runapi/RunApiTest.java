@@ -4,6 +4,7 @@ import static dev.conclave.runapi.Stage.json;
 import static dev.conclave.runapi.Stage.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.net.httpserver.HttpServer;
@@ -25,6 +26,7 @@ import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.Tokens;
 import dev.conclave.schemas.Topics;
 import dev.conclave.testing.TopicProbe;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -74,6 +76,12 @@ class RunApiTest {
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
+        });
+        audit.createContext("/api/v1/audit/export", exchange -> {
+            exchange.sendResponseHeaders(200, 0);
+            exchange.getResponseBody().write("half".getBytes(UTF_8));
+            exchange.getResponseBody().flush();
+            throw new IOException("The audit service dies");
         });
         audit.start();
         stage.auditUrl = "http://127.0.0.1:" + audit.getAddress().getPort();
@@ -296,7 +304,7 @@ class RunApiTest {
         assertThat(stage.post("/runs", "{task: t, network: {mode: public}, " + ONE + "}")
                         .statusCode())
                 .isEqualTo(403);
-        assertThat(stage.post("/runs", "#".repeat(600_000)).statusCode()).isEqualTo(413);
+        assertThat(stage.post("/runs", "#".repeat(20_000_000)).statusCode()).isEqualTo(413);
         assertThat(json(stage.get("/runs?status=done&since=monday&limit=0&cursor=x&stauts=1"))
                         .path("errors"))
                 .hasSize(5);
@@ -382,6 +390,11 @@ class RunApiTest {
         }
         STREAM_GOES_ON.countDown();
         assertThat(stage.get("/audit/events?q=a%26b").body()).startsWith("/api/v1/audit/events?q=a%26b" + bearer);
+    }
+
+    @Test
+    void shouldNotPassHalfAnExportOffAsWhole() {
+        assertThatThrownBy(() -> stage.get("/audit/export")).hasCauseInstanceOf(IOException.class);
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.Events;
+import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.AgentFinished;
@@ -82,6 +83,25 @@ final class Stage implements AutoCloseable {
 
     void start() {
         context = platform.start(RunApiApplication.SERVICE);
+    }
+
+    /** A further instance on the same broker and database. The caller closes it. */
+    ConfigurableApplicationContext startOnNode(String node) {
+        Platform first = platform.platform();
+        return RunApiApplication.SERVICE.start(new Platform(
+                first.configuration(),
+                first.home(),
+                node,
+                first.environment(),
+                first.server(),
+                first.serviceToken(),
+                first.kafka(),
+                first.database(),
+                first.embeddedPorts(),
+                first.blobFolder(),
+                first.sockets(),
+                first.limits(),
+                first.clock()));
     }
 
     ServerState server() {

@@ -2,6 +2,7 @@ package dev.conclave.runapi.rest;
 
 import dev.conclave.kit.service.Platform;
 import dev.conclave.runapi.cluster.Cluster;
+import dev.conclave.runapi.cluster.UnavailableException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -60,7 +61,7 @@ final class AuditRoutes {
         response.setHeader("X-Accel-Buffering", "no");
         try {
             relay(ask(request), response);
-        } catch (IOException _) {
+        } catch (IOException | UnavailableException _) {
             // One side has gone. A stream that ends before run.finished tells the client to resume it.
         }
     }
@@ -99,10 +100,19 @@ final class AuditRoutes {
                     name -> answer.headers().firstValue(name).ifPresent(value -> response.setHeader(name, value)));
             response.flushBuffer();
             byte[] buffer = new byte[32 * 1024];
-            for (int read = body.read(buffer); read >= 0; read = body.read(buffer)) {
+            for (int read = read(body, buffer); read >= 0; read = read(body, buffer)) {
                 response.getOutputStream().write(buffer, 0, read);
                 response.flushBuffer();
             }
+        }
+    }
+
+    /** Spring would take the cause for a client that has gone, and end the reply as if it were whole. */
+    private static int read(InputStream body, byte[] buffer) {
+        try {
+            return body.read(buffer);
+        } catch (IOException _) {
+            throw new UnavailableException("The audit service broke off its answer.");
         }
     }
 }

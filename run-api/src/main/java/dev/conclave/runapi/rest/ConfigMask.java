@@ -21,22 +21,26 @@ final class ConfigMask {
 
     /** Paths, where {@code *} is any one key and {@code |} parts the choices. Each covers all that lies below it. */
     private static final List<String> PLAIN = List.of(
-            "server.port|bind",
+            "server.port|bind|socket_folder",
+            "blobs.folder",
             "kafka.bootstrap_servers|topic_prefix|port",
             "database.user",
             "logging.level|format|output",
-            "audit.model_bodies",
+            "audit.model_bodies|bind|port|retention_days",
             "default_model|limits",
             "sandbox.slots|warm",
             "providers.*.api",
-            "models.*.provider|usd_per_mtok",
+            "models.*.provider|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",
-            "gateway.hosts",
+            "gateway.hosts|no_proxy|ca_file|silence_seconds",
             "profiles.*.sandbox|limits|network|apis|tools|provider_tools",
             "profiles.*.agents.*.driver|environment|model|role|max_turns|temperature|max_tokens|tools|working_directory|output");
 
     private static final List<String> URLS = List.of(
-            "database|schema_registry.url", "providers|apis.*.base_url", "web_search.base_url", "gateway.parent_proxy");
+            "database|schema_registry|audit.url",
+            "providers|apis.*.base_url",
+            "web_search.base_url",
+            "gateway.parent_proxy");
 
     private ConfigMask() {}
 
