@@ -12,6 +12,7 @@ import dev.conclave.worker.agent.Sandbox;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.answers.OutputSchema;
+import dev.conclave.worker.json.Json;
 import dev.conclave.worker.link.BridgeLink;
 import dev.conclave.worker.link.Frames;
 import dev.conclave.worker.link.SpooledTranscript;
@@ -45,6 +46,7 @@ public final class Worker {
         try (link;
                 var relay = Relay.open(sandbox, timing.gatewayPatience())) {
             link.open(this::giveUp);
+            Json.warmUp();
             try {
                 attend(link.awaitAssignment(), relay.port());
                 return 0;

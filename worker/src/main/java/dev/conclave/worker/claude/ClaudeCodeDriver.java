@@ -25,9 +25,6 @@ import java.util.Set;
 
 /** Runs the {@code claude} on the sandbox's PATH, against the gateway and with no questions asked. */
 public final class ClaudeCodeDriver implements Driver {
-    /** Linux refuses an argument of 128 KiB. A larger schema is still in the instructions, and is still checked. */
-    private static final int SCHEMA_ARGUMENT_CHARACTERS = 32 * 1024;
-
     @Override
     public Outcome run(Session session) throws IOException, InterruptedException {
         Assignment assignment = session.assignment();
@@ -59,12 +56,8 @@ public final class ClaudeCodeDriver implements Driver {
             command.add("--model=" + model);
         }
         JsonObject schema = assignment.fields().object("output_schema");
-        String schemaText = Json.write(schema);
-        // It becomes a tool's input, which must be an object, and Claude Code's validator knows only one draft.
-        if (schema.text("type", "").equals("object")
-                && schema.get("$schema") == null
-                && schemaText.length() <= SCHEMA_ARGUMENT_CHARACTERS) {
-            command.addAll(List.of("--json-schema", schemaText));
+        if (ToolSchemas.suits(schema)) {
+            command.addAll(List.of("--json-schema", Json.write(schema)));
         }
         command.addAll(assignment.arguments());
         return command;

@@ -37,6 +37,13 @@ public final class Json {
 
     private Json() {}
 
+    /** Sets the parser and the generator up, which takes some 15 ms that a waiting worker has to spare. */
+    public static void warmUp() {
+        parse("{\"a\": [1, \"\\n\", true]}").ifPresent(value -> {
+            var _ = write(value);
+        });
+    }
+
     /** The value, if the whole text is exactly one. */
     public static Optional<Object> parse(String text) {
         try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), text)) {
