@@ -83,7 +83,7 @@ public class AuditApplication {
 
     @Bean
     Pages pages(Database database) {
-        return new Pages(database.jdbc());
+        return new Pages(database);
     }
 
     @Bean

@@ -7,10 +7,12 @@ import static dev.conclave.audit.Samples.fetch;
 import static dev.conclave.audit.Samples.message;
 import static dev.conclave.audit.Samples.modelCall;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.conclave.audit.rows.RowJson;
 import dev.conclave.schemas.Event;
 import dev.conclave.testing.TestPlatform;
+import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Arrays;
@@ -185,6 +187,18 @@ class QueryingTest {
                         .sql("select json from events order by position")
                         .query(String.class)
                         .list());
+    }
+
+    @Test
+    void shouldNotLetAnExportThatFailsMidwayLookComplete() {
+        audit.jdbc().sql("update events set json = '}' || json where seq = 50").update();
+        try {
+            assertThatThrownBy(() -> audit.get("/audit/export?format=csv")).hasCauseInstanceOf(IOException.class);
+        } finally {
+            audit.jdbc()
+                    .sql("update events set json = substr(json, 2) where seq = 50")
+                    .update();
+        }
     }
 
     @Test

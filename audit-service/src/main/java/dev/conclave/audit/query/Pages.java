@@ -1,5 +1,8 @@
 package dev.conclave.audit.query;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.database.Database;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -14,10 +17,19 @@ public final class Pages {
     /** Smaller, since there may be many streams, and each holds its page while its client reads. */
     private static final int MAX_STREAM_BYTES = 256 * 1024;
 
+    /**
+     * With stale statistics, or bounds that it cannot see, Postgres would fetch every match and sort them to give one
+     * page. Walking an index in order stops as soon as the page is full.
+     */
+    private static final String WALK_IN_ORDER =
+            "select set_config('enable_sort', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)";
+
+    private final Database database;
     private final JdbcClient jdbc;
 
-    public Pages(JdbcClient jdbc) {
-        this.jdbc = jdbc;
+    public Pages(Database database) {
+        this.database = database;
+        this.jdbc = database.jdbc();
     }
 
     /** The first rows after that position that pass the filter. */
@@ -63,6 +75,13 @@ public final class Pages {
     }
 
     private Page read(String condition, List<Object> values, String order, int limit, int maxBytes) {
+        return requireNonNull(database.transactions().execute(_ -> {
+            jdbc.sql(WALK_IN_ORDER).query().singleRow();
+            return select(condition, values, order, limit, maxBytes);
+        }));
+    }
+
+    private Page select(String condition, List<Object> values, String order, int limit, int maxBytes) {
         // Rows past the size come back without their text, which Postgres then does not even fetch.
         return jdbc.sql("""
             select position, seq, type,

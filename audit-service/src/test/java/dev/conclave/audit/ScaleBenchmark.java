@@ -1,0 +1,125 @@
+package dev.conclave.audit;
+
+import static dev.conclave.audit.Samples.NOON;
+import static dev.conclave.audit.Samples.at;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.conclave.audit.query.Pages;
+import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.text.LargeValues;
+import dev.conclave.schemas.Event;
+import dev.conclave.testing.TestPlatform;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/** Prints the figures in the manual. It is no test, and runs only when it is named. */
+class ScaleBenchmark {
+    private static final int INGESTED = 100_000;
+    private static final int RUN_ROWS = 200;
+
+    /** Nine later copies of every row. They have the size and the spread of real ones, but would not verify. */
+    private static final String MULTIPLY = """
+            insert into events (position, seq, time_ms, latest_ms, id, run_id, type, agent, attempt, host, decision, hash, seal, json)
+            select position + (n + 1) * :rows, seq, time_ms + n * :rows * 1000, latest_ms + n * :rows * 1000, id || n,
+                   run_id || '-' || n, type, agent, attempt, host, decision, hash, seal, json
+            from generate_series(1, 9) as n, events where position <= :rows order by 1""";
+
+    @Test
+    void shouldPrintTheFigures() throws Exception {
+        try (var platform = TestPlatform.create("")) {
+            publishBacklog(platform);
+            try (var audit = RunningAudit.start(platform.platform())) {
+                ingest(audit);
+                pages(audit, INGESTED, "run-250");
+                long start = System.nanoTime();
+                assertThat(audit.json("/audit/verify").get("events").asInt()).isEqualTo(INGESTED);
+                print("verify: %.0f rows/s", INGESTED / secondsSince(start));
+                start = System.nanoTime();
+                audit.send("/audit/export", BodyHandlers.discarding());
+                print("export: %.0f rows/s", INGESTED / secondsSince(start));
+                latency(platform, audit);
+                audit.jdbc().sql(MULTIPLY).param("rows", (long) INGESTED).update();
+                pages(audit, 10 * INGESTED, "run-250-5");
+            }
+        }
+    }
+
+    private static void publishBacklog(TestPlatform platform) {
+        try (var publisher = new Publisher(platform.platform().kafka(), new LargeValues(platform.blobs()))) {
+            for (int i = 0; i < INGESTED; i++) {
+                String run = "run-" + i / RUN_ROWS;
+                Event event = i % 4 == 0
+                        ? Samples.egress(run, "egress", "host" + i / 4 % 20 + ".example.test", "allowed")
+                        : Samples.message(run, "A line of an agent's output. ".repeat(4));
+                var _ = publisher.publish(at(NOON.plusSeconds(i), event));
+            }
+        }
+    }
+
+    private static void ingest(RunningAudit audit) {
+        Pages pages = audit.context().getBean(Pages.class);
+        await().atMost(Duration.ofMinutes(1)).until(() -> pages.lastPosition() > 0);
+        long start = System.nanoTime();
+        long from = pages.lastPosition();
+        await().atMost(Duration.ofMinutes(2)).until(() -> pages.lastPosition() == INGESTED);
+        print("ingest: %.0f rows/s", (INGESTED - from) / secondsSince(start));
+    }
+
+    private static void pages(RunningAudit audit, int rows, String run) {
+        audit.jdbc().sql("analyze events").update();
+        String host = "host=host7.example.test";
+        Instant middle = NOON.plusSeconds(rows / 2);
+        Map<String, String> queries = new TreeMap<>(Map.of(
+                "run",
+                "run_id=" + run,
+                "host and an hour",
+                host + "&since=" + middle + "&until=" + middle.plusSeconds(3600),
+                "host and half the time",
+                host + "&since=" + NOON.plusSeconds(rows / 4) + "&until=" + NOON.plusSeconds(rows * 3L / 4),
+                "host since",
+                host + "&since=" + middle));
+        queries.forEach((name, query) -> {
+            assertThat(audit.json("/audit/events?" + query).get("events")).isNotEmpty();
+            double[] millis = millis(200, () -> audit.get("/audit/events?" + query));
+            print("page by " + name + ", " + rows + " rows: median %.2f ms", millis[millis.length / 2]);
+        });
+    }
+
+    private static void latency(TestPlatform platform, RunningAudit audit) {
+        Iterator<String> stream = audit.follow("live");
+        double[] millis = millis(500, () -> {
+            platform.publish(at(NOON.plusSeconds(INGESTED), Samples.message("live", "now")));
+            assertThat(stream.next() + stream.next()).contains("now");
+        });
+        print("publish to stream: median %.1f ms", millis[millis.length / 2]);
+        print("publish to stream: p99 %.1f ms", millis[millis.length * 99 / 100]);
+    }
+
+    /** How long each of that many turns took, sorted. */
+    private static double[] millis(int turns, Runnable turn) {
+        double[] millis = new double[turns];
+        for (int i = 0; i < turns; i++) {
+            long start = System.nanoTime();
+            turn.run();
+            millis[i] = secondsSince(start) * 1000;
+        }
+        Arrays.sort(millis);
+        return millis;
+    }
+
+    private static double secondsSince(long start) {
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    private static void print(String line, double figure) {
+        System.out.println(String.format(Locale.ROOT, line, figure));
+    }
+}
