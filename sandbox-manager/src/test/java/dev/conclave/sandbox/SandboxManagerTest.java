@@ -230,6 +230,8 @@ class SandboxManagerTest {
 
         service.close();
         withdraw(ended);
+        // As if the manager had died just after a resume.
+        engine.client().unpauseContainerCmd(container).exec();
         Files.writeString(temp.resolve("worker/id"), "2");
         service = platform.start(SandboxManagerApplication.SERVICE);
 

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.sandbox.backend.SearchPath;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -37,6 +39,9 @@ final class Toolchains {
 
     private static final int MOST_LINK_HOPS = 40;
 
+    /** Each loose program is a mount of its own. Windows' folders on the PATH of WSL have thousands of files. */
+    private static final int MOST_LOOSE_FILES = 256;
+
     private final List<Path> system;
     private final List<Path> homes;
     private final List<Path> offLimits;
@@ -61,13 +66,17 @@ final class Toolchains {
         if (whole && !isSystem(folder)) {
             addInstallation(folder);
         }
-        for (Path entry : children(folder)) {
+        List<Path> entries = children(folder);
+        if (!whole && entries.size() > MOST_LOOSE_FILES) {
+            return;
+        }
+        for (Path entry : entries) {
             if (Files.isSymbolicLink(entry)) {
                 SearchPath.real(entry).filter(Toolchains::isProgram).ifPresent(program -> {
                     addProgram(program);
                     addLinksTo(entry, MOST_LINK_HOPS);
                 });
-            } else if (!whole && isProgram(entry)) {
+            } else if (!whole && isProgram(entry) && startsLikeProgram(entry)) {
                 show(entry);
             }
         }
@@ -195,6 +204,16 @@ final class Toolchains {
 
     private static boolean isProgram(Path file) {
         return Files.isRegularFile(file) && Files.isExecutable(file);
+    }
+
+    /** On some file systems every file counts as executable, documents too. */
+    private static boolean startsLikeProgram(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            String start = new String(in.readNBytes(4), StandardCharsets.ISO_8859_1);
+            return start.startsWith("#!") || start.equals("\177ELF");
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private boolean holdsHome(Path folder) {

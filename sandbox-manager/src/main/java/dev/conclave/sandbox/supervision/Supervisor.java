@@ -67,6 +67,12 @@ final class Supervisor {
                     backend.adopt(found.sandboxId()).ifPresent(adopted -> {
                         sandbox = adopted;
                         shared.slots().take(attempt);
+                        // The last manager may have died between a pause, or a resume, and its note of it.
+                        if (found.stopwatch().runningSince() == null) {
+                            adopted.pause();
+                        } else {
+                            adopted.resume();
+                        }
                     });
                 }
             } catch (SandboxException e) {
@@ -206,7 +212,6 @@ final class Supervisor {
                 exitSeen = exitSeen == null ? now : exitSeen;
                 ended = new Step.Ended(watched.exit().join(), Duration.between(exitSeen, now));
             }
-            // A crash between the two halves of a pause or a resume leaves an entry that repeats the step.
             switch (Step.next(task, current.stopwatch(), ended, now)) {
                 case Step.Wait(Duration atMost) -> {
                     boolean _ = changed.tryAcquire(atMost.toNanos(), TimeUnit.NANOSECONDS);

@@ -112,8 +112,11 @@ class DockerBackendTest extends IsolationContract {
                 printf 'Package: hi\\nVersion: 1\\nArchitecture: all\\nMaintainer: none\\nDescription: hi\\n' > /tmp/p/DEBIAN/control
                 printf '#!/bin/sh\\nuseradd --system hi && chown hi /usr/bin/hi && chmod 755 /usr/bin/hi' > /tmp/p/DEBIAN/postinst
                 echo 'echo installed' > /tmp/p/usr/bin/hi; chmod +x /tmp/p/DEBIAN/postinst
-                dpkg-deb --build /tmp/p /tmp/hi.deb >/dev/null
-                apt-get install -y /tmp/hi.deb >/dev/null
+                mkdir /repo && cd /repo && dpkg-deb --build /tmp/p hi.deb >/dev/null
+                { cat /tmp/p/DEBIAN/control; echo "Filename: ./hi.deb"; echo "Size: $(stat -c %s hi.deb)"
+                  echo "SHA256: $(sha256sum < hi.deb | cut -c-64)"; } > Packages
+                rm -f /etc/apt/sources.list.d/*; echo 'deb [trusted=yes] copy:/repo ./' > /etc/apt/sources.list
+                apt-get update >/dev/null && apt-get install -y hi >/dev/null
                 hi; grep -E 'CapBnd|NoNewPrivs' /proc/self/status
                 """, spec().setUser("root"));
 

@@ -99,6 +99,7 @@ class BubblewrapBackendTest extends IsolationContract {
         link(home.resolve(".local/bin/java25"), jdk.resolveSibling("current/bin/java"));
         program(home.resolve("project/run"), "run");
         program(home.resolve("top"), "top");
+        write(home.resolve("diary"), "private", "rwxrwxrwx");
         for (String secret : List.of(
                 ".ssh/id",
                 ".cargo/credentials.toml",

@@ -6,6 +6,7 @@ import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.BackendContract;
 import dev.conclave.sandbox.backend.TestMachine;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,21 @@ class ProcessBackendTest extends BackendContract {
     @Test
     void shouldSayThatItIsolatesNothing() {
         assertThat(backend.probe().getUnenforced()).contains("isolation", "network");
+    }
+
+    @Test
+    void shouldEndASandboxThatPassesTheLimitOnProcesses() throws IOException {
+        var sandbox = (HostSandbox) start("printf $$ > $SHARED/pid; touch $SHARED/ready; exec sleep 600");
+        awaitFile("ready");
+        long pid = Long.parseLong(Files.readString(shared.resolve("pid")));
+
+        sandbox.enforceLimits(
+                new ProcessTable(List.of(new ProcessTable.Entry(pid, 'S', 1, pid, Backend.MAX_PROCESSES))));
+        assertThat(ProcessTable.read().family(pid)).hasSize(1);
+        sandbox.enforceLimits(
+                new ProcessTable(List.of(new ProcessTable.Entry(pid, 'S', 1, pid, Backend.MAX_PROCESSES + 1))));
+
+        assertThat(exitOf(sandbox).output()).contains("more than 4096 processes");
     }
 
     @Test
