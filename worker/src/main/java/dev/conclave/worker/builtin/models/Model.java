@@ -1,0 +1,88 @@
+package dev.conclave.worker.builtin.models;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.Transcript;
+import dev.conclave.worker.builtin.gateway.Gateway;
+import dev.conclave.worker.builtin.gateway.Response;
+import dev.conclave.worker.builtin.text.Clip;
+import dev.conclave.worker.json.JsonObject;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** One model behind the gateway. Each call is repeated, within bounds, while its fault is one that may pass. */
+public final class Model {
+    private interface Request {
+        Response send() throws IOException, InterruptedException;
+    }
+
+    private final Gateway gateway;
+    private final Transcript transcript;
+    private ModelApi api;
+
+    private Model(Gateway gateway, Transcript transcript, ModelApi api) {
+        this.gateway = gateway;
+        this.transcript = transcript;
+        this.api = api;
+    }
+
+    /** Asks the gateway which API the model's provider speaks. */
+    public static Model find(CallSettings settings, Gateway gateway, Transcript transcript)
+            throws ModelException, InterruptedException {
+        String path = "/models/" + URLEncoder.encode(settings.model(), UTF_8).replace("+", "%20");
+        for (int retries = 0; ; retries++) {
+            Response response = attempt(() -> gateway.get(path));
+            if (response.isOk()) {
+                boolean anthropic = response.json().text("api", "").equals("anthropic");
+                return new Model(gateway, transcript, anthropic ? new MessagesApi(settings) : ChatApi.of(settings));
+            }
+            awaitRetry(response, retries, transcript);
+        }
+    }
+
+    public Reply ask(Conversation conversation) throws ModelException, InterruptedException {
+        for (int retries = 0; ; retries++) {
+            Response response = attempt(() -> gateway.post(api.path(), api.headers(), api.request(conversation)));
+            if (response.isOk()) {
+                List<JsonObject> events = Events.in(response.body());
+                Optional<Response> error = Events.errorAmong(events);
+                Optional<Reply> reply = api.read(events);
+                if (error.isEmpty() && reply.isPresent()) {
+                    return reply.get();
+                }
+                response = error.orElse(
+                        Events.broken("The reply is not a whole message: " + Clip.middle(response.body(), 400)));
+            }
+            Optional<ModelApi> corrected = api.correctedBy(response);
+            if (corrected.isPresent()) {
+                api = corrected.get();
+            } else {
+                awaitRetry(response, retries, transcript);
+            }
+        }
+    }
+
+    private static Response attempt(Request request) throws InterruptedException {
+        try {
+            return request.send();
+        } catch (IOException e) {
+            return Events.broken("The connection broke: " + e.getMessage());
+        }
+    }
+
+    private static void awaitRetry(Response refusal, int made, Transcript transcript)
+            throws ModelException, InterruptedException {
+        String fault = "The model call failed with status " + refusal.status()
+                + (made == 0 ? "" : ", on try " + (made + 1)) + ": " + refusal.reason();
+        Duration pause = Retries.pause(refusal, made, Instant.now(), Math.random())
+                .orElseThrow(() -> ModelException.of(refusal, fault));
+        transcript.add(Message.of(
+                Message.Kind.STDERR, "conclave: " + fault + " (trying again in " + pause.toMillis() + " ms)"));
+        Thread.sleep(pause);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.conclave.worker.builtin.models;
+
+import dev.conclave.worker.builtin.text.Clip;
+import dev.conclave.worker.json.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A turn of the model and what it was answered with.
+ *
+ * @param results one for each of its tool calls
+ * @param correction what was wrong with its answer, if it called no tool
+ */
+public record Round(
+        Reply reply, List<Result> results, @Nullable String correction) {
+    public record Result(String callId, String text, boolean failed) {}
+
+    int size() {
+        return Json.write(reply.message()).length()
+                + results.stream().mapToInt(result -> result.text().length()).sum();
+    }
+
+    /** A result that is within twice the length stays, so that a mark is never cut in turn. */
+    Round withResultsCutTo(int characters) {
+        List<Result> cut = results.stream()
+                .map(result -> result.text().length() <= 2 * characters
+                        ? result
+                        : new Result(result.callId(), Clip.middle(result.text(), characters), result.failed()))
+                .toList();
+        return new Round(reply, cut, correction);
+    }
+
+    Round withoutSignedThinking() {
+        return new Round(reply.sentBackAs(MessagesApi.withoutThinking(reply.message())), results, correction);
+    }
+}

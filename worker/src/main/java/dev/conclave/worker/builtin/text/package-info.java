@@ -1,0 +1,5 @@
+/** Shortens text for a model. */
+@NullMarked
+package dev.conclave.worker.builtin.text;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,78 @@
+package dev.conclave.worker.builtin.tools;
+
+import dev.conclave.worker.agent.Answer;
+import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.Outcome;
+import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.Transcript;
+import dev.conclave.worker.builtin.text.Clip;
+import dev.conclave.worker.process.Dialect;
+import dev.conclave.worker.process.Exit;
+import dev.conclave.worker.process.Line;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** Keeps the start and the end of what a command prints. It is full when its time is up, which stops the command. */
+final class ShellOutput implements Dialect, Transcript {
+    private static final int HALF_CHARACTERS = 500_000;
+
+    private final StringBuilder head = new StringBuilder();
+    private final Deque<String> tail = new ArrayDeque<>();
+    private final Patience patience;
+    private long tailCharacters;
+    private long leftOut;
+    private long lastAsked = System.nanoTime();
+    private boolean exited;
+
+    ShellOutput(Duration limit) {
+        patience = new Patience(limit);
+    }
+
+    @Override
+    public Progress onLine(Line line) {
+        keep(line.text());
+        return Progress.UNCHANGED;
+    }
+
+    @Override
+    public void add(Message message) {
+        keep(message.content());
+    }
+
+    @Override
+    public synchronized boolean isFull() {
+        patience.spendSince(lastAsked);
+        lastAsked = System.nanoTime();
+        return patience.isSpent();
+    }
+
+    @Override
+    public synchronized Outcome verdict(Exit exit) {
+        exited = true;
+        return new Outcome.Succeeded(Answer.plain(""), exit.code());
+    }
+
+    synchronized boolean hasTimedOut() {
+        return !exited && patience.isSpent();
+    }
+
+    synchronized String text() {
+        return head + (leftOut == 0 ? "" : Clip.mark(leftOut) + "\n") + String.join("", tail);
+    }
+
+    private synchronized void keep(String given) {
+        String line = Clip.middle(given, HALF_CHARACTERS) + "\n";
+        if (tail.isEmpty() && head.length() + line.length() <= HALF_CHARACTERS) {
+            head.append(line);
+            return;
+        }
+        tail.add(line);
+        tailCharacters += line.length();
+        while (tailCharacters > HALF_CHARACTERS && tail.size() > 1) {
+            int length = tail.remove().length();
+            tailCharacters -= length;
+            leftOut += length;
+        }
+    }
+}
