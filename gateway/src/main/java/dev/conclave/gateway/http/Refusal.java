@@ -1,0 +1,58 @@
+package dev.conclave.gateway.http;
+
+import dev.conclave.gateway.policy.Verdict;
+import java.util.Map;
+
+/** An answer of the gateway's own, in place of what was asked for. Its message is for the agent. */
+public final class Refusal extends Exception {
+    private static final long serialVersionUID = 1;
+
+    private final int status;
+    private final String code;
+
+    /**
+     * Makes one.
+     *
+     * @param code names its kind for a program
+     */
+    public Refusal(int status, String code, String message) {
+        super(message, null, false, false);
+        this.status = status;
+        this.code = code;
+    }
+
+    public static Refusal badRequest(String message) {
+        return new Refusal(400, "invalid_request_error", message);
+    }
+
+    public static Refusal of(Verdict.Denied denied) {
+        return new Refusal(403, denied.kind(), denied.reason());
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public String code() {
+        return code;
+    }
+
+    public String reason() {
+        return String.valueOf(getMessage());
+    }
+
+    public Verdict.Denied asDenial() {
+        return new Verdict.Denied(code, reason());
+    }
+
+    /** What tells a client whether and when to try again. */
+    Map<String, String> retryHeaders() {
+        if (code.equals("rate_limit")) {
+            return Map.of("Retry-After", "1");
+        }
+        if (status == 503) {
+            return Map.of("Retry-After", "5");
+        }
+        return status < 500 ? Map.of("x-should-retry", "false") : Map.of();
+    }
+}

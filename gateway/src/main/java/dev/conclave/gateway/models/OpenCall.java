@@ -1,0 +1,93 @@
+package dev.conclave.gateway.models;
+
+import dev.conclave.gateway.budget.Budget;
+import dev.conclave.gateway.budget.Claim;
+import dev.conclave.gateway.catalog.Price;
+import dev.conclave.gateway.catalog.Usage;
+import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.trail.Trail;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.ModelCall;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model call that holds a reservation. Its outcome is published once, before the client sees the reply's end; the
+ * reservation is settled after that, off the client's path. A crash between the two charges the run too much, never
+ * too little.
+ */
+final class OpenCall implements AutoCloseable {
+    private final Claim claim;
+    private final ModelCall.Builder facts;
+    private final Optional<Price> price;
+    private final Trail trail;
+    private final Budget budget;
+    private final long start = System.nanoTime();
+    private boolean concluded;
+
+    private BigDecimal cost = BigDecimal.ZERO;
+    private @Nullable Event unpublished;
+
+    OpenCall(Claim claim, ModelCall.Builder facts, Optional<Price> price, Trail trail, Budget budget) {
+        this.claim = claim;
+        this.facts = facts;
+        this.price = price;
+        this.trail = trail;
+        this.budget = budget;
+    }
+
+    void announce() throws Refusal {
+        try {
+            trail.decide(trail.event(claim.attempt(), EventTypes.MODEL_REQUESTED, facts.build()));
+        } catch (Refusal unrecorded) {
+            concludeFree(unrecorded.reason());
+            throw unrecorded;
+        }
+    }
+
+    void answered(int status) {
+        facts.setStatus(status);
+    }
+
+    /** The provider did no work that it bills. */
+    void concludeFree(@Nullable String reason) {
+        conclude(Usage.NONE, Optional.of(BigDecimal.ZERO), false, reason);
+    }
+
+    void conclude(Meter meter, @Nullable String reason) {
+        Usage usage = meter.usage();
+        conclude(
+                usage,
+                price.map(known -> known.costOf(usage)),
+                !meter.isExact(),
+                meter.error().orElse(reason));
+    }
+
+    @Override
+    public void close() {
+        try {
+            concludeFree("the gateway failed");
+        } finally {
+            budget.settle(claim, cost, unpublished);
+        }
+    }
+
+    private void conclude(Usage usage, Optional<BigDecimal> known, boolean estimated, @Nullable String reason) {
+        if (concluded) {
+            return;
+        }
+        concluded = true;
+        cost = known.orElse(BigDecimal.ZERO);
+        facts.setTokens(usage.tokens())
+                .setCostUsd(known.map(usd -> usd.stripTrailingZeros().toPlainString())
+                        .orElse(null))
+                .setEstimated(estimated)
+                .setReason(reason)
+                .setDurationMs(Duration.ofNanos(System.nanoTime() - start).toMillis());
+        Event outcome = trail.event(claim.attempt(), EventTypes.MODEL_COMPLETED, facts.build());
+        unpublished = trail.tryToConclude(outcome) ? null : outcome;
+    }
+}

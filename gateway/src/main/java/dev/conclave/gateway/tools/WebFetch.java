@@ -1,0 +1,163 @@
+package dev.conclave.gateway.tools;
+
+import dev.conclave.gateway.admission.Route;
+import dev.conclave.gateway.egress.Checkpoint;
+import dev.conclave.gateway.egress.Clearance;
+import dev.conclave.gateway.http.Exchange;
+import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.http.Tether;
+import dev.conclave.gateway.policy.Url;
+import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.secrets.Scrubber;
+import dev.conclave.gateway.trail.Trail;
+import dev.conclave.gateway.upstream.Reply;
+import dev.conclave.gateway.upstream.Request;
+import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.schemas.Grant;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Serves {@code /tools/web_fetch}. Each hop of a redirect is checked and recorded as a request of its own. */
+public final class WebFetch implements Route {
+    private static final String NAME = "web_fetch";
+    private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
+    private static final int MAX_REDIRECTS = 5;
+    private static final int MAX_BYTES = 5 << 20;
+    private static final int MAX_CHARACTERS = 200_000;
+
+    private sealed interface Hop {}
+
+    private record Moved(Url location) implements Hop {}
+
+    private record Arrived(JsonNode answer) implements Hop {}
+
+    private final Checkpoint checkpoint;
+    private final Upstreams upstreams;
+    private final Trail trail;
+    private final Scrubber scrubber;
+    private final Duration patience;
+
+    public WebFetch(Checkpoint checkpoint, Upstreams upstreams, Trail trail, Scrubber scrubber, Duration patience) {
+        this.checkpoint = checkpoint;
+        this.upstreams = upstreams;
+        this.trail = trail;
+        this.scrubber = scrubber;
+        this.patience = patience;
+    }
+
+    @Override
+    public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
+        Hop hop = new Moved(urlOf(exchange));
+        // A tether of its own, so that a time-out ends the fetch and leaves the agent's connection for the answer.
+        var fetch = new Tether();
+        Closeable cutFetch = () -> fetch.cut("the agent's connection was cut");
+        exchange.tether().tie(cutFetch);
+        Thread timer = Thread.ofVirtual().start(() -> cutWhenLate(fetch));
+        try {
+            for (int redirects = 0; hop instanceof Moved(Url url); redirects++) {
+                hop = visit(url, grant, fetch, redirects < MAX_REDIRECTS);
+            }
+        } finally {
+            timer.interrupt();
+            exchange.tether().untie(cutFetch);
+        }
+        exchange.respond(((Arrived) hop).answer());
+    }
+
+    @Override
+    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws IOException, Refusal {
+        recordOf(urlOf(exchange), grant).record(denied);
+    }
+
+    private Hop visit(Url url, Grant grant, Tether tether, boolean mayRedirect) throws Refusal {
+        Clearance clearance = checkpoint.check(grant.getPolicy(), NAME, url.destination());
+        Request request = Request.of(
+                "GET",
+                url,
+                List.of(
+                        Headers.of("User-Agent", "Conclave"),
+                        Headers.of("Accept", "text/html, text/*;q=0.9, */*;q=0.5"),
+                        Headers.of("Accept-Encoding", "gzip")),
+                new byte[0]);
+        try (ToolRecord record = recordOf(url, grant)) {
+            record.enforce(clearance.verdict());
+            try (Reply reply = upstreams.send(request, clearance.addresses(), tether)) {
+                record.answered(reply.status());
+                if (!REDIRECTS.contains(reply.status())
+                        || reply.header("Location").isEmpty()) {
+                    return new Arrived(read(url, reply, record));
+                }
+                if (!mayRedirect) {
+                    throw new IOException("it redirects more than " + MAX_REDIRECTS + " times");
+                }
+                Url location = Links.resolve(url, scrubber.scrub(reply.header("Location")));
+                record.succeeded("redirects to " + location, null);
+                return new Moved(location);
+            } catch (IOException | IllegalArgumentException e) {
+                throw record.failed(scrubber.scrub(url + " could not be fetched: " + tether.explain(e)));
+            }
+        }
+    }
+
+    private JsonNode read(Url url, Reply reply, ToolRecord record) throws IOException {
+        String type = reply.header("Content-Type");
+        if (!Page.isText(type)) {
+            throw new IOException("it is " + Texts.shorten(type, 80) + ", not text. Download it through the proxy");
+        }
+        InputStream body = reply.decodedBody();
+        byte[] bytes = body.readNBytes(MAX_BYTES);
+        boolean more = bytes.length == MAX_BYTES && body.read() >= 0;
+        String sha256 = Tokens.sha256(bytes);
+        Page page = Page.read(scrubber.scrub(bytes), type, url);
+        // Once more, for a secret that was spelled with character references.
+        String text = scrubber.scrub(page.text());
+        ObjectNode answer = Json.MAPPER
+                .createObjectNode()
+                .put("url", url.toString())
+                .put("status", reply.status())
+                .put("content_type", scrubber.scrub(type))
+                .put("title", scrubber.scrub(page.title()))
+                .put("text", Texts.head(text, MAX_CHARACTERS))
+                .put("truncated", more || text.length() > MAX_CHARACTERS)
+                .put("content_sha256", sha256);
+        ArrayNode links = answer.putArray("links");
+        page.links()
+                .forEach(link -> links.addObject()
+                        .put("text", scrubber.scrub(link.text()))
+                        .put("url", scrubber.scrub(link.url())));
+        record.succeeded(page.title().isEmpty() ? Texts.shorten(text, 200) : page.title(), sha256);
+        return answer;
+    }
+
+    private void cutWhenLate(Tether fetch) {
+        try {
+            Thread.sleep(patience);
+            fetch.cut("it took more than " + patience.toSeconds() + " s (gateway.fetch_seconds)");
+        } catch (InterruptedException finishedInTime) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private ToolRecord recordOf(Url url, Grant grant) {
+        return new ToolRecord(trail, grant, NAME, url.toString(), url.destination());
+    }
+
+    private static Url urlOf(Exchange exchange) throws IOException, Refusal {
+        try {
+            return Links.parse(Arguments.read(exchange).text("url"));
+        } catch (IllegalArgumentException e) {
+            throw Refusal.badRequest("'url' cannot be fetched: " + e.getMessage());
+        }
+    }
+}
