@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Grant;
+import dev.conclave.schemas.ModelCall;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.net.http.HttpResponse;
@@ -141,6 +143,33 @@ class RecoveryTest {
         assertThat(refused.statusCode()).isEqualTo(503);
         assertThat(refused.body()).contains("database");
         assertThat(stage.ended("next").at("/result/final_answer").asString()).isEqualTo("kept");
+    }
+
+    @Test
+    @Order(5)
+    void shouldEndARunWhoseGatewayNeverSettlesACall() {
+        var attempt = new Attempt("open", "a", 1);
+        stage.submit("open", "agents: [{name: a, model: m}]");
+        stage.launch(attempt);
+        Event call = stage.source.ofAttempt(attempt, EventTypes.MODEL_REQUESTED, "1");
+        call.setModel(ModelCall.newBuilder()
+                .setRequestId("1")
+                .setName("m")
+                .setRoute("/v1/messages")
+                .setDecision("allowed")
+                .build());
+        stage.platform.publish(call);
+        stage.answer(attempt, "42");
+        stage.decide("open", 1);
+
+        soon().until(() -> {
+            SECONDS_AHEAD.addAndGet(20);
+            return json(stage.get("/runs/open")).has("finished_at");
+        });
+
+        assertThat(stage.results.await(result -> result.getId().equals("open")))
+                .extracting("status", "costComplete")
+                .containsExactly("succeeded", false);
     }
 
     private static void admitConnections(boolean admit) throws SQLException {

@@ -11,6 +11,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.kafka.Encoded;
 import dev.conclave.schemas.Artifact;
+import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.Egress;
@@ -24,6 +25,7 @@ import dev.conclave.schemas.RunRequest;
 import dev.conclave.schemas.RunResult;
 import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.Tokens;
+import dev.conclave.schemas.ToolCall;
 import dev.conclave.schemas.Topics;
 import dev.conclave.testing.TopicProbe;
 import java.io.IOException;
@@ -177,6 +179,46 @@ class RunApiTest {
                 .containsExactly("verdict");
         assertThat(texts(stage.ended("chain"), "/result/final_answer", "/synthesis_agents/0/answer"))
                 .containsExactly("second", "verdict");
+    }
+
+    @Test
+    void shouldGiveEachAgentOnlyWhatItsEnvironmentHasAPlaceFor() {
+        stage.submit("mixed", """
+                files: {a: b}, agents: [{name: a, env: {TZ: UTC}}],
+                synthesis: {strategy: custom, agent: {name: mine, environment: local, output_schema: {type: object}}}""");
+        Assignment sandboxed = stage.launch(new Attempt("mixed", "a", 1)).getAssignment();
+        stage.answer(new Attempt("mixed", "a", 1), "42");
+        stage.synthesisRequest("mixed", 1);
+
+        JudgeRequest request = JudgeRequest.newBuilder()
+                .setName("judge")
+                .setTask("Choose")
+                .setOutputSchema("{}")
+                .build();
+        stage.synthesize("mixed", SynthesisCompleted.newBuilder().setRound(1).setJudges(List.of(request)));
+
+        assertThat(sandboxed)
+                .extracting("env", "files", "command")
+                .containsExactly("{\"TZ\":\"UTC\"}", "{\"a\":\"b\"}", null);
+        assertThat(stage.launch(new Attempt("mixed", "mine", 1)).getAssignment())
+                .extracting("environment", "files", "tools", "outputSchema")
+                .containsExactly("local", null, List.of(), "{\"type\":\"object\"}");
+    }
+
+    @Test
+    void shouldListTheHostsThatTheProxyOrAToolRefused() {
+        var attempt = new Attempt("hosts", "a", 1);
+        stage.submit("hosts", ONE);
+        stage.launch(attempt);
+
+        deny(attempt, "proxied.test");
+        denyFetch(attempt, "fetched.test");
+        stage.answer(attempt, "42");
+        stage.decide("hosts", 1);
+
+        assertThat(stage.ended("hosts").path("denied_hosts"))
+                .extracting(JsonNode::asString)
+                .containsExactly("proxied.test", "fetched.test");
     }
 
     @Test
@@ -472,6 +514,20 @@ class RunApiTest {
                 .setDenial(denial)
                 .setTokens(Tokens.newBuilder().setInput(100).build())
                 .setCostUsd("0.130")
+                .build());
+        stage.platform.publish(event);
+    }
+
+    private static void denyFetch(Attempt attempt, String host) {
+        Event event = stage.source.ofAttempt(attempt, EventTypes.TOOL, host);
+        event.setTool(ToolCall.newBuilder()
+                .setRequestId(host)
+                .setName("web_fetch")
+                .setPhase("decision")
+                .setTarget("https://" + host)
+                .setHost(host)
+                .setDecision("denied")
+                .setReason("r")
                 .build());
         stage.platform.publish(event);
     }

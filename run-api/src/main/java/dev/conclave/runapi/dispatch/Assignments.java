@@ -72,8 +72,8 @@ public final class Assignments {
 
     private Assignment assignment(String runId, RunPlan plan, Run run, Agent agent) {
         AgentSettings settings = entryOf(plan, agent).settings();
-        Map<String, String> env = settings.env();
-        List<String> command = settings.command();
+        Map<String, String> env = Objects.requireNonNullElse(settings.env(), Map.of());
+        List<String> command = Objects.requireNonNullElse(settings.command(), List.of());
         Assignment.Builder assignment = Assignment.newBuilder()
                 .setDriver(requireNonNull(settings.driver()))
                 .setEnvironment(requireNonNull(settings.environment()))
@@ -86,9 +86,9 @@ public final class Assignments {
                 .setTemperature(settings.temperature())
                 .setMaxTokens(settings.maxTokens())
                 .setTools(Objects.requireNonNullElse(settings.tools(), List.of()))
-                .setEnv(env == null || env.isEmpty() ? null : Json.MAPPER.writeValueAsString(env))
+                .setEnv(env.isEmpty() ? null : Json.MAPPER.writeValueAsString(env))
                 .setWorkingDirectory(settings.workingDirectory())
-                .setCommand(command == null || command.isEmpty() ? null : Json.MAPPER.writeValueAsString(command))
+                .setCommand(command.isEmpty() ? null : Json.MAPPER.writeValueAsString(command))
                 .setOutput(settings.output())
                 .setOptions(settings.options())
                 .setOutputSchema(settings.outputSchema());

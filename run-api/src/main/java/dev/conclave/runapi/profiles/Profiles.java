@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.springframework.util.StringUtils;
 
 /** The {@code profiles} section, by name. */
 public record Profiles(Map<String, Profile> byName) {
@@ -88,15 +87,13 @@ public record Profiles(Map<String, Profile> byName) {
             source.problem("is empty; name a file or a folder of the host");
         }
         Value target = mount.get("target");
-        String path = StringUtils.cleanPath(target.text());
-        if (!path.startsWith("/")
-                || path.contains("/..")
-                || path.replace("/", "").isEmpty()) {
+        Path path = target.parse(Path::of).orElse(Path.of("")).normalize();
+        if (!path.isAbsolute() || path.getNameCount() == 0) {
             target.problem("must be an absolute path below the root, such as /data");
         }
         return new Sandbox.HostMount(
                 Configuration.path(source).map(Path::toString).orElse(""),
-                path,
+                path.toString(),
                 mount.get("read_only").flag(true));
     }
 

@@ -32,7 +32,7 @@ final class ConfigMask {
             "providers.*.api",
             "models.*.provider|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",
-            "gateway.hosts|no_proxy|ca_file|silence_seconds",
+            "gateway.hosts|no_proxy|ca_file|silence_seconds|lease_seconds|fetch_seconds",
             "profiles.*.sandbox|limits|network|apis|tools|provider_tools",
             "profiles.*.agents.*.driver|environment|model|role|max_turns|temperature|max_tokens|tools|working_directory|output");
 

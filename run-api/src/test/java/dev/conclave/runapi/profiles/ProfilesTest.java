@@ -29,6 +29,8 @@ class ProfilesTest {
               agents: {reviewer: {model: small, tools: [fs], env: {A: "1", B: "1"}}}
             closed:
               network: {mode: private, allow: [a.test]}
+            ajar:
+              network: {mode: private, may_allow: ["*"]}
             open:
               network: {mode: public}
             """;
@@ -61,6 +63,9 @@ class ProfilesTest {
             network: {}                                                   | allowlist | [docs.example.test]
             network: {allow: ["*.a.example.org", pypi.org, docs.example.test]} | allowlist | [docs.example.test, *.a.example.org, pypi.org]
             network: {mode: private}                                      | private   | []
+            network: {mode: allowlist}, sandbox: {backend: auto, image: conclave-sandbox} | allowlist | [docs.example.test]
+            profile: ajar, network: {allow: [a.test]}                     | allowlist | [a.test]
+            profile: ajar, network: {mode: allowlist}                     | allowlist | []
             profile: closed                                               | private   | []
             profile: open                                                 | public    | []
             profile: open, network: {mode: allowlist, allow: [a.test]}    | allowlist | [a.test]
@@ -144,11 +149,19 @@ class ProfilesTest {
             network: {allow_private: [10.0.0.1]}           | not a CIDR range
             sandbox: {mounts: [{source: a, target: /b/..}]} | absolute path below the root
             sandbox: {mounts: [{target: /b}]}              | source: is required
+            sandbox: {mounts: [{source: a, target: b}]}    | absolute path below the root
             tools: {shell: {}}                             | tools.shell: is not a known key
             agents: {a: {replicas: 2}}                     | replicas: is not a known key
             """)
     void shouldRefuseAFaultyProfile(String keys, String message) {
         assertThatThrownBy(() -> Plans.profiles("default: {" + keys + "}")).hasMessageContaining(message);
+    }
+
+    @Test
+    void shouldRefuseAProfileWithAFaultyNameOrTooManyHosts() {
+        assertThatThrownBy(() -> Plans.profiles("a/b: {network: {allow: [" + "a.test, ".repeat(501) + "]}}"))
+                .hasMessageContaining("not a valid name")
+                .hasMessageContaining("more than 500 entries");
     }
 
     private static String run(String keys) {
