@@ -12,6 +12,10 @@
   <artifactId>gateway</artifactId>
   <description>A sandbox's only way out</description>
 
+  <properties>
+    <policy.coverage.enforced>true</policy.coverage.enforced>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.conclave</groupId>
@@ -32,4 +36,56 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- A run that picks tests with -Dtest cannot be held to the whole suite's coverage. -->
+    <profile>
+      <id>some-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <policy.coverage.enforced>false</policy.coverage.enforced>
+      </properties>
+    </profile>
+    <profile>
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>policy-branches</id>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+                <configuration>
+                  <haltOnFailure>${policy.coverage.enforced}</haltOnFailure>
+                  <includes>
+                    <include>dev/conclave/gateway/policy/**</include>
+                  </includes>
+                  <rules>
+                    <rule>
+                      <element>METHOD</element>
+                      <limits>
+                        <limit>
+                          <counter>BRANCH</counter>
+                          <value>MISSEDCOUNT</value>
+                          <maximum>0</maximum>
+                        </limit>
+                      </limits>
+                    </rule>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

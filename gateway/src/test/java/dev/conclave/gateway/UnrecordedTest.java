@@ -1,0 +1,78 @@
+package dev.conclave.gateway;
+
+import static dev.conclave.gateway.TestGateway.policy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.conclave.gateway.admission.Callers;
+import dev.conclave.gateway.admission.Listener;
+import dev.conclave.gateway.budget.Budget;
+import dev.conclave.gateway.egress.Checkpoint;
+import dev.conclave.gateway.secrets.Scrubber;
+import dev.conclave.gateway.trail.Trail;
+import dev.conclave.gateway.upstream.Dialer;
+import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.kit.events.Events;
+import dev.conclave.kit.sandboxes.SocketFolder;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The gateway's routes on a trail whose acknowledgements never come, as during an outage of the broker. */
+class UnrecordedTest {
+    @Test
+    void shouldActOnNothingAndStillQueueAnOutcomeForEachAllowedDecision(@TempDir Path folder) throws Exception {
+        try (Origin origin = Origin.plain();
+                var gateway = new TestGateway(
+                        "providers: {anthropic: {base_url: 'http://127.0.0.1:%d'}}".formatted(origin.port()))) {
+            var queued = new CopyOnWriteArrayList<Event>();
+            var trail = new Trail(
+                    event -> {
+                        queued.add(event);
+                        return new CompletableFuture<>();
+                    },
+                    gateway.bean(Events.class),
+                    gateway.bean(Scrubber.class),
+                    Duration.ofMillis(20));
+            Router router = gateway.bean(GatewayApplication.class)
+                    .router(
+                            gateway.bean(GatewaySettings.class),
+                            gateway.bean(Checkpoint.class),
+                            gateway.bean(Dialer.class),
+                            gateway.bean(Upstreams.class),
+                            gateway.bean(Budget.class),
+                            trail,
+                            gateway.bean(Scrubber.class));
+            var sockets = new SocketFolder(folder);
+            var listener = new Listener(sockets, gateway.bean(Callers.class), router::route);
+            listener.start();
+            String host = "127.0.0.1:" + origin.port();
+            Agent agent = gateway.agent(TestGateway.grant(policy("allowlist", host)), sockets);
+
+            try {
+                assertThat(agent.askForTunnel(host)).contains("503", "audit trail");
+                assertThat(agent.post("/tools/web_fetch", "{'url':'http://" + host + "'}")
+                                .statusCode())
+                        .isEqualTo(503);
+                assertThat(agent.post("/v1/messages", "{'model':'claude-x'}").statusCode())
+                        .isEqualTo(503);
+                await().until(() -> queued.size() == 6);
+            } finally {
+                listener.stop();
+            }
+
+            assertThat(origin.requests).isEmpty();
+            assertThat(queued)
+                    .extracting(Event::getType)
+                    .containsExactly("egress", "egress.closed", "tool", "tool", "model.requested", "model.completed");
+            // This one came through the outbox.
+            assertThat(agent.await(EventTypes.MODEL_COMPLETED).getModel().getCostUsd())
+                    .isEqualTo("0");
+        }
+    }
+}
