@@ -27,6 +27,9 @@ ifndef MODULE
 	$(MVN) --quiet clean spotless:check
 endif
 	infra/scripts/with-engine env $(MVN) -Plint,coverage verify $(SCOPE)
+ifndef MODULE
+	infra/scripts/check-coverage
+endif
 
 format:
 	$(MVN) --quiet spotless:apply

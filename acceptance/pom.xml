@@ -13,15 +13,108 @@
   <description>Black-box tests of the packaged product</description>
 
   <dependencies>
+    <!-- Every module of the product is named, so that it is built first and its coverage is counted. -->
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>schemas</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>embedded</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>service-kit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>worker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>worker-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>gateway</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>sandbox-manager</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>audit-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>synthesis-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>run-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>cli</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>standalone</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>test-kit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>report-aggregate</goal>
+                </goals>
+                <configuration>
+                  <!-- Nearly all of this package is generated. -->
+                  <excludes>
+                    <exclude>dev/conclave/schemas/*</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

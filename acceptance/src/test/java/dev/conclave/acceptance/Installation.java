@@ -1,0 +1,150 @@
+package dev.conclave.acceptance;
+
+import dev.conclave.kit.text.Json;
+import dev.conclave.testing.TestTools;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.util.FileSystemUtils;
+import tools.jackson.databind.JsonNode;
+
+/** The packaged product as one user has it: a new home, a clean environment, and {@code bin/conclave}. */
+final class Installation implements AutoCloseable {
+    private static final String SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+    private final Path folder;
+    private final Map<String, String> environment = new HashMap<>();
+    private final List<Command> started = new CopyOnWriteArrayList<>();
+
+    /** The configuration gets a free port unless it has a {@code server} section. No engine answers. */
+    Installation(String configuration) throws IOException {
+        folder = Files.createTempDirectory("conclave-acceptance-");
+        Files.createDirectories(home());
+        configure(configuration);
+        environment.put("PATH", SYSTEM_PATH);
+        environment.put("HOME", folder.toString());
+        environment.put("JAVA_HOME", System.getProperty("java.home"));
+        environment.put("CONCLAVE_HOME", home().toString());
+        environment.put("DOCKER_HOST", "unix://" + folder.resolve("no-engine.sock"));
+        environment.put("CONCLAVE_JAVA_OPTIONS", coverageAgent());
+    }
+
+    void configure(String configuration) throws IOException {
+        Files.writeString(
+                home().resolve("conclave.yaml"),
+                (configuration.contains("server:") ? "" : "server: {port: 0}\n") + configuration);
+    }
+
+    Installation with(String variable, String value) {
+        environment.put(variable, value);
+        return this;
+    }
+
+    Installation withAgentClis() {
+        return with("PATH", TestTools.nodeModules().resolve(".bin") + ":" + SYSTEM_PATH);
+    }
+
+    /** The user's own folder, which holds the home and is where commands run. */
+    Path folder() {
+        return folder;
+    }
+
+    Path home() {
+        return folder.resolve("home");
+    }
+
+    Path write(String name, String content) throws IOException {
+        return Files.writeString(folder.resolve(name), content);
+    }
+
+    /** Runs a command to its end. */
+    Command.Outcome conclave(String... arguments) {
+        return launch(arguments).await();
+    }
+
+    Command launch(String... arguments) {
+        var line = new ArrayList<>(
+                List.of(TestTools.checkout().resolve("bin/conclave").toString()));
+        line.addAll(List.of(arguments));
+        var command = new Command(line, environment, folder);
+        started.add(command);
+        return command;
+    }
+
+    /** What the running server has written of itself. */
+    JsonNode serverRecord() throws IOException {
+        return Json.MAPPER.readTree(Files.readString(home().resolve("server.json")));
+    }
+
+    ProcessHandle serverProcess() throws IOException {
+        return ProcessHandle.of(serverRecord().path("pid").asLong()).orElseThrow();
+    }
+
+    Api api() throws IOException {
+        return new Api(
+                URI.create(serverRecord().path("url").asString()),
+                Files.readString(home().resolve("admin.token")).strip());
+    }
+
+    /** Connects to the embedded Postgres as its owner. */
+    Connection database() throws IOException, SQLException {
+        String port = Files.readAllLines(home().resolve("postgres/data/postmaster.pid"))
+                .get(3);
+        String password = Files.readString(home().resolve("postgres.password")).strip();
+        return DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + port + "/postgres", "conclave", password);
+    }
+
+    /** Every row of every table, as text. The database's files would not do: it compresses long rows. */
+    String allRows() throws IOException, SQLException {
+        try (Connection connection = database();
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("""
+                        select string_agg(query_to_xml(format('table %I.%I', schemaname, tablename), true, false, '')::text, '')
+                        from pg_tables where schemaname not in ('pg_catalog', 'information_schema')""")) {
+            rows.next();
+            return rows.getString(1);
+        }
+    }
+
+    static String example(String name) {
+        return TestTools.checkout().resolve("examples").resolve(name).toString();
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            started.forEach(Command::terminate);
+            conclave("stop").succeeded();
+        } finally {
+            Path log = home().resolve("server.log");
+            if (Files.exists(log)) {
+                Files.copy(
+                        log,
+                        Files.createDirectories(Path.of("target/server-logs")).resolve(folder.getFileName() + ".log"));
+            }
+            FileSystemUtils.deleteRecursively(folder);
+        }
+    }
+
+    /** When this JVM measures coverage, so do the product's. */
+    private static String coverageAgent() {
+        return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(argument -> argument.startsWith("-javaagent:") && argument.contains("jacoco"))
+                .map(argument ->
+                        argument.replace("jacoco.exec", "jacoco-product.exec").replace("append=false", "append=true"))
+                .findFirst()
+                .orElse("");
+    }
+}

@@ -1,0 +1,78 @@
+package dev.conclave.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.conclave.kit.config.DatabaseSettings;
+import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.text.Json;
+import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.Topics;
+import dev.conclave.testing.SharedServers;
+import dev.conclave.testing.TopicProbe;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** The same program against a broker and a Postgres that it does not own, with its services in two processes. */
+class OutsideServersTest {
+    @Test
+    void shouldServeARunAndPublishItAsAvro(@TempDir Path shared) throws Exception {
+        KafkaSettings kafka = SharedServers.newTopicPrefix();
+        DatabaseSettings database = SharedServers.newDatabase();
+        var properties = new HashMap<>(kafka.properties());
+        properties.remove("bootstrap.servers");
+        String configuration = """
+                server: {port: 0, service_token: %s}
+                kafka: {bootstrap_servers: "%s", topic_prefix: %s, properties: %s}
+                database: {url: "%s", user: %s, password: "${DATABASE_PASSWORD}"}
+                blobs: {folder: %s}
+                logging: {format: json}
+                """.formatted(
+                        Tokens.random(),
+                        kafka.bootstrapServers(),
+                        kafka.topicPrefix(),
+                        Json.MAPPER.writeValueAsString(properties),
+                        database.url(),
+                        database.user(),
+                        shared);
+
+        try (var centre = new Installation(configuration).with("DATABASE_PASSWORD", database.password());
+                var node = new Installation(configuration).with("DATABASE_PASSWORD", database.password())) {
+            node.launch("serve", "sandbox-manager", "worker-bridge", "gateway");
+            centre.launch("serve", "run-api", "audit-service", "synthesis-service")
+                    .awaitProgress("\"formattedMessage\":\"Serving at");
+            JsonNode run = centre.conclave("run", "--json", Installation.example("hello.yaml"))
+                    .succeeded()
+                    .json();
+
+            try (var events = new TopicProbe<>(
+                            kafka, kafka.nameOf(Topics.EVENTS), record -> Records.decode(Topics.EVENTS, record));
+                    var results = new TopicProbe<>(
+                            kafka, kafka.nameOf(Topics.RESULTS), record -> Records.decode(Topics.RESULTS, record))) {
+                assertThat(results.await(_ -> true).getResult().getFinalAnswer())
+                        .isEqualTo("42");
+                assertThat(events.all().stream().map(Event::getId))
+                        .containsAll(
+                                Api.texts(centre.api().events(run.path("id").asString(), ""), "/id"));
+                assertThat(events.all().stream().map(Event::getType))
+                        .contains("run.accepted", "agent.started", "message", "egress", "run.finished");
+            }
+            assertThat(centre.home().resolve("kafka")).doesNotExist();
+            assertThat(centre.home().resolve("postgres")).doesNotExist();
+        }
+    }
+
+    @Test
+    void shouldSayWhatSeparateServicesNeed() throws IOException {
+        try (var user = new Installation("")) {
+            assertThat(user.conclave("serve", "gateway").exited(2).err())
+                    .contains("kafka.bootstrap_servers: is required");
+            assertThat(user.conclave("serve", "gatway").exited(2).err()).contains("Did you mean 'gateway'?");
+        }
+    }
+}

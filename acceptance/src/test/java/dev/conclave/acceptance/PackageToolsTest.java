@@ -1,0 +1,130 @@
+package dev.conclave.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.conclave.kit.tokens.Tokens;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** Real package tools, with no set-up by the agent, against repositories on loopback. */
+@ExtendWith(SharedServer.Resolver.class)
+class PackageToolsTest {
+    private final SharedServer server;
+    private final Site site;
+
+    @TempDir
+    Path folder;
+
+    PackageToolsTest(SharedServer server) {
+        this.server = server;
+        this.site = server.site;
+    }
+
+    @Test
+    void shouldServeMaven() {
+        String project = "<project><modelVersion>4.0.0</modelVersion>%s</project>";
+        String parent = "<groupId>test.example</groupId><artifactId>parent</artifactId><version>1</version>";
+        site.serve(
+                "/maven/test/example/parent/1/parent-1.pom",
+                "text/xml",
+                project.formatted(parent + "<packaging>pom</packaging>").getBytes(UTF_8));
+        String child = project.formatted("<parent>" + parent + "</parent><artifactId>child</artifactId>");
+        // Maven refuses plain HTTP unless a mirror names it.
+        String mirror = "<settings><mirrors><mirror><id>m</id><mirrorOf>*</mirrorOf><url>" + site.url("/maven")
+                + "</url></mirror></mirrors></settings>";
+
+        assertThat(inSandbox("echo '%s' > pom.xml; echo '%s' > mirror.xml; mvn -B -gs mirror.xml validate"
+                        .formatted(child, mirror)))
+                .contains("Downloaded from m", "BUILD SUCCESS");
+    }
+
+    @Test
+    void shouldServeNpm() throws IOException {
+        String tarball = site.serve("/npm/greeting.tgz", "application/gzip", made("""
+                mkdir package; echo '{"name": "greeting", "version": "1.0.0"}' > package/package.json
+                echo 'module.exports = "from npm"' > package/index.js; tar -czf made package"""));
+        site.serve("/npm/greeting", "application/json", """
+                {"name": "greeting", "dist-tags": {"latest": "1.0.0"},
+                 "versions": {"1.0.0": {"name": "greeting", "version": "1.0.0", "dist": {"tarball": "%s"}}}}""".formatted(tarball).getBytes(UTF_8));
+
+        assertThat(inSandbox("npm install --silent --no-audit --registry " + site.url("/npm/")
+                        + " greeting && node -p 'require(\"greeting\")'"))
+                .isEqualTo("from npm");
+    }
+
+    @Test
+    void shouldServeNodesFetch() {
+        String page = site.serve("/page", "text/plain", "from fetch".getBytes(UTF_8));
+
+        assertThat(inSandbox("node -e 'fetch(\"" + page + "\").then(reply => reply.text()).then(console.log)'"))
+                .isEqualTo("from fetch");
+    }
+
+    @Test
+    void shouldServePip() throws IOException {
+        String wheel = site.serve("/pypi/greeting-1.0-py3-none-any.whl", "application/zip", made("""
+                info=greeting-1.0.dist-info; mkdir $info; echo 'print("from pip")' > greeting.py; touch $info/RECORD
+                printf 'Metadata-Version: 2.1\\nName: greeting\\nVersion: 1.0\\n' > $info/METADATA
+                printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n' > $info/WHEEL
+                python3 -m zipfile -c made greeting.py $info"""));
+        site.serve("/pypi/greeting/", "text/html", ("<a href='" + wheel + "'>greeting</a>").getBytes(UTF_8));
+
+        assertThat(inSandbox(
+                        "pip3 install -q --target . --trusted-host %s --index-url %s greeting >&2 && python3 -m greeting"
+                                .formatted(SharedServer.SITE_HOST, site.url("/pypi"))))
+                .isEqualTo("from pip");
+    }
+
+    @Test
+    void shouldLetRootInstallWithAptInAnUnprivilegedContainer() throws IOException {
+        String control = "Package: greeting\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: greets\n";
+        byte[] deb = made("""
+                mkdir -p p/DEBIAN p/usr/bin; printf '%s' > p/DEBIAN/control
+                printf '#!/bin/sh\\necho from apt\\n' > p/usr/bin/greeting; chmod -R 755 p; dpkg-deb --root-owner-group -Zgzip -b p made""".formatted(control));
+        site.serve("/apt/greeting.deb", "application/octet-stream", deb);
+        site.serve(
+                "/apt/Packages",
+                "text/plain",
+                (control + "Filename: greeting.deb\nSize: " + deb.length + "\nSHA256: " + Tokens.sha256(deb) + "\n")
+                        .getBytes(UTF_8));
+
+        String answer = server.api.answer(SharedServer.script("root", """
+                rm -f /etc/apt/sources.list.d/*; echo 'deb [trusted=yes] %s ./' > /etc/apt/sources.list
+                { apt-get update && apt-get install -y greeting; } >&2 && greeting
+                mount -t tmpfs none /mnt 2>/dev/null || echo may not mount
+                """.formatted(site.url("/apt"))));
+
+        assertThat(answer.lines()).containsExactly("from apt", "may not mount");
+    }
+
+    @Test
+    void shouldRefuseTheHostThatAnAllowedOneRedirectsTo() {
+        String moved = site.serve("/moved", exchange -> {
+            exchange.getResponseHeaders().set("location", "http://cdn.example.test/file");
+            exchange.sendResponseHeaders(302, -1);
+        });
+
+        JsonNode run = server.api.run(SharedServer.script("bubblewrap", "curl -sL -w '%{http_code}' " + moved));
+
+        assertThat(run.at("/result/final_answer").asString())
+                .contains("cdn.example.test")
+                .endsWith("403");
+        assertThat(Api.texts(run.path("denied_hosts"), "")).containsExactly("cdn.example.test");
+    }
+
+    private String inSandbox(String script) {
+        return server.api.answer(SharedServer.script("bubblewrap", script));
+    }
+
+    /** The file {@code made} that the script leaves. */
+    private byte[] made(String script) throws IOException {
+        Command.tool(folder, "sh", "-ec", script).succeeded();
+        return Files.readAllBytes(folder.resolve("made"));
+    }
+}

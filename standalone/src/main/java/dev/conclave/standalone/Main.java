@@ -1,0 +1,17 @@
+package dev.conclave.standalone;
+
+import dev.conclave.cli.Cli;
+
+/** The entry point that {@code bin/conclave} starts. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(Cli.commandLine()
+                .addSubcommand(new ServeCommand())
+                .addSubcommand(new ConfigCommand())
+                .addSubcommand(new ImageCommand())
+                .addSubcommand(new SynthesizeCommand())
+                .execute(arguments));
+    }
+}

@@ -1,0 +1,99 @@
+package dev.conclave.standalone.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.encoder.JsonEncoder;
+import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.OutputStreamAppender;
+import ch.qos.logback.core.encoder.Encoder;
+import dev.conclave.kit.config.Configuration;
+import dev.conclave.kit.document.Value;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.bridge.SLF4JBridgeHandler;
+
+/**
+ * The {@code logging} section.
+ *
+ * @param level for Conclave's own code only: at their lower levels, libraries log requests with their secrets
+ * @param file empty for standard error
+ */
+public record Logging(String level, boolean json, Optional<Path> file) {
+    /** For a command that is not the server. */
+    public static final Logging QUIET = new Logging("error", false, Optional.empty());
+
+    /** These warn of every reconnection, and the services say what follows from one. */
+    private static final List<String> CHATTY = List.of("kafka", "org.apache.kafka", "state.change.logger");
+
+    static Logging read(Value logging) {
+        Value output = logging.get("output");
+        return new Logging(
+                logging.get("level")
+                        .oneOf(List.of("debug", "info", "warn", "error"))
+                        .orElse("info"),
+                logging.get("format")
+                        .oneOf(List.of("text", "json"))
+                        .orElse("text")
+                        .equals("json"),
+                output.text("stderr").equals("stderr") ? Optional.empty() : Configuration.path(output));
+    }
+
+    /** Sets up the logging of this process. */
+    public void apply() throws IOException {
+        var context = (LoggerContext) LoggerFactory.getILoggerFactory();
+        context.reset();
+        var appender = new OutputStreamAppender<ILoggingEvent>();
+        appender.setContext(context);
+        appender.setEncoder(encoder(context));
+        appender.setOutputStream(
+                file.isEmpty()
+                        ? System.err
+                        : Files.newOutputStream(file.get(), StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+        appender.start();
+
+        var root = context.getLogger(Logger.ROOT_LOGGER_NAME);
+        root.addAppender(appender);
+        root.setLevel(level.equals("error") ? Level.ERROR : Level.WARN);
+        context.getLogger("dev.conclave").setLevel(Level.toLevel(level));
+        CHATTY.forEach(name -> context.getLogger(name).setLevel(Level.ERROR));
+        // The command reports a start that failed, in one line.
+        context.getLogger("org.springframework.boot").setLevel(Level.OFF);
+        SLF4JBridgeHandler.removeHandlersForRootLogger();
+        SLF4JBridgeHandler.install();
+    }
+
+    private Encoder<ILoggingEvent> encoder(LoggerContext context) {
+        Encoder<ILoggingEvent> encoder = json ? jsonEncoder() : textEncoder();
+        encoder.setContext(context);
+        encoder.start();
+        return encoder;
+    }
+
+    private static Encoder<ILoggingEvent> textEncoder() {
+        var encoder = new PatternLayoutEncoder();
+        encoder.setCharset(UTF_8);
+        // A message may quote an agent, who must not be able to forge a line or move the cursor.
+        encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0} %replace(%msg){'\\p{Cc}', ' '}%n");
+        return encoder;
+    }
+
+    private static Encoder<ILoggingEvent> jsonEncoder() {
+        var encoder = new JsonEncoder();
+        encoder.setWithFormattedMessage(true);
+        encoder.setWithMessage(false);
+        encoder.setWithArguments(false);
+        encoder.setWithContext(false);
+        encoder.setWithSequenceNumber(false);
+        encoder.setWithNanoseconds(false);
+        return encoder;
+    }
+}

@@ -1,0 +1,108 @@
+package dev.conclave.standalone.server;
+
+import dev.conclave.kit.config.Configuration;
+import dev.conclave.kit.config.DatabaseSettings;
+import dev.conclave.kit.document.InvalidDocumentException;
+import dev.conclave.kit.document.Problem;
+import dev.conclave.kit.service.Service;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** What a server is to run, from a configuration that has been checked. */
+public final class ServerPlan {
+    private static final String DATABASE = "database";
+
+    final Configuration configuration;
+    final List<Service<?>> services;
+    final SharedSettings shared;
+
+    private ServerPlan(Configuration configuration, List<Service<?>> services, SharedSettings shared) {
+        this.configuration = configuration;
+        this.services = services;
+        this.shared = shared;
+    }
+
+    /**
+     * Checks the configuration for the named services, or for all of them.
+     *
+     * @throws InvalidDocumentException with the faults of every section
+     */
+    public static ServerPlan check(Path file, Map<String, String> environment, List<String> serviceNames) {
+        List<Service<?>> services = Services.named(serviceNames);
+        Configuration configuration = Configuration.load(file, environment);
+        var known = new HashSet<>(SharedSettings.SECTIONS);
+        known.add(DATABASE);
+        Services.ALL.forEach(service -> known.addAll(service.sections()));
+
+        var problems = new LinkedHashSet<Problem>();
+        collect(problems, () -> configuration.requireOnly(known));
+        collect(problems, () -> configuration.read(SharedSettings.SECTIONS, SharedSettings::read));
+        services.forEach(service -> collect(problems, () -> service.settings(configuration)));
+        if (services.equals(Services.ALL)) {
+            collect(problems, () -> database(configuration));
+        } else {
+            collect(problems, () -> requireOutsideServers(configuration));
+        }
+        if (!problems.isEmpty()) {
+            throw new InvalidDocumentException(problems.stream()
+                    .sorted(Comparator.comparing(Problem::source).thenComparingInt(Problem::line))
+                    .toList());
+        }
+        return new ServerPlan(
+                configuration, services, configuration.read(SharedSettings.SECTIONS, SharedSettings::read));
+    }
+
+    public Logging logging() {
+        return shared.logging();
+    }
+
+    /** Whether the REST API is among the services. */
+    public boolean servesApi() {
+        return services.contains(Services.ALL.getFirst());
+    }
+
+    boolean embedsDatabase() {
+        return !configuration.asWritten().hasNonNull(DATABASE);
+    }
+
+    DatabaseSettings outsideDatabase() {
+        return database(configuration).orElseThrow();
+    }
+
+    private static Optional<DatabaseSettings> database(Configuration configuration) {
+        return configuration.read(Set.of(DATABASE), SharedSettings::readDatabase);
+    }
+
+    /** Other processes cannot reach what is embedded in this one, nor the secrets in its home. */
+    private static void requireOutsideServers(Configuration configuration) {
+        JsonNode written = configuration.asWritten();
+        List<Problem> missing = Stream.of(
+                        "kafka.bootstrap_servers", "database.url", "server.service_token", "blobs.folder")
+                .filter(key -> !written.at("/" + key.replace('.', '/')).isValueNode())
+                .map(key -> new Problem(
+                        configuration.files().getFirst().toString(),
+                        0,
+                        key,
+                        "is required when the services run in several processes; give them all the same value"))
+                .toList();
+        if (!missing.isEmpty()) {
+            throw new InvalidDocumentException(missing);
+        }
+    }
+
+    private static void collect(Set<Problem> problems, Runnable check) {
+        try {
+            check.run();
+        } catch (InvalidDocumentException e) {
+            problems.addAll(e.problems());
+        }
+    }
+}
