@@ -8,7 +8,7 @@ TEST ?= dev/conclave/$(notdir $(wildcard $(MODULE)/src/test/java/dev/conclave/*)
 SCOPE = --projects $(MODULE) --also-make -Dtest='$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false
 endif
 
-.PHONY: run build test format schemas clean
+.PHONY: run build test bench format schemas clean
 
 run:
 	@infra/scripts/setup run
@@ -30,6 +30,17 @@ endif
 ifndef MODULE
 	infra/scripts/check-coverage
 endif
+
+# VOTING names a folder of scored answers; docs/synthesis.md has their form.
+bench: build
+ifdef VOTING
+	"$$(infra/scripts/java-home)/bin/java" --class-path 'standalone/target/product/lib/*' \
+		synthesis-service/src/test/java/dev/conclave/synthesis/VotingBenchmark.java "$(VOTING)"
+else
+	@echo "conclave: voting is not scored; name its data with VOTING=FOLDER" >&2
+endif
+	_JAVA_OPTIONS=-XX:TieredStopAtLevel=4 $(MVN) --quiet test --projects audit-service --also-make \
+		-Dtest=ScaleBenchmark -Dsurefire.failIfNoSpecifiedTests=false
 
 format:
 	$(MVN) --quiet spotless:apply
