@@ -106,7 +106,7 @@ class RunApiTest {
 
         Grant grant = stage.launch(attempt);
         modelCall(attempt, EventTypes.MODEL_REQUESTED, null);
-        deny(attempt, "cdn.example.test");
+        deny(attempt, "cdn.example.test", null);
         stage.answer(attempt, answer);
         stage.decide("whole", 1);
         modelCall(attempt, EventTypes.MODEL_COMPLETED, null);
@@ -211,8 +211,10 @@ class RunApiTest {
         stage.submit("hosts", ONE);
         stage.launch(attempt);
 
-        deny(attempt, "proxied.test");
-        denyFetch(attempt, "fetched.test");
+        deny(attempt, "hurried.test", "rate_limit");
+        deny(attempt, "proxied.test", "host");
+        denyFetch(attempt, "early.test", "frozen");
+        denyFetch(attempt, "fetched.test", "host");
         stage.answer(attempt, "42");
         stage.decide("hosts", 1);
 
@@ -518,7 +520,7 @@ class RunApiTest {
         stage.platform.publish(event);
     }
 
-    private static void denyFetch(Attempt attempt, String host) {
+    private static void denyFetch(Attempt attempt, String host, String denial) {
         Event event = stage.source.ofAttempt(attempt, EventTypes.TOOL, host);
         event.setTool(ToolCall.newBuilder()
                 .setRequestId(host)
@@ -527,12 +529,13 @@ class RunApiTest {
                 .setTarget("https://" + host)
                 .setHost(host)
                 .setDecision("denied")
+                .setDenial(denial)
                 .setReason("r")
                 .build());
         stage.platform.publish(event);
     }
 
-    private static void deny(Attempt attempt, String host) {
+    private static void deny(Attempt attempt, String host, String denial) {
         Event event = stage.source.ofAttempt(attempt, EventTypes.EGRESS, host);
         event.setEgress(Egress.newBuilder()
                 .setRequestId(host)
@@ -540,6 +543,7 @@ class RunApiTest {
                 .setHost(host)
                 .setPort(443)
                 .setDecision("denied")
+                .setDenial(denial)
                 .setReason("r")
                 .build());
         stage.platform.publish(event);

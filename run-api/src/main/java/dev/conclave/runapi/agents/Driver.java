@@ -11,7 +11,7 @@ enum Driver {
     BUILTIN("builtin", "model system_prompt max_turns temperature max_tokens tools env working_directory sandbox"),
     LOCAL("builtin", "model system_prompt temperature max_tokens"),
     CLAUDE_CODE("claude-code", "model system_prompt max_turns max_tokens options env working_directory sandbox"),
-    CODEX("codex", "model system_prompt options env working_directory sandbox"),
+    CODEX("codex", "model system_prompt max_turns options env working_directory sandbox"),
     COMMAND("command", "command output env working_directory sandbox");
 
     static final List<String> NAMES =

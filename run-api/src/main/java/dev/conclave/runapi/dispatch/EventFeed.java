@@ -18,11 +18,14 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
 /** Brings the scheduler the few events that bear on a run's state. */
 public final class EventFeed {
-    private static final String DENIED = "denied";
+    /** Denials that say nothing about the host, and that no wider allowlist would mend. */
+    private static final Set<String> NOT_FOR_THE_HOST = Set.of("frozen", "rate_limit", "policy");
+
     private static final Set<String> TYPES = Set.of(
             EventTypes.AGENT_STARTED,
             EventTypes.AGENT_FINISHED,
@@ -63,15 +66,19 @@ public final class EventFeed {
                 Optional.ofNullable(event.getSynthesisCompleted()).map(Input.Synthesized::new);
             case EventTypes.EGRESS ->
                 Optional.ofNullable(event.getEgress())
-                        .filter(egress -> egress.getDecision().equals(DENIED))
+                        .filter(egress -> deniesHost(egress.getDecision(), egress.getDenial()))
                         .map(egress -> new Input.HostDenied(egress.getHost()));
             case EventTypes.TOOL ->
                 Optional.ofNullable(event.getTool())
-                        .filter(tool -> tool.getDecision().equals(DENIED))
+                        .filter(tool -> deniesHost(tool.getDecision(), tool.getDenial()))
                         .map(ToolCall::getHost)
                         .map(Input.HostDenied::new);
             default -> attemptInputOf(event);
         };
+    }
+
+    private static boolean deniesHost(String decision, @Nullable String denial) {
+        return decision.equals("denied") && (denial == null || !NOT_FOR_THE_HOST.contains(denial));
     }
 
     private static Optional<Input> attemptInputOf(Event event) {

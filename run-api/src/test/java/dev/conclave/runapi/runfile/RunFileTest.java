@@ -67,7 +67,7 @@ class RunFileTest {
             agents: [{command: [ls]}]                  | agents[0].command        | use driver: command
             agents: [{driver: command, command: [ls], model: m}] | agents[0].model | has no effect
             agents: [{driver: claude-code, tools: [fs]}] | agents[0].tools        | has no effect
-            agents: [{driver: codex, options: {x: 1}}] | agents[0].options.x      | not a known key
+            agents: [{driver: codex, max_turns: 5, options: {x: 1}}] | agents[0].options.x      | not a known key
             agents: [{options: {args: []}}]            | agents[0].options        | claude-code or codex
             agents: [{driver: codex, environment: local}] | agents[0].environment | only with the builtin driver
             agents: [{environment: local, tools: [fs]}] | agents[0].tools         | one model call
