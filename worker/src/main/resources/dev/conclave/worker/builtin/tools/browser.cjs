@@ -1,5 +1,5 @@
 // Drives one Chromium for the built-in agent. Each line on standard input is a request, and gets one line of JSON.
-// Usage: node browser.cjs PLAYWRIGHT_CORE_COMMAND CHROMIUM PROXY
+// Usage: node browser.cjs PLAYWRIGHT_CORE_COMMAND CHROMIUM_COMMAND PROXY
 'use strict';
 
 const { createHash } = require('node:crypto');
@@ -8,7 +8,7 @@ const path = require('node:path');
 const readline = require('node:readline');
 const { setTimeout: sleep } = require('node:timers/promises');
 
-const [playwrightCommand, executablePath, proxy] = process.argv.slice(2);
+const [playwrightCommand, chromiumCommand, proxy] = process.argv.slice(2);
 const { chromium } = require(path.dirname(fs.realpathSync(playwrightCommand)));
 
 const PAGE_CHARACTERS = 12_000;
@@ -46,8 +46,14 @@ function sha256(content) {
   return createHash('sha256').update(content).digest('hex');
 }
 
+// Debian's command is a script that fails without /etc/chromium.d, which a bubblewrap sandbox does not have.
+function executable() {
+  const behindScript = path.join(fs.realpathSync(chromiumCommand), '../../lib/chromium/chromium');
+  return fs.existsSync(behindScript) ? behindScript : chromiumCommand;
+}
+
 async function launch() {
-  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  const browser = await chromium.launch({ executablePath: executable(), args: FLAGS });
   browser.on('disconnected', () => fail(new Error('Chromium has exited.')));
   const context = await browser.newContext({ proxy: { server: proxy }, acceptDownloads: false, serviceWorkers: 'block' });
   await context.route('**/*', (route) =>
