@@ -17,6 +17,7 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,9 +35,10 @@ class BrowserTest {
 
     @Test
     void shouldFillInAFormBehindTheProxy() throws Exception {
-        String tools = System.getenv("CONCLAVE_TEST_TOOLS");
-        assumeTrue(tools != null || "true".equals(System.getenv("CI")), "This test needs Playwright: use 'make test'.");
-        String path = tools + "/node_modules/.bin:" + System.getenv("PATH");
+        String path = System.getenv("CONCLAVE_TEST_TOOLS") + "/node_modules/.bin:" + System.getenv("PATH");
+        assumeTrue(
+                Stream.of(path.split(":")).anyMatch(bin -> Files.exists(Path.of(bin, "playwright-core"))),
+                "This test needs playwright-core among the test tools.");
         List<ProcessHandle> before = ProcessHandle.current().descendants().toList();
         List<ProcessHandle> started;
         try (var gateway = new StandInGateway();
