@@ -39,8 +39,8 @@ ifdef VOTING
 else
 	@echo "conclave: voting is not scored; name its data with VOTING=FOLDER" >&2
 endif
-	_JAVA_OPTIONS=-XX:TieredStopAtLevel=4 $(MVN) --quiet test --projects audit-service --also-make \
-		-Dtest=ScaleBenchmark -Dsurefire.failIfNoSpecifiedTests=false
+	_JAVA_OPTIONS=-XX:TieredStopAtLevel=4 $(MVN) --quiet test --projects audit-service,gateway --also-make \
+		-Dtest=ScaleBenchmark,OverheadBenchmark -Dsurefire.failIfNoSpecifiedTests=false
 
 format:
 	$(MVN) --quiet spotless:apply

@@ -45,6 +45,20 @@ class PackageToolsTest {
     }
 
     @Test
+    void shouldServeGradle() {
+        site.serve("/gradle/greeting-1.txt", "text/plain", "from gradle".getBytes(UTF_8));
+        String build = """
+                repositories { ivy { artifactPattern "%s/[module]-[revision].[ext]"; if (hasProperty("allowInsecureProtocol")) allowInsecureProtocol = true } }
+                configurations { wanted }
+                dependencies { wanted "test.example:greeting:1@txt" }
+                task show { doLast { println configurations.wanted.singleFile.text } }
+                """.formatted(site.url("/gradle"));
+
+        assertThat(inSandbox("echo '" + build + "' > build.gradle; gradle --no-daemon --quiet show"))
+                .endsWith("from gradle");
+    }
+
+    @Test
     void shouldServeNpm() throws IOException {
         String tarball = site.serve("/npm/greeting.tgz", "application/gzip", made("""
                 mkdir package; echo '{"name": "greeting", "version": "1.0.0"}' > package/package.json

@@ -34,10 +34,14 @@ final class PostgresPrograms {
         return new PostgresPrograms(folder);
     }
 
-    /** The command line of one program. Postgres refuses to run as root, so root is hidden by a user namespace. */
+    /**
+     * The command line of one program. Postgres refuses to run as root or as a user with no name, and in a user namespace
+     * either appears as {@code nobody}.
+     */
     List<String> command(String program, String... arguments) throws IOException {
         var command = new ArrayList<String>();
-        if (Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0)) {
+        boolean root = Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0);
+        if (root || "?".equals(System.getProperty("user.name"))) {
             command.addAll(List.of("unshare", "--user"));
         }
         command.add(folder.resolve("bin").resolve(program).toString());

@@ -4,6 +4,8 @@ import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -19,6 +21,10 @@ import org.yaml.snakeyaml.reader.ReaderException;
 final class YamlSyntax {
     /** Aliases can make a small file stand for an enormous one; it may grow by this many characters. */
     private static final long ALIAS_ALLOWANCE = 8 << 20;
+
+    private static final Pattern KEY_AND_NO_BREAK_SPACE = Pattern.compile("(- )?\\w+:\\u00A0");
+    private static final String NO_BREAK_SPACE =
+            "has a no-break space after a key's colon; type an ordinary space there, or put the text in quotes";
 
     private final String source;
     private final int maxDepth;
@@ -48,7 +54,9 @@ final class YamlSyntax {
             return documents.isEmpty() ? new Node.Absent(new Node.Place(source, 0)) : documents.getFirst();
         } catch (MarkedYAMLException e) {
             // The parser's own message quotes the line, which may hold a secret.
-            throw new InvalidDocumentException(source, e.getProblemMark().getLine() + 1, explain(e.getProblem()));
+            int line = e.getProblemMark().getLine() + 1;
+            throw pastedFault(text, line, source)
+                    .orElseGet(() -> new InvalidDocumentException(source, line, explain(e.getProblem())));
         } catch (ReaderException e) {
             int line = (int) text.substring(0, text.indexOf(e.getCodePoint()) + 1)
                     .lines()
@@ -60,6 +68,26 @@ final class YamlSyntax {
             throw new InvalidDocumentException(
                     source, 0, message.contains("Nesting Depth") ? Document.tooDeep(maxDepth) : explain(message));
         }
+    }
+
+    /** What came along when the text was copied. The parser stumbles over it on that line or on the next. */
+    private static Optional<InvalidDocumentException> pastedFault(String text, int stumbledAt, String source) {
+        List<String> lines = text.lines().limit(stumbledAt).map(String::strip).toList();
+        for (int number = Math.max(1, lines.size() - 1); number <= lines.size(); number++) {
+            String line = lines.get(number - 1);
+            String fault = null;
+            if (line.startsWith("```")) {
+                fault = "is a Markdown code fence; remove the lines with ```";
+            } else if (line.startsWith("//")) {
+                fault = "is a // comment, which neither JSON nor YAML has; start it with #";
+            } else if (KEY_AND_NO_BREAK_SPACE.matcher(line).lookingAt()) {
+                fault = NO_BREAK_SPACE;
+            }
+            if (fault != null) {
+                return Optional.of(new InvalidDocumentException(source, number, fault));
+            }
+        }
+        return Optional.empty();
     }
 
     private static String explain(String problem) {
@@ -78,6 +106,10 @@ final class YamlSyntax {
             throw place.fault("its aliases expand to too much text; repeat less");
         }
         if (node instanceof ScalarNode scalar) {
+            if (scalar.isPlain()
+                    && KEY_AND_NO_BREAK_SPACE.matcher(scalar.getValue()).lookingAt()) {
+                throw placeOf(node).fault(NO_BREAK_SPACE);
+            }
             return scalar.getTag().equals(Tag.NULL)
                     ? new Node.Absent(place)
                     : new Node.Scalar(place, scalar.getValue(), !scalar.isPlain());

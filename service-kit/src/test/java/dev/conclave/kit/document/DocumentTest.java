@@ -75,6 +75,15 @@ class DocumentTest {
     }
 
     @Test
+    void shouldNameWhatCameAlongWithCopiedText() {
+        assertThatThrownBy(() -> parse("```yaml\na: 1\n```"))
+                .hasMessageStartingWith("run.yaml:1: is a Markdown code fence");
+        assertThatThrownBy(() -> parse("{\n// why\n\"a\": 1}")).hasMessageStartingWith("run.yaml:2: is a // comment");
+        assertThatThrownBy(() -> parse("a:\u00A01\nb: 2")).hasMessageStartingWith("run.yaml:1: has a no-break space");
+        assertThatThrownBy(() -> parse("a:\n  b:\u00A02")).hasMessageStartingWith("run.yaml:2: has a no-break space");
+    }
+
+    @Test
     void shouldRefuseAliasesThatExpandWithoutBound() {
         var text = new StringBuilder("a0: &a0 x\n");
         for (int i = 1; i < 30; i++) {
