@@ -32,6 +32,14 @@ public final class SchemaIndex {
                 .findFirst();
     }
 
+    /** The versions of the topic's record, the oldest first. */
+    public static List<SchemaVersion> versionsOf(Topic<?> topic) {
+        return VERSIONS.stream()
+                .filter(version ->
+                        version.schema().getFullName().equals(topic.type().getName()))
+                .toList();
+    }
+
     static List<SchemaVersion> released() {
         return resource("index.tsv")
                 .lines()

@@ -15,4 +15,9 @@ public record Topic<T extends SpecificRecord>(String suffix, Class<T> type, bool
     public String name(String prefix) {
         return prefix + suffix;
     }
+
+    /** The subject of its values in a schema registry. */
+    public String subject(String prefix) {
+        return name(prefix) + "-value";
+    }
 }

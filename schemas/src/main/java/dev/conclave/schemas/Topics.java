@@ -26,6 +26,9 @@ public final class Topics {
     public static final List<Topic<?>> ALL =
             List.of(RUN_REQUESTS, EVENTS, RESULTS, AGENT_TASKS, GRANTS, CONTROL, HEARTBEATS);
 
+    /** Those of them that other systems may use. */
+    public static final List<Topic<?>> PUBLIC = List.of(RUN_REQUESTS, EVENTS, RESULTS);
+
     /** The key, and the run id, of what belongs to no run. */
     public static final String SYSTEM_KEY = "_system";
 

@@ -1,5 +1,6 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.runapi.discovery.Discovery;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
 import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
@@ -20,7 +21,8 @@ import org.springframework.web.servlet.config.annotation.EnableWebMvc;
     ArtifactRoutes.class,
     AuditRoutes.class,
     StatusRoutes.class,
-    ConfigRoutes.class
+    ConfigRoutes.class,
+    Discovery.class
 })
 @EnableWebMvc
 public class RestApi {}

@@ -9,20 +9,16 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Lets no request pass without a token, whatever its route, except the health check. */
+/** Lets no request pass without a token, whatever its route, except those of {@link OpenPaths}. */
 public final class TokenFilter extends OncePerRequestFilter {
     /** The request attribute with the name of the token's holder. */
     static final String CALLER = "conclave.caller";
-
-    private static final Set<String> OPEN =
-            Set.of("GET /health", "GET /api/v1/health", "HEAD /health", "HEAD /api/v1/health");
 
     private final String adminToken;
     private final AtomicInteger open = new AtomicInteger();
@@ -42,7 +38,7 @@ public final class TokenFilter extends OncePerRequestFilter {
             throws ServletException, IOException {
         response.setHeader("X-Content-Type-Options", "nosniff");
         response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-        if (OPEN.contains(request.getMethod() + " " + request.getRequestURI())) {
+        if (OpenPaths.isOpen(request.getMethod(), request.getRequestURI(), request.getServletPath())) {
             chain.doFilter(request, response);
         } else if (Tokens.isBearer(request.getHeader(HttpHeaders.AUTHORIZATION), adminToken)) {
             request.setAttribute(CALLER, "admin");
