@@ -1,5 +1,6 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.runapi.console.ConsoleRoutes;
 import dev.conclave.runapi.discovery.Discovery;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
@@ -21,6 +22,7 @@ import org.springframework.web.servlet.config.annotation.EnableWebMvc;
     ArtifactRoutes.class,
     AuditRoutes.class,
     StatusRoutes.class,
+    ConsoleRoutes.class,
     ConfigRoutes.class,
     Discovery.class
 })

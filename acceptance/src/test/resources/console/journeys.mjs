@@ -1,0 +1,249 @@
+// What a user does in the console, in order and in one tab. A step fails on any fault that it does not expect.
+import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
+import { after, test } from 'node:test';
+import { api, base, logIn, openBrowser, scripted, token } from './browser.mjs';
+
+const HOSTILE = '<img src=x onerror=alert(1)><script>alert(2)</script><a href="javascript:alert(3)">go</a>';
+const PATCH = `diff --git a/page.html b/page.html\n--- a/page.html\n+++ b/page.html\n@@ -7,2 +7,2 @@\n same\n--- old\n+${HOSTILE}\n`;
+const profile = 'bubblewrap';
+const unique = `console-${Date.now()}`;
+const { browser, page, faults } = await openBrowser();
+after(() => browser.close());
+
+const go = (path) => page.goto(`${base}/#${path}`);
+const click = (name, role = 'button') => page.getByRole(role, { name, exact: true }).click();
+const type = (label, text) => page.getByLabel(label, { exact: true }).fill(text);
+const see = (text, within = page) => within.getByText(text).filter({ visible: true }).first().waitFor();
+const agent = (name) => page.getByRole('article', { name, exact: true });
+const status = (text) => page.getByRole('status').getByText(text, { exact: true }).waitFor();
+
+async function saved(name) {
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name }).click()]);
+  return readFile(await download.path(), 'utf8');
+}
+
+/** Chromium logs each refused request as an error, so a step lists those that it provokes. */
+function step(name, expected, body) {
+  test(name, async () => {
+    try {
+      await body();
+    } catch (error) {
+      const shown = (await page.locator('body').innerText()).slice(0, 3000);
+      throw new Error(`${error.stack}\nFaults: ${faults.splice(0)}\nThe page shows:\n${shown}`);
+    }
+    assert.deepEqual(faults.splice(0).map((fault) => /status of (\d+)/.exec(fault)?.[1] ?? fault), expected);
+  });
+}
+
+step('logs in with the right token only, and sets no cookie', ['401'], async () => {
+  await page.goto(base);
+  await type('Token', 'wrong');
+  await click('Log in');
+  await see('The server does not know this token.');
+  await logIn(page);
+  assert.deepEqual(await page.context().cookies(), []);
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
+});
+
+step('shows errors beside their fields, then starts a run and shows its spend', ['400'], async () => {
+  await click('New run', 'link');
+  await type('Budget in USD', 'lots');
+  await type('Profile', profile);
+  await click('Start run');
+  await see('empty', page.locator('#task-error'));
+  await see(/./, page.locator('#max_cost_usd-error'));
+  await type('Task', 'What is six times seven?');
+  await type('Budget in USD', '2.50');
+  await type('Agents', '2');
+  await click('Start run');
+  await status('succeeded');
+  await see('echo $((6 * 7))', agent('agent-2'));
+  await see('exit 0', agent('agent-2'));
+  await see('$0.40 of $2.50');
+  await page.getByRole('meter', { name: 'Budget spent' }).waitFor();
+  await page.locator('.bar.good').nth(1).waitFor();
+});
+
+step('points to the wrong line of a run file, and runs the example', ['400'], async () => {
+  await go('/new?mode=file');
+  const example = await page.getByLabel('Run file').inputValue();
+  await type('Run file', 'task: t\nagnets: []\n');
+  await click('Start run');
+  await click('Line 2');
+  assert.equal(await page.getByLabel('Run file').evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd)), 'agnets: []');
+  await type('Run file', `${example}profile: ${profile}\nmax_cost_usd: 3 # at most\n`);
+  await click('Start run');
+  await see(/^5$/, page.locator('.result'));
+  await see('$0.00 of $3.00');
+  await click('Run again', 'link');
+  await see('This is the file of');
+  assert.ok((await page.getByLabel('Run file').inputValue()).startsWith(example));
+});
+
+step('keeps hostile text as text everywhere', [], async () => {
+  const lines = [
+    { type: 'thinking', content: 'abc\u202edef \u001b[31mred\u001b[0m' },
+    { type: 'tool_call', tool: '<b>tool</b>', id: '1', content: HOSTILE },
+    { type: 'tool_result', id: '1', content: 'W'.repeat(5000), failed: true },
+    { type: 'result', content: HOSTILE, reasoning: HOSTILE },
+  ];
+  await api('runs', {
+    id: unique,
+    task: HOSTILE,
+    profile,
+    metadata: { suite: unique, [HOSTILE]: HOSTILE },
+    files: { lines: lines.map((line) => `${JSON.stringify(line)}\n`).join(''), patch: PATCH },
+    agents: [
+      scripted('evil', 'cat lines', { output: 'jsonl', replicas: 2 }),
+      scripted('other', 'curl -s http://denied.example.test/ >/dev/null; cp patch "$CONCLAVE_OUT/changes.patch"; echo "<i>no</i>"'),
+    ],
+  });
+  await go(`/runs/${unique}`);
+  await status('succeeded');
+  assert.equal(await page.locator('.answer').innerText(), HOSTILE);
+  await see('<i>no</i>', page.locator('.dissent'));
+  await see('<b>tool</b>', agent('evil-1'));
+  await see('abc‹U+202E›def red', agent('evil-1'));
+  await see('denied.example.test:80', agent('other'));
+  await page.locator('.patch summary').click();
+  await see(`+${HOSTILE}`, page.locator('.diff .added'));
+  assert.deepEqual(await page.locator('.diff .removed span').allInnerTexts(), ['8', '', '--- old']);
+  assert.equal(await saved('changes.patch'), PATCH);
+  assert.equal(await page.locator('main :is(img, script, b, [href^="javascript"])').count(), 0);
+});
+
+step('fits a narrow window on every page', [], async () => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  const pages = { [`/runs/${unique}`]: '.transcript li', '/runs': 'td', '/new': '#task', [`/audit?run_id=${unique}`]: 'td', '/system': 'td' };
+  for (const [path, content] of Object.entries(pages)) {
+    await go(path);
+    await page.locator(content).first().waitFor();
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, path);
+  }
+  await page.setViewportSize({ width: 1440, height: 900 });
+});
+
+step('filters the runs', [], async () => {
+  await click('Runs', 'link');
+  await type('Metadata', `suite=${unique}`);
+  await click('Search');
+  await page.getByRole('link', { name: 'Clear' }).waitFor();
+  await see(HOSTILE);
+  assert.equal(await page.locator('tbody tr').count(), 1);
+  await page.getByLabel('Status').selectOption('failed');
+  await click('Search');
+  await see('No run matches');
+});
+
+step('goes from a denied host to its audit rows, verifies and exports', ['400'], async () => {
+  await go(`/runs/${unique}`);
+  await click('denied.example.test', 'link');
+  await see(`Intact. Verified the trail of ${unique}`);
+  await page.locator('summary').first().click();
+  await see('"host": "denied.example.test"');
+  assert.equal(JSON.parse(await saved('Export NDJSON')).egress.decision, 'denied');
+  assert.match(await saved('Export CSV'), /denied\.example\.test/);
+  assert.match(await saved('Export signed bundle'), /^PK/);
+  await go('/audit?since=yesterday');
+  await see(/./, page.locator('#since-error'));
+});
+
+step('follows a live run, pages its messages and steers it by keyboard', [], async () => {
+  const { id } = await api('runs', { task: 'Wait', profile, agents: [scripted('a', 'seq 350; sleep 600'), scripted('b', 'echo up; sleep 600')] });
+  await go(`/runs/${id}`);
+  await see('251–350 of 350', agent('a'));
+  assert.equal(await agent('a').locator('li').count(), 100);
+  await click('First messages of a');
+  assert.equal(await agent('a').locator('li').first().innerText(), '1');
+  await type('Find in messages', '349');
+  await page.waitForFunction(() => document.querySelector('.transcript').innerText.trim() === '349');
+  await type('Find in messages', '');
+
+  // This breaks the stream, as hiding the tab does. What follows shows that it resumes and repeats nothing.
+  await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+  await page.getByRole('button', { name: 'Pause run' }).press('Enter');
+  await status('paused');
+  await page.keyboard.press('Enter');
+  await status('running');
+  await see('resume by admin');
+  await see('251–350 of 350', agent('a'));
+  await click('Pause b');
+  await click('Resume b');
+  await click('Revoke b');
+  await see('revoked', agent('b').locator('.failure'));
+
+  await click('System', 'link');
+  await page.getByRole('link', { name: id }).first().click();
+  await click('Cancel run');
+  await status('cancelled');
+  await click('Audit trail', 'link');
+  await click('Later', 'link');
+  await page.getByRole('link', { name: 'Oldest' }).waitFor();
+});
+
+step('shows the system, and freezes and unfreezes', [], async () => {
+  await click('System', 'link');
+  await see('ready', agent('bubblewrap'));
+  await see('Cannot fully enforce: memory', agent('bubblewrap'));
+  await see('synthesis-service');
+  await see('anthropic');
+  await type('Profile to freeze', profile);
+  try {
+    await click('Freeze');
+    await see(`The profile ${profile} is frozen by admin.`);
+    await click(`Unfreeze ${profile}`);
+    await page.locator('.banners .note').waitFor({ state: 'detached' });
+    assert.deepEqual((await api('status')).frozen, []);
+  } finally {
+    await api('admin/unfreeze', { profile });
+  }
+});
+
+step('pages through the runs', [], async () => {
+  const many = { task: 'Wait in line', profile, metadata: { line: unique }, agents: [scripted('a', 'true')] };
+  await api('admin/freeze', { profile });
+  try {
+    for (let number = 1; number <= 26; number += 1) {
+      await api(`runs/${(await api('runs', { ...many, id: `${unique}-${number}` })).id}/cancel`, {});
+    }
+  } finally {
+    await api('admin/unfreeze', { profile });
+  }
+  await go(`/runs?metadata=line%3D${unique}`);
+  await click('Older', 'link');
+  await page.getByRole('link', { name: 'Newest' }).waitFor();
+  assert.deepEqual(await page.locator('tbody .fine').allInnerTexts(), [`${unique}-1 · admin`]);
+});
+
+step('asks for the token again when the server refuses it', ['401'], async () => {
+  await click('System', 'link');
+  await page.evaluate(() => sessionStorage.setItem('conclave.token', 'withdrawn'));
+  await see('The server no longer takes your token.');
+  await logIn(page);
+  await see('Backends');
+});
+
+step('says that a run is unknown', ['404'], async () => {
+  await go('/runs/no-such-run');
+  await see('This run cannot be shown');
+  await go('/runs');
+});
+
+step('keeps its theme, and forgets the token at logout', [], async () => {
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await click('Theme: auto');
+  await click('Theme: light');
+  await page.reload();
+  assert.notEqual(await background(), light);
+  await click('Log out');
+  await page.getByRole('button', { name: 'Log in' }).waitFor();
+  assert.ok(!(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).includes(token));
+});
+
+test('is refused markup by the browser itself, and would notice', async () => {
+  await assert.rejects(page.evaluate(() => { document.body.innerHTML = '<b>markup</b>'; }), /TrustedHTML/);
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  assert.ok(faults.some((fault) => /Trusted|trusted-types/.test(fault)));
+});

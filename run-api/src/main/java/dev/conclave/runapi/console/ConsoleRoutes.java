@@ -1,0 +1,74 @@
+package dev.conclave.runapi.console;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
+
+/** The console's page and the files that it loads. */
+@RestController
+public final class ConsoleRoutes {
+    /** The page holds a token and shows what agents wrote. With no Trusted Types policy, no text can become markup. */
+    private static final String POLICY = String.join(
+            "; ",
+            "default-src 'none'",
+            "script-src 'self'",
+            "style-src 'self'",
+            "img-src 'self'",
+            "connect-src 'self'",
+            "base-uri 'none'",
+            "form-action 'none'",
+            "frame-ancestors 'none'",
+            "require-trusted-types-for 'script'",
+            "trusted-types 'none'");
+
+    /** With no dot but the extension's, a path can reach neither another folder nor a class file. */
+    private static final Pattern FILE = Pattern.compile("(?:/[a-z][a-z-]*+)++\\.(js|css|svg)");
+
+    private static final Map<String, String> TYPES =
+            Map.of("js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
+
+    ConsoleRoutes() {}
+
+    @GetMapping("/")
+    ResponseEntity<byte[]> page() throws IOException {
+        return serve("index.html", "text/html");
+    }
+
+    @GetMapping("/console/{*path}")
+    ResponseEntity<byte[]> file(@PathVariable String path) throws IOException {
+        Matcher file = FILE.matcher(path);
+        String type = file.matches() ? TYPES.get(file.group(1)) : null;
+        if (type == null) {
+            throw notFound();
+        }
+        return serve(path.substring(1), type);
+    }
+
+    private static ResponseEntity<byte[]> serve(String name, String type) throws IOException {
+        try (InputStream content = ConsoleRoutes.class.getResourceAsStream(name)) {
+            if (content == null) {
+                throw notFound();
+            }
+            return ResponseEntity.ok()
+                    .header(HttpHeaders.CONTENT_TYPE, type + ";charset=UTF-8")
+                    .header("Content-Security-Policy", POLICY)
+                    .header("X-Frame-Options", "DENY")
+                    .header("Referrer-Policy", "no-referrer")
+                    .header("Cross-Origin-Resource-Policy", "same-origin")
+                    .body(content.readAllBytes());
+        }
+    }
+
+    private static ResponseStatusException notFound() {
+        return new ResponseStatusException(HttpStatus.NOT_FOUND, "The console has no such file. Its page is at /.");
+    }
+}

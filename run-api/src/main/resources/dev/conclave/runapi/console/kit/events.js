@@ -1,0 +1,35 @@
+import { bytes, duration, joined, textOf, usd, words } from './format.js';
+
+/** An event in one line, and the gateway's decision if it has one. A type that is not known here gets its plain fields. */
+export function describe(event) {
+  const [name, detail] = Object.entries(event).find(([, value]) => value?.constructor === Object) ?? [];
+  const text = (Object.hasOwn(LINES, name) ? LINES[name] : plainFields)(detail ?? {}, event);
+  return { text, decision: detail?.decision };
+}
+
+const took = ({ duration_ms: ms }) => ms != null && duration(ms);
+
+const plainFields = (detail) => joined(...Object.entries(detail)
+  .filter(([key, value]) => typeof value === 'string' && key !== 'decision' && key !== 'request_id')
+  .map(([, value]) => value));
+
+const LINES = {
+  message: ({ kind, content, tool }) =>
+    `${tool ? `${tool.name} ` : ''}${words(kind)}: ${(kind === 'tool_call' && tool?.input_summary) || content}`,
+  egress: (egress, { type }) => {
+    const target = `${egress.host}:${egress.port}`;
+    const size = type === 'egress.closed' && `${bytes(egress.bytes_in)} in`;
+    return joined(!egress.reason.startsWith(target) && target, egress.reason, size, took(egress));
+  },
+  model: (model) => joined(model.name, model.reason, model.cost_usd != null && usd(model.cost_usd), took(model)),
+  tool: (tool) => joined(`${tool.name} ${tool.target}`, tool.reason, took(tool)),
+  control: ({ action, actor, profile }) => joined(`${action} by ${actor}`, profile),
+  notice: ({ text }) => text,
+  run_accepted: ({ started_by: by, profile }) => `Started by ${by} on the profile ${profile}`,
+  run_rejected: ({ reason }) => textOf(reason),
+  run_finished: ({ status, cost_usd: cost }) => joined(status, usd(cost)),
+  agent_started: ({ driver, model, backend, image }) => joined(driver, model, backend, image),
+  agent_finished: ({ status, failure, answer }) => joined(status, failure?.message ?? textOf(answer)),
+  synthesis_requested: ({ strategy, round }) => joined(strategy, `round ${round}`),
+  synthesis_completed: ({ result, round }) => (result ? textOf(result.summary) : `Round ${round} asks for more agents`),
+};

@@ -1,0 +1,75 @@
+import { h, slot } from '../kit/dom.js';
+import { anyOf, filterBar, PERIOD } from '../kit/filters.js';
+import { cost, duration, joined, shorten } from '../kit/format.js';
+import { repeat } from '../kit/repeat.js';
+import { badge, empty, heading, pager, table, time, toneOf } from '../kit/widgets.js';
+import { get } from '../server/api.js';
+
+const PAGE = 25;
+const EVERY_MS = 2000;
+const MAX_DOTS = 10;
+const FILTERS = {
+  status: {
+    label: 'Status',
+    options: {
+      '': 'Any',
+      'queued,running,paused,synthesizing': 'not ended',
+      ...anyOf('queued', 'running', 'paused', 'synthesizing', 'succeeded', 'failed', 'cancelled', 'rejected'),
+    },
+  },
+  started_by: { label: 'Started by' },
+  metadata: { label: 'Metadata', placeholder: 'team=shop' },
+  ...PERIOD,
+};
+
+const COLUMNS = {
+  Status: (run) => badge(run.status),
+  Task: (run) => [
+    h('a.task', { href: `#/runs/${encodeURIComponent(run.id)}`, 'data-key': run.id }, shorten(run.task || run.id, 200)),
+    h('div.muted.fine', joined(run.id, run.started_by, run.repository?.name)),
+  ],
+  Agents: ({ agents }) => h('span.dots',
+    agents.slice(0, MAX_DOTS).map((agent) => h(`i.${toneOf(agent.status)}`, { title: `${agent.name}: ${agent.status}` })),
+    h('span.muted', `${agents.filter((agent) => agent.status === 'succeeded').length}/${agents.length}`)),
+  Consensus: ({ result }) => (result && result.consensus_level !== 'none' ? badge(result.consensus_level) : '–'),
+  Cost: cost,
+  Took: (run) => (run.finished_at ? duration(Date.parse(run.finished_at) - Date.parse(run.created_at)) : '–'),
+  Started: (run) => time(run.created_at),
+};
+
+export function runsPage({ query, signal }) {
+  const filters = filterBar('/runs', query, FILTERS);
+  const list = slot('div', ({ runs, next_cursor: next }) => [
+    runs.length > 0 ? h('div.card.flush.runs', table(COLUMNS, runs)) : nothing(filters.active),
+    pager('/runs', query, next, 'Newest', 'Older'),
+  ]);
+  repeat(signal, EVERY_MS, async () => {
+    try {
+      list.set(await get(`runs?${parametersOf(filters, query)}`, signal));
+      filters.showFault(null);
+    } catch (fault) {
+      filters.showFault(fault);
+      return !fault.lasting;
+    }
+  });
+  return h('div.stack', heading('Runs', h('a.button.primary', { href: '#/new' }, 'New run')), filters.element, list.element);
+}
+
+function parametersOf(filters, query) {
+  const parameters = filters.parameters();
+  if (parameters.has('metadata')) {
+    const [key, ...value] = parameters.get('metadata').split('=');
+    parameters.delete('metadata');
+    parameters.set(`metadata.${key.trim()}`, value.join('=').trim());
+  }
+  parameters.set('limit', PAGE);
+  if (query.has('cursor')) parameters.set('cursor', query.get('cursor'));
+  return parameters;
+}
+
+function nothing(filtered) {
+  return filtered
+    ? empty('No run matches', 'Widen the filters, or clear them.')
+    : empty('No runs yet', 'A run gives one task to several agents and makes one answer of theirs.',
+      [h('a', { href: '#/new?mode=file' }, 'Try an example that needs no model key'), ', or use ', h('code', 'conclave run FILE'), '.']);
+}

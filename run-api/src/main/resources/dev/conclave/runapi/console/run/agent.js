@@ -1,0 +1,59 @@
+import { h, slot } from '../kit/dom.js';
+import { count, duration, joined, textOf, usd, words } from '../kit/format.js';
+import { artifact, badge, button, disclosure, longText } from '../kit/widgets.js';
+import { transcript } from './transcript.js';
+
+const SILENCE = {
+  queued: 'Waiting for its turn.',
+  running: 'Nothing said yet.',
+  skipped: 'Skipped: no agent before it succeeded.',
+};
+
+/** One agent's column. `act` posts a switch, given its path below the run. */
+export function agentCard(name, lines, act) {
+  const head = slot('div.heading', (state) => heading(name, state, act));
+  const facts = slot('p.muted.fine', (text) => text);
+  const messages = transcript(name, lines);
+  const outcome = slot('footer.stack', outcomeOf);
+  return {
+    element: h('article.card.flush.agent', { 'aria-label': name }, h('header', head.element, facts.element), messages.element, outcome.element),
+    showAgent(agent, run) {
+      const { status, paused, failure, answer, output, reasoning, evidence, confidence, artifacts, pull_requests: pulls } = agent;
+      const verdict = run.result?.standings?.find((standing) => standing.check === name);
+      head.set({ status, paused, runPaused: run.status === 'paused', winner: run.result?.winner === name, verdict: verdict?.outcome });
+      facts.set(factsOf(agent));
+      outcome.set({ failure, answer, output, reasoning, evidence, confidence, artifacts, pulls });
+    },
+    showMessages: (agent, search) => messages.update(search, SILENCE[agent.status] ?? 'No messages.'),
+  };
+}
+
+function heading(name, { status, paused, runPaused, winner, verdict }, act) {
+  const live = status === 'queued' || status === 'running';
+  const control = (label, classes, key) => button(label, () => act(`agents/${name}/${label.toLowerCase()}`), classes,
+    { 'aria-label': `${label} ${name}`, 'data-key': key });
+  // A check that ran to its end has succeeded as an agent, whatever it found.
+  const state = verdict && status === 'succeeded' ? verdict.replace('won', 'passed') : status;
+  return [
+    h('div.row', h('h3', name), badge(live && paused ? 'paused' : state), winner && badge('winner', '★ winner')),
+    live && h('div.row', !runPaused && control(paused ? 'Resume' : 'Pause', '.small', 'hold'), control('Revoke', '.small.danger', 'revoke')),
+  ];
+}
+
+function factsOf(agent) {
+  const tokens = Object.values(agent.tokens ?? {}).reduce((sum, some) => sum + some, 0);
+  return joined(agent.role !== agent.name && agent.role, agent.model, agent.backend ?? agent.environment, agent.attempt > 1 && `attempt ${agent.attempt}`,
+    tokens > 0 && `${count(tokens)}\u00a0tokens`, agent.cost_usd > 0 && usd(agent.cost_usd),
+    agent.duration_ms != null && duration(agent.duration_ms).replaceAll(' ', '\u00a0'));
+}
+
+function outcomeOf({ failure, answer, output, reasoning, evidence, confidence, artifacts = [], pulls = [] }) {
+  const more = (label, value) => value != null && value.length !== 0 && disclosure(label, () => longText('div', textOf(value)));
+  return [
+    failure && h('div.failure', h('span.label', words(failure.kind)), longText('div', failure.message, 300)),
+    answer && h('div', h('span.label', joined('Answer', confidence != null && `${confidence} % sure`)), longText('div', answer, 240)),
+    more('Output', output), more('Reasoning', reasoning), more('Evidence', evidence),
+    pulls.map((url) => (/^https?:\/\//.test(url) ? h('a', { href: url, target: '_blank', rel: 'noreferrer' }, url) : h('p', url))),
+    artifacts.length > 0 && h('div.row', artifacts.map(artifact)),
+  ];
+}

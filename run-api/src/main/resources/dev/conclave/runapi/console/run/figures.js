@@ -1,0 +1,47 @@
+import { h, slot } from '../kit/dom.js';
+import { cost, duration, plural, usd } from '../kit/format.js';
+import { address, badge } from '../kit/widgets.js';
+
+const NEARLY_SPENT = 0.9;
+const UNANSWERED = ['running', 'queued', 'failed', 'cancelled', 'skipped'];
+
+const figure = (label, draw) => slot('div.card.figure', (data) => {
+  const [value, ...more] = draw(data);
+  return [h('h2.label', label), h('div.value', value), more];
+});
+
+const remark = (text) => h('p.muted.fine', text);
+
+/** The row of figures. Each is drawn by itself, so that the ticking clock does not replace a link under the pointer. */
+export function figures(id) {
+  const spend = figure('Spend', ({ budget, ...spent }) => [
+    [cost(spent), budget != null && h('span.muted', ` of ${usd(budget)}`)],
+    budget > 0 && h('meter', { value: spent.cost_usd, max: budget, high: budget * NEARLY_SPENT, optimum: 0, 'aria-label': 'Budget spent' }),
+    budget === null && remark('No budget'),
+    spent.cost_complete === false && remark('Not every call had a price'),
+  ]);
+  const clock = figure('Time', ({ elapsed, events }) => [duration(elapsed), remark(plural(events, 'event'))]);
+  const answered = figure('Answered', (statuses) => {
+    const having = (status) => statuses.filter((one) => one === status).length;
+    return [
+      [having('succeeded'), h('span.muted', ` of ${statuses.length}`)],
+      remark(UNANSWERED.filter(having).map((status) => `${having(status)} ${status}`).join(', ')),
+    ];
+  });
+  const consensus = figure('Consensus', ({ level, confidence }) =>
+    [level ? badge(level) : '–', confidence != null && remark(`${confidence} % confidence`)]);
+  const denied = figure('Denied hosts', (hosts) => [hosts.length, h('div.hosts.fine', hosts.map((host) =>
+    h('a', { href: address('/audit', { run_id: id, host, decision: 'denied' }), 'data-key': host }, host)))]);
+  return {
+    element: h('div.figures', [spend, clock, answered, consensus, denied].map(({ element }) => element)),
+
+    /** `budget` is a number, null for none, or undefined while it is not known. */
+    show(run, budget, elapsed, events) {
+      spend.set({ budget, cost_usd: run.cost_usd, cost_complete: run.cost_complete });
+      clock.set({ elapsed, events });
+      answered.set(run.agents.map(({ status }) => status));
+      consensus.set({ level: run.result?.consensus_level, confidence: run.result?.confidence });
+      denied.set(run.denied_hosts);
+    },
+  };
+}

@@ -1,0 +1,135 @@
+// One run. The run object says how things stand, and the event stream says how they came about.
+import { fill, h, slot } from '../kit/dom.js';
+import { joined } from '../kit/format.js';
+import { repeat } from '../kit/repeat.js';
+import { address, badge, button, empty, longText, note, time } from '../kit/widgets.js';
+import { get, post } from '../server/api.js';
+import { followRun } from '../server/stream.js';
+import { Activity } from './activity.js';
+import { agentCard } from './agent.js';
+import { budgetOf } from './budget.js';
+import { changes } from './diff.js';
+import { figures } from './figures.js';
+import { resultOf } from './result.js';
+import { timeline } from './timeline.js';
+
+const EVERY_MS = 1000;
+const DRAW_MS = 100;
+const CHANGES_THE_RUN = /^(run|agent|synthesis)\.|^control$/;
+
+export function runPage({ id, signal }) {
+  const activity = new Activity();
+  const view = runView(id, activity, signal, act, drawSoon);
+  const trouble = h('div');
+  const page = h('div.stack', trouble);
+  let run;
+  let budget;
+  let drawing;
+
+  async function act(path) {
+    await post(`runs/${id}/${path}`);
+    refresh();
+  }
+
+  /** However fast events come, the document changes ten times a second at most. */
+  function drawSoon() {
+    drawing ??= setTimeout(() => {
+      drawing = undefined;
+      if (!signal.aborted) view.showActivity(run, budget);
+    }, DRAW_MS);
+  }
+
+  function onEvents(events) {
+    for (const event of events) {
+      activity.take(event);
+      // The page is of use without the budget, and the banner tells of a server that is away.
+      if (event.run_accepted) budgetOf(event, signal).then((found) => { budget = found; drawSoon(); }, () => {});
+    }
+    if (!run.finished_at && events.some(({ type }) => CHANGES_THE_RUN.test(type))) refresh();
+    drawSoon();
+  }
+
+  const refresh = repeat(signal, EVERY_MS, async () => {
+    const first = !run;
+    try {
+      run = await get(`runs/${id}`, signal);
+    } catch (fault) {
+      if (fault.lasting) fill(page, empty('This run cannot be shown', fault.message, h('a', { href: '#/runs' }, 'Go to the runs')));
+      return !fault.lasting;
+    }
+    if (first) {
+      page.append(view.element);
+      followRun(id, signal, onEvents).catch((fault) => fill(trouble, note('warn', `Its events cannot be shown. ${fault.message}`)));
+    }
+    document.title = `${run.status} · ${id} · Conclave`;
+    view.showRun(run);
+    view.showActivity(run, budget);
+    return !run.finished_at;
+  });
+  return page;
+}
+
+function runView(id, activity, signal, act, onSearch) {
+  const head = slot('div.heading', (state) => heading(id, state, act));
+  const about = slot('div.about', aboutOf);
+  const numbers = figures(id);
+  const result = slot('section.card.result', resultOf);
+  const lanes = slot('section.card.timeline', timeline);
+  const search = h('input', { type: 'search', placeholder: 'Find in messages', 'aria-label': 'Find in messages', oninput: onSearch });
+  const groups = { agents: h('div.agents'), synthesis_agents: h('div.agents') };
+  const patches = changes(signal);
+  const section = (title, content, control) => h('section.stack.group', h('div.heading', h('h2', title), control), content);
+  const cards = new Map();
+  const everyone = (run) => [...run.agents, ...run.synthesis_agents];
+  return {
+    element: h('div.stack', head.element, about.element, numbers.element, h('div.columns', result.element, lanes.element),
+      section('Agents', groups.agents, search), section('Changes', patches.element), section('Checks and judges', groups.synthesis_agents)),
+
+    showRun(run) {
+      head.set({ status: run.status, ended: Boolean(run.finished_at) });
+      about.set([run.task, run.started_by, run.created_at, run.profile, run.repository, run.metadata]);
+      result.set({ status: run.status, result: run.result });
+      for (const [list, group] of Object.entries(groups)) {
+        for (const agent of run[list]) {
+          if (!cards.has(agent.name)) {
+            cards.set(agent.name, agentCard(agent.name, activity.of(agent.name).lines, act));
+            group.append(cards.get(agent.name).element);
+          }
+          cards.get(agent.name).showAgent(agent, run);
+        }
+      }
+      patches.show(run);
+    },
+
+    showActivity(run, budget) {
+      const start = Date.parse(run.created_at);
+      const now = run.finished_at ? Date.parse(run.finished_at) : Date.now();
+      numbers.show(run, budget, now - start, activity.events);
+      lanes.set({
+        start,
+        now,
+        notes: activity.notes,
+        lanes: everyone(run).map(({ name }) => ({ name, spans: activity.of(name).spans, denials: activity.of(name).denials })),
+      });
+      everyone(run).forEach((agent) => cards.get(agent.name).showMessages(agent, search.value.trim().toLowerCase()));
+    },
+  };
+}
+
+function heading(id, { status, ended }, act) {
+  const hold = status === 'paused' ? 'Resume' : 'Pause';
+  return [
+    h('div.row.crumbs', h('a', { href: '#/runs', 'data-key': 'runs' }, 'Runs'), h('span.muted', '/'), h('span.mono', id), h('span', { role: 'status' }, badge(status))),
+    h('div.row',
+      h('a.button', { href: address('/audit', { run_id: id }), 'data-key': 'audit' }, 'Audit trail'),
+      ended
+        ? status !== 'rejected' && h('a.button', { href: address('/new', { from: id }) }, 'Run again')
+        : [button(`${hold} run`, () => act(hold.toLowerCase()), '', { 'data-key': 'hold' }), button('Cancel run', () => act('cancel'), '.danger')]),
+  ];
+}
+
+function aboutOf([task, by, created, profile, repository, metadata = {}]) {
+  const facts = joined(`by ${by}`, profile && `profile ${profile}`, repository?.name,
+    repository?.base_commit && `at ${repository.base_commit.slice(0, 10)}`, ...Object.entries(metadata).map((entry) => entry.join('=')));
+  return [longText('h1', task || 'A run with no task', 200), h('p.muted.fine.text', 'Started ', time(created), ' ', facts)];
+}

@@ -1,0 +1,57 @@
+// What surrounds every page: the navigation, the theme, and a banner while the platform is frozen or unwell.
+import { h, slot } from './kit/dom.js';
+import { button, note, toasts } from './kit/widgets.js';
+import { platform } from './server/platform.js';
+import { session } from './server/session.js';
+
+const THEME = 'conclave.theme';
+const THEMES = ['auto', 'light', 'dark'];
+const SECTIONS = { runs: 'Runs', audit: 'Audit', system: 'System' };
+
+export function applyTheme() {
+  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? 'auto';
+}
+
+export function shell(signal) {
+  const main = h('main', { tabindex: -1 });
+  const links = Object.entries(SECTIONS).map(([name, label]) => h('a', { href: `#/${name}`, 'data-key': name }, label));
+  const banner = slot('div.banners', banners);
+  platform.start(signal);
+  platform.watch(signal, ({ status, fault }) => banner.set({ fault, problems: status?.problems, frozen: status?.frozen }));
+  return {
+    element: h('div',
+      h('button.skip', { onclick: () => main.focus() }, 'Skip to the content'),
+      h('header.top',
+        h('a.brand', { href: '#/runs' }, h('img', { src: 'console/icon.svg', alt: '' }), 'Conclave'),
+        h('nav', { 'aria-label': 'Sections' }, links),
+        h('div.row', themeButton(), button('Log out', () => session.end(), '.quiet'))),
+      banner.element, main, toasts),
+    show(section, page) {
+      links.forEach((link) => link.setAttribute('aria-current', link.dataset.key === section ? 'page' : 'false'));
+      const focused = main.contains(document.activeElement) && document.activeElement.id;
+      main.replaceChildren(page);
+      ((focused && document.getElementById(focused)) || main).focus({ preventScroll: true });
+      scrollTo(0, 0);
+    },
+  };
+}
+
+function banners({ fault, problems = [], frozen = [] }) {
+  if (fault) return note('bad', fault, ' What you see may be out of date.');
+  return [
+    problems.length > 0 && note('bad', problems.join(' ')),
+    frozen.map(({ profile, actor }) =>
+      note('warn', `${profile ? `The profile ${profile}` : 'Everything'} is frozen by ${actor}. `,
+        'No agent starts and no request passes. ', h('a', { href: '#/system' }, 'Go to the switch'))),
+  ];
+}
+
+function themeButton() {
+  const label = () => `Theme: ${document.documentElement.dataset.theme}`;
+  const control = button(label(), () => {
+    localStorage.setItem(THEME, THEMES[(THEMES.indexOf(document.documentElement.dataset.theme) + 1) % THEMES.length]);
+    applyTheme();
+    control.textContent = label();
+  }, '.quiet');
+  return control;
+}
