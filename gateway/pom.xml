@@ -31,6 +31,23 @@
       <version>1.24.1</version>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.jgit</groupId>
+      <artifactId>org.eclipse.jgit</artifactId>
+      <version>7.8.1.202611041320-r</version>
+    </dependency>
+    <dependency>
+      <groupId>com.graphql-java</groupId>
+      <artifactId>graphql-java</artifactId>
+      <version>26.2</version>
+    </dependency>
+    <dependency>
+      <!-- So that git and gh are tested as a sandbox has them set up. -->
+      <groupId>dev.conclave</groupId>
+      <artifactId>worker</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>test-kit</artifactId>
       <scope>test</scope>

@@ -6,6 +6,12 @@ import dev.conclave.gateway.budget.Budget;
 import dev.conclave.gateway.egress.Checkpoint;
 import dev.conclave.gateway.egress.PlatformPorts;
 import dev.conclave.gateway.egress.Proxy;
+import dev.conclave.gateway.git.ForgeClient;
+import dev.conclave.gateway.git.ForgeLedger;
+import dev.conclave.gateway.git.mirror.Mirrors;
+import dev.conclave.gateway.git.wire.GitRoute;
+import dev.conclave.gateway.git.wire.GitSetup;
+import dev.conclave.gateway.github.GitHubRoute;
 import dev.conclave.gateway.models.ModelBroker;
 import dev.conclave.gateway.policy.Destination;
 import dev.conclave.gateway.policy.HostPolicy;
@@ -31,11 +37,13 @@ import dev.conclave.schemas.GatewayState;
 import dev.conclave.schemas.Heartbeat;
 import dev.conclave.schemas.ProviderState;
 import dev.conclave.schemas.Topics;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.springframework.context.annotation.Bean;
 
 /** The gateway as a service: its sections of the configuration, and how its parts fit together. */
@@ -43,7 +51,7 @@ public final class GatewayApplication {
     public static final Service<GatewaySettings> SERVICE = new Service<>(
             "gateway",
             GatewayApplication.class,
-            Set.of("providers", "models", "apis", "web_search", "gateway"),
+            Set.of("providers", "models", "apis", "web_search", "gateway", "git"),
             GatewaySettings::read,
             (_, _) -> Map.of());
 
@@ -123,13 +131,35 @@ public final class GatewayApplication {
     @Bean
     Checkpoint checkpoint(
             Platform platform, GatewaySettings settings, CompactedView<Heartbeat> services, Resolver resolver) {
-        List<Destination> providers = settings.catalog().providers().stream()
-                .map(provider -> provider.baseUrl().destination())
+        List<Destination> guarded = Stream.concat(
+                        settings.catalog().providers().stream()
+                                .map(provider -> provider.baseUrl().destination()),
+                        settings.forge().destinations().stream())
                 .toList();
         return new Checkpoint(
-                HostPolicy.guarding(providers),
+                HostPolicy.guarding(guarded),
                 resolver,
                 PlatformPorts.of(platform, settings.upstream(), services, resolver));
+    }
+
+    @Bean
+    ForgeClient forge(Platform platform, GatewaySettings settings, Upstreams upstreams) {
+        return new ForgeClient(settings.forge(), upstreams, platform.clock());
+    }
+
+    @Bean
+    ForgeLedger forgeLedger(Platform platform, Database database) {
+        return new ForgeLedger(database.jdbc(), platform.node());
+    }
+
+    @Bean
+    GitRoute git(Platform platform, ForgeClient forge, ForgeLedger ledger, Trail trail) throws IOException {
+        return new GitRoute(forge, new Mirrors(platform.home().folder("mirrors"), forge, ledger), ledger, trail);
+    }
+
+    @Bean
+    GitHubRoute github(ForgeClient forge, ForgeLedger ledger, Trail trail) {
+        return new GitHubRoute(forge, ledger, trail);
     }
 
     @Bean
@@ -139,18 +169,30 @@ public final class GatewayApplication {
             Dialer dialer,
             Upstreams upstreams,
             Budget budget,
+            GitRoute git,
+            GitHubRoute github,
             Trail trail,
             Scrubber scrubber) {
         var directory = new Directory(settings.catalog());
         return new Router(
                 new Proxy(checkpoint, settings.upstream(), dialer, upstreams, trail, scrubber),
+                git,
+                github,
                 Map.of(
-                        "/v1/", new ModelBroker(settings.catalog(), budget, trail, upstreams, scrubber),
-                        "/apis/", new ApiBroker(settings.apis(), upstreams, trail, scrubber),
-                        "/tools/web_search", new WebSearch(settings.search(), upstreams, trail, scrubber),
-                        "/tools/web_fetch", new WebFetch(checkpoint, upstreams, trail, scrubber, settings.fetchTime()),
-                        "/policy", directory,
-                        "/models/", directory),
+                        "/v1/",
+                        new ModelBroker(settings.catalog(), budget, trail, upstreams, scrubber),
+                        "/apis/",
+                        new ApiBroker(settings.apis(), upstreams, trail, scrubber),
+                        "/tools/web_search",
+                        new WebSearch(settings.search(), upstreams, trail, scrubber),
+                        "/tools/web_fetch",
+                        new WebFetch(checkpoint, upstreams, trail, scrubber, settings.fetchTime()),
+                        "/git/setup",
+                        new GitSetup(settings.forge()),
+                        "/policy",
+                        directory,
+                        "/models/",
+                        directory),
                 directory);
     }
 

@@ -1,6 +1,7 @@
 package dev.conclave.gateway;
 
 import dev.conclave.gateway.catalog.Catalog;
+import dev.conclave.gateway.git.ForgeSettings;
 import dev.conclave.gateway.secrets.Secret;
 import dev.conclave.gateway.tools.BrokeredApi;
 import dev.conclave.gateway.tools.SearchSettings;
@@ -24,6 +25,7 @@ public record GatewaySettings(
         Map<String, BrokeredApi> apis,
         SearchSettings search,
         UpstreamSettings upstream,
+        ForgeSettings forge,
         Duration lease,
         Duration fetchTime) {
 
@@ -33,6 +35,7 @@ public record GatewaySettings(
                 BrokeredApi.readAll(configuration, root.get("apis")),
                 SearchSettings.read(root.get("web_search")),
                 UpstreamSettings.read(root.get("gateway")),
+                ForgeSettings.read(root.get("git")),
                 Duration.ofSeconds(root.get("gateway")
                         .get("lease_seconds")
                         .integer(1, 3600)
@@ -48,7 +51,8 @@ public record GatewaySettings(
                         catalog.providers().stream().flatMap(provider -> Stream.ofNullable(provider.key())),
                         apis.values().stream().flatMap(api -> api.secrets().stream()),
                         Stream.ofNullable(search.key()),
-                        upstream.secrets())
+                        upstream.secrets(),
+                        forge.secrets())
                 .flatMap(Function.identity())
                 .toList();
     }

@@ -1,6 +1,8 @@
 package dev.conclave.gateway;
 
 import dev.conclave.gateway.admission.Route;
+import dev.conclave.gateway.git.wire.GitRoute;
+import dev.conclave.gateway.github.GitHubRoute;
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.policy.Destination;
 import dev.conclave.gateway.policy.HostPolicy;
@@ -15,10 +17,16 @@ import java.util.Optional;
  * @param own the gateway's own routes, by the start of their paths
  * @param fallback for any other path
  */
-record Router(Route proxy, Map<String, Route> own, Route fallback) {
+record Router(Route proxy, GitRoute git, GitHubRoute github, Map<String, Route> own, Route fallback) {
     Route route(Exchange exchange, Grant grant) {
         if (exchange.method().equals("CONNECT")) {
             return proxy;
+        }
+        if (git.claims(exchange)) {
+            return git;
+        }
+        if (github.claims(exchange)) {
+            return github;
         }
         Optional<Route> byPath = own.entrySet().stream()
                 .filter(entry -> exchange.path().startsWith(entry.getKey()))

@@ -8,6 +8,11 @@ import dev.conclave.gateway.admission.Callers;
 import dev.conclave.gateway.admission.Listener;
 import dev.conclave.gateway.budget.Budget;
 import dev.conclave.gateway.egress.Checkpoint;
+import dev.conclave.gateway.git.ForgeClient;
+import dev.conclave.gateway.git.ForgeLedger;
+import dev.conclave.gateway.git.mirror.Mirrors;
+import dev.conclave.gateway.git.wire.GitRoute;
+import dev.conclave.gateway.github.GitHubRoute;
 import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.gateway.trail.Trail;
 import dev.conclave.gateway.upstream.Dialer;
@@ -28,8 +33,8 @@ class UnrecordedTest {
     @Test
     void shouldActOnNothingAndStillQueueAnOutcomeForEachAllowedDecision(@TempDir Path folder) throws Exception {
         try (Origin origin = Origin.plain();
-                var gateway = new TestGateway(
-                        "providers: {anthropic: {base_url: 'http://127.0.0.1:%d'}}".formatted(origin.port()))) {
+                var gateway = new TestGateway("{providers: {anthropic: {base_url: '%1$s'}}, git: {url: '%1$s'}}"
+                        .formatted("http://127.0.0.1:" + origin.port()))) {
             var queued = new CopyOnWriteArrayList<Event>();
             var trail = new Trail(
                     event -> {
@@ -39,6 +44,8 @@ class UnrecordedTest {
                     gateway.bean(Events.class),
                     gateway.bean(Scrubber.class),
                     Duration.ofMillis(20));
+            ForgeClient forge = gateway.bean(ForgeClient.class);
+            ForgeLedger ledger = gateway.bean(ForgeLedger.class);
             Router router = gateway.bean(GatewayApplication.class)
                     .router(
                             gateway.bean(GatewaySettings.class),
@@ -46,13 +53,18 @@ class UnrecordedTest {
                             gateway.bean(Dialer.class),
                             gateway.bean(Upstreams.class),
                             gateway.bean(Budget.class),
+                            new GitRoute(forge, new Mirrors(folder.resolve("mirrors"), forge, ledger), ledger, trail),
+                            new GitHubRoute(forge, ledger, trail),
                             trail,
                             gateway.bean(Scrubber.class));
             var sockets = new SocketFolder(folder);
             var listener = new Listener(sockets, gateway.bean(Callers.class), router::route);
             listener.start();
             String host = "127.0.0.1:" + origin.port();
-            Agent agent = gateway.agent(TestGateway.grant(policy("allowlist", host)), sockets);
+            Agent agent = gateway.agent(
+                    TestGateway.grant(policy("allowlist", host)
+                            .setGit(Checkout.rules("acme/*").build())),
+                    sockets);
 
             try {
                 assertThat(agent.askForTunnel(host)).contains("503", "audit trail");
@@ -62,6 +74,12 @@ class UnrecordedTest {
                 assertThat(agent.post("/v1/messages", "{'model':'claude-x'}").statusCode())
                         .isEqualTo(503);
                 await().until(() -> queued.size() == 6);
+                assertThat(agent.browse(
+                                        "http://forge.conclave.internal/acme/shop.git/info/refs?service=git-upload-pack")
+                                .statusCode())
+                        .isEqualTo(503);
+                assertThat(agent.get("/github/repos/acme/shop").statusCode()).isEqualTo(503);
+                await().until(() -> queued.size() == 10);
             } finally {
                 listener.stop();
             }
@@ -69,7 +87,17 @@ class UnrecordedTest {
             assertThat(origin.requests).isEmpty();
             assertThat(queued)
                     .extracting(Event::getType)
-                    .containsExactly("egress", "egress.closed", "tool", "tool", "model.requested", "model.completed");
+                    .containsExactlyInAnyOrder(
+                            "egress",
+                            "egress.closed",
+                            "tool",
+                            "tool",
+                            "model.requested",
+                            "model.completed",
+                            "git",
+                            "git",
+                            "github",
+                            "github");
             // This one came through the outbox.
             assertThat(agent.await(EventTypes.MODEL_COMPLETED).getModel().getCostUsd())
                     .isEqualTo("0");

@@ -8,6 +8,8 @@ import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.Egress;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.GitHubCall;
+import dev.conclave.schemas.GitOperation;
 import dev.conclave.schemas.ModelCall;
 import dev.conclave.schemas.ToolCall;
 import java.time.Duration;
@@ -52,6 +54,19 @@ public final class Trail {
     public Event event(Attempt attempt, ToolCall detail) {
         Event event = events.ofAttempt(attempt, EventTypes.TOOL, detail.getRequestId() + "/" + detail.getPhase());
         event.setTool(scrubbed(detail));
+        return event;
+    }
+
+    public Event event(Attempt attempt, GitOperation detail) {
+        Event event = events.ofAttempt(attempt, EventTypes.GIT, detail.getRequestId() + "/" + detail.getPhase());
+        detail.getRefs().forEach(this::scrubbed);
+        event.setGit(scrubbed(detail));
+        return event;
+    }
+
+    public Event event(Attempt attempt, GitHubCall detail) {
+        Event event = events.ofAttempt(attempt, EventTypes.GITHUB, detail.getRequestId() + "/" + detail.getPhase());
+        event.setGithub(scrubbed(detail));
         return event;
     }
 

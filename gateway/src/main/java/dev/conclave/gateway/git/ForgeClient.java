@@ -1,0 +1,85 @@
+package dev.conclave.gateway.git;
+
+import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.http.Tether;
+import dev.conclave.gateway.upstream.Reply;
+import dev.conclave.gateway.upstream.Request;
+import dev.conclave.gateway.upstream.Upstreams;
+import java.io.IOException;
+import java.time.Clock;
+
+/** Speaks to the forge with the credential that {@code repo_auth} gives a repository. */
+public final class ForgeClient {
+    private final ForgeSettings settings;
+    private final Upstreams upstreams;
+    private final AppTokens appTokens;
+
+    public ForgeClient(ForgeSettings settings, Upstreams upstreams, Clock clock) {
+        this.settings = settings;
+        this.upstreams = upstreams;
+        appTokens = new AppTokens(settings.apiUrl(), upstreams, clock);
+    }
+
+    public ForgeSettings settings() {
+        return settings;
+    }
+
+    public Access accessTo(RepositoryName repository, Tether tether) throws Refusal {
+        return switch (settings.credentialFor(repository).orElse(null)) {
+            case null -> Access.ANONYMOUS;
+            case Credential.PersonalToken personal -> new Access(personal.token());
+            case Credential.App app -> new Access(appTokens.tokenFor(app, repository, tether));
+        };
+    }
+
+    public Reply send(Request request, Tether tether) throws IOException {
+        return upstreams.sendToConfigured(request, tether);
+    }
+
+    /** A failing status in words. It is never passed on as 401, which would make git ask for a password. */
+    public Refusal explain(RepositoryName repository, int status) {
+        if (status == 401) {
+            appTokens.forget(repository);
+        }
+        String credential = settings.credentialNameFor(repository);
+        String forge = settings.url().authority();
+        if (credential == null && (status == 401 || status == 403 || status == 404)) {
+            return new Refusal(
+                    403,
+                    "no_credential",
+                    "%s needs a credential for %s, or has no such repository. Check the name, or add it to git.repo_auth."
+                            .formatted(forge, repository));
+        }
+        return switch (status) {
+            case 401, 403 ->
+                new Refusal(
+                        403,
+                        "credential_refused",
+                        "%s refused the credential git.auth.%s for %s (%d). Check that it is valid and has the permission."
+                                .formatted(forge, credential, repository, status));
+            case 404 ->
+                new Refusal(
+                        404,
+                        "not_found",
+                        "%s has no repository %s, or hides it from the credential git.auth.%s. Check the name."
+                                .formatted(forge, repository, credential));
+            case 301, 302, 307, 308 ->
+                new Refusal(
+                        404, "not_found", "%s says that %s has moved. Use its new name.".formatted(forge, repository));
+            default ->
+                new Refusal(502, "upstream_error", "%s answered %d for %s.".formatted(forge, status, repository));
+        };
+    }
+
+    /** A fault that came with no status, in words. */
+    public Refusal explain(RepositoryName repository, Access access, String fault) {
+        return new Refusal(
+                502,
+                "upstream_error",
+                "The request to %s for %s failed: %s"
+                        .formatted(
+                                settings.url().authority(),
+                                repository,
+                                access.scrubber().scrub(fault)));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.conclave.gateway.git;
+
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** What runs have done on the forge. It is in Postgres, so it holds across restarts and for every gateway. */
+public final class ForgeLedger {
+    /**
+     * Who created a branch.
+     *
+     * @param founding whether the repository was empty then
+     */
+    public record Owner(String runId, String agent, boolean founding) {}
+
+    private final JdbcClient jdbc;
+    private final String node;
+
+    public ForgeLedger(JdbcClient jdbc, String node) {
+        this.jdbc = jdbc;
+        this.node = node;
+    }
+
+    public boolean isFetchedFor(String runId, RepositoryName repository) {
+        return exists(
+                "repository_visit where run_id = ? and repository = ? and node = ? and fetched",
+                runId,
+                repository.key(),
+                node);
+    }
+
+    public void setFetchedFor(String runId, RepositoryName repository, boolean fetched) {
+        jdbc.sql("""
+                        insert into repository_visit (run_id, repository, node, fetched) values (?, ?, ?, ?)
+                        on conflict (run_id, repository, node) do update set fetched = excluded.fetched""").params(runId, repository.key(), node, fetched).update();
+    }
+
+    public void noteVisit(String runId, RepositoryName repository) {
+        jdbc.sql("""
+                        insert into repository_visit (run_id, repository, node, fetched) values (?, ?, ?, false)
+                        on conflict (run_id, repository, node) do update set visited_at = now()""").params(runId, repository.key(), node).update();
+    }
+
+    /** The latest first. */
+    public List<RepositoryName> visitedBy(String runId) {
+        return jdbc.sql(
+                        "select repository from repository_visit where run_id = ? group by 1 order by max(visited_at) desc")
+                .param(runId)
+                .query((row, _) -> RepositoryName.parse(row.getString(1)).orElseThrow())
+                .list();
+    }
+
+    public Optional<Owner> ownerOf(RepositoryName repository, String ref) {
+        return jdbc.sql("select run_id, agent, founding from branch_owner where repository = ? and ref = ?")
+                .params(repository.key(), ref)
+                .query((row, _) -> new Owner(row.getString(1), row.getString(2), row.getBoolean(3)))
+                .optional();
+    }
+
+    /** It replaces the owner of an earlier branch of that name, which the forge no longer has. */
+    public void branchCreated(RepositoryName repository, String ref, Owner owner) {
+        jdbc.sql("""
+                        insert into branch_owner (repository, ref, run_id, agent, founding) values (?, ?, ?, ?, ?)
+                        on conflict (repository, ref) do update
+                        set run_id = excluded.run_id, agent = excluded.agent, founding = excluded.founding""")
+                .params(repository.key(), ref, owner.runId(), owner.agent(), owner.founding())
+                .update();
+    }
+
+    public void branchDeleted(RepositoryName repository, String ref) {
+        jdbc.sql("delete from branch_owner where repository = ? and ref = ?")
+                .params(repository.key(), ref)
+                .update();
+    }
+
+    public void pullRequestOpened(String runId, RepositoryName repository, int number) {
+        jdbc.sql("""
+                        insert into pull_request_owner (repository, number, run_id) values (?, ?, ?)
+                        on conflict (repository, number) do update set run_id = excluded.run_id""").params(repository.key(), number, runId).update();
+    }
+
+    public boolean hasOpened(String runId, RepositoryName repository, int number) {
+        return exists(
+                "pull_request_owner where repository = ? and number = ? and run_id = ?",
+                repository.key(),
+                number,
+                runId);
+    }
+
+    private boolean exists(String rows, Object... parameters) {
+        return jdbc.sql("select exists (select from " + rows + ")")
+                .params(parameters)
+                .query(Boolean.class)
+                .single();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.conclave.gateway.git;
+
+import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.schemas.GitPolicy;
+import dev.conclave.schemas.Policy;
+import java.util.List;
+
+/** May an agent reach this repository at all? It is asked for reading too, and before anything is looked up. */
+public final class RepositoryPolicy {
+    private RepositoryPolicy() {}
+
+    public static Verdict decide(Policy policy, RepositoryName repository) {
+        return patternsOf(policy).stream()
+                .filter(repository::matches)
+                .findFirst()
+                .<Verdict>map(pattern -> new Verdict.Allowed("git.repositories has " + pattern))
+                .orElseGet(() -> new Verdict.Denied(
+                        "policy",
+                        "The repository %s is not granted under the profile '%s'. Ask for it in git.repositories."
+                                .formatted(repository, policy.getProfile())));
+    }
+
+    public static boolean grants(Policy policy, RepositoryName repository) {
+        return decide(policy, repository) instanceof Verdict.Allowed;
+    }
+
+    public static List<String> patternsOf(Policy policy) {
+        GitPolicy git = policy.getGit();
+        return git == null ? List.of() : git.getRepositories();
+    }
+}

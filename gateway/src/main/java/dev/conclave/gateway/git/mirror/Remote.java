@@ -1,0 +1,92 @@
+package dev.conclave.gateway.git.mirror;
+
+import dev.conclave.gateway.git.Access;
+import dev.conclave.gateway.git.ForgeClient;
+import dev.conclave.gateway.git.RepositoryName;
+import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.http.Tether;
+import dev.conclave.gateway.upstream.Reply;
+import dev.conclave.gateway.upstream.Request;
+import java.io.IOException;
+import java.net.Proxy;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.transport.Transport;
+import org.eclipse.jgit.transport.TransportHttp;
+import org.eclipse.jgit.transport.URIish;
+import org.eclipse.jgit.transport.http.HttpConnection;
+import org.eclipse.jgit.transport.http.HttpConnectionFactory;
+
+/** A repository on the forge, for the length of one fetch or push. */
+final class Remote implements HttpConnectionFactory {
+    /** A fetch or a push. */
+    interface Work<T> {
+        T on(Transport transport) throws IOException;
+    }
+
+    private final ForgeClient forge;
+    private final RepositoryName name;
+    private final Access access;
+    private final Tether tether;
+    private final Path scratch;
+    private final List<JGitRequest> requests = new ArrayList<>();
+    private int status = 200;
+
+    Remote(ForgeClient forge, RepositoryName name, Tether tether, Path scratch) throws Refusal {
+        this.forge = forge;
+        this.name = name;
+        this.tether = tether;
+        this.scratch = scratch;
+        access = forge.accessTo(name, tether);
+    }
+
+    <T> T run(Repository local, Work<T> work) throws IOException, Refusal {
+        try (var transport = (TransportHttp)
+                Transport.open(local, new URIish(forge.settings().gitUrl(name).toString()))) {
+            transport.setHttpConnectionFactory(this);
+            return work.on(transport);
+        } catch (IOException | URISyntaxException e) {
+            String cause = e.getCause() instanceof IOException inner ? inner.getMessage() : null;
+            throw status == 200
+                    ? forge.explain(name, access, tether.explain(e) + (cause == null ? "" : ": " + cause))
+                    : forge.explain(name, status);
+        } finally {
+            for (JGitRequest request : requests) {
+                request.close();
+            }
+        }
+    }
+
+    String scrub(String text) {
+        return access.scrubber().scrub(text);
+    }
+
+    @Override
+    public HttpConnection create(URL url) {
+        requests.add(new JGitRequest(url, this::send, scratch));
+        return requests.getLast();
+    }
+
+    @Override
+    public HttpConnection create(URL url, Proxy ignored) {
+        return create(url);
+    }
+
+    /** Any other status ends the work, so that JGit follows no redirect with the credential. */
+    private Reply send(Request request) throws IOException {
+        var headers = new ArrayList<>(request.headers());
+        headers.addAll(access.gitHeaders());
+        Reply reply = forge.send(
+                new Request(request.method(), request.url(), headers, request.body(), request.length()), tether);
+        status = reply.status();
+        if (status != 200) {
+            reply.close();
+            throw new IOException("Status " + status);
+        }
+        return reply;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.conclave.gateway.git.wire;
+
+import dev.conclave.gateway.admission.Route;
+import dev.conclave.gateway.git.ForgeClient;
+import dev.conclave.gateway.git.ForgeLedger;
+import dev.conclave.gateway.git.ForgeSettings;
+import dev.conclave.gateway.git.RepositoryPolicy;
+import dev.conclave.gateway.git.mirror.Mirrors;
+import dev.conclave.gateway.git.mirror.Quarantine;
+import dev.conclave.gateway.http.Exchange;
+import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.trail.Trail;
+import dev.conclave.kit.text.Json;
+import dev.conclave.schemas.Grant;
+import java.io.IOException;
+import java.util.Locale;
+import org.eclipse.jgit.lib.Repository;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves {@code http://FORGE/OWNER/NAME.git}, which git asks of its proxy. */
+public final class GitRoute implements Route {
+    private static final Logger LOG = LoggerFactory.getLogger(GitRoute.class);
+
+    private final ForgeSettings settings;
+    private final Mirrors mirrors;
+    private final ForgeLedger ledger;
+    private final Lfs lfs;
+    private final Trail trail;
+
+    public GitRoute(ForgeClient forge, Mirrors mirrors, ForgeLedger ledger, Trail trail) {
+        settings = forge.settings();
+        this.mirrors = mirrors;
+        this.ledger = ledger;
+        this.trail = trail;
+        lfs = new Lfs(forge, mirrors);
+    }
+
+    public boolean claims(Exchange exchange) {
+        return exchange.target().toLowerCase(Locale.ROOT).startsWith("http://" + settings.sandboxHost() + "/")
+                && GitRequest.parse(exchange.method(), exchange.localTarget()).isPresent();
+    }
+
+    @Override
+    public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
+        GitRequest request = requestOf(exchange);
+        try (GitRecord record = recordOf(request, grant)) {
+            try {
+                serve(exchange, grant, request, record);
+            } catch (Refusal refusal) {
+                record.failed(refusal.reason());
+                refuse(exchange, request, refusal);
+            } catch (IOException e) {
+                String fault = exchange.tether().explain(e);
+                LOG.warn(
+                        "A git request failed: run={} repository={} cause={}",
+                        grant.getRunId(),
+                        request.repository(),
+                        fault);
+                record.failed(fault);
+                exchange.closeAfterwards();
+                throw new Refusal(500, "api_error", "The gateway could not serve this; the audit trail has the cause.");
+            }
+        }
+    }
+
+    @Override
+    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws Refusal {
+        recordOf(requestOf(exchange), grant).record(denied);
+    }
+
+    private void serve(Exchange exchange, Grant grant, GitRequest request, GitRecord record)
+            throws IOException, Refusal {
+        Verdict granted = RepositoryPolicy.decide(grant.getPolicy(), request.repository());
+        if (granted instanceof Verdict.Denied) {
+            record.facts().setCredential(null);
+            record.enforce(granted);
+        }
+        switch (request.kind()) {
+            case LIST_FOR_FETCH, LIST_FOR_PUSH -> {
+                record.enforce(granted);
+                try (Repository mirror = open(exchange, grant, request, record)) {
+                    Fetches.advertise(exchange, mirror, request.kind() == GitRequest.Kind.LIST_FOR_PUSH);
+                }
+                record.succeeded();
+            }
+            case FETCH -> {
+                byte[] wishes = Fetches.read(exchange);
+                record.facts().setOperation(Fetches.onlyLists(wishes) ? "list" : "fetch");
+                record.enforce(granted);
+                try (Repository mirror = open(exchange, grant, request, record)) {
+                    Fetches.upload(exchange, mirror, wishes, record);
+                }
+            }
+            case PUSH -> {
+                if (!mirrors.isCurrent(request.repository(), grant.getRunId())) {
+                    // Another push has just found the mirror stale. The fetch needs a decision before the push has one.
+                    try (GitRecord listing = recordOf(request, grant)) {
+                        listing.facts().setOperation("list");
+                        listing.enforce(granted);
+                        open(exchange, grant, request, listing).close();
+                        listing.succeeded();
+                    }
+                }
+                try (Quarantine quarantine = mirrors.quarantine(request.repository())) {
+                    new Push(exchange, grant, request.repository(), quarantine, ledger, record)
+                            .receive(settings.maxPushBytes());
+                }
+            }
+            case LFS_BATCH -> Lfs.batch(exchange, granted, record);
+            case LFS_FILE -> {
+                Lfs.Pointer pointer = Lfs.Pointer.of(request);
+                record.facts().setLfsObject(pointer.oid());
+                record.enforce(granted);
+                open(exchange, grant, request, record).close();
+                lfs.download(exchange, request.repository(), pointer);
+                record.succeeded();
+            }
+        }
+    }
+
+    private Repository open(Exchange exchange, Grant grant, GitRequest request, GitRecord record)
+            throws IOException, Refusal {
+        return mirrors.open(request.repository(), grant.getRunId(), exchange.tether(), record::fetchedUpstream);
+    }
+
+    /** Git prints a refusal's plain text; git-lfs prints only JSON. */
+    private static void refuse(Exchange exchange, GitRequest request, Refusal refusal) throws IOException, Refusal {
+        if (!request.operation().startsWith("lfs")) {
+            throw refusal;
+        }
+        Lfs.respond(exchange, refusal.status(), Json.MAPPER.createObjectNode().put("message", refusal.reason()));
+    }
+
+    private GitRecord recordOf(GitRequest request, Grant grant) {
+        return new GitRecord(trail, grant, request, settings.credentialNameFor(request.repository()));
+    }
+
+    private static GitRequest requestOf(Exchange exchange) {
+        return GitRequest.parse(exchange.method(), exchange.localTarget()).orElseThrow();
+    }
+}

@@ -1,0 +1,155 @@
+package dev.conclave.gateway.github;
+
+import dev.conclave.gateway.admission.Route;
+import dev.conclave.gateway.git.Access;
+import dev.conclave.gateway.git.ForgeClient;
+import dev.conclave.gateway.git.ForgeLedger;
+import dev.conclave.gateway.http.Exchange;
+import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.policy.Url;
+import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.trail.Trail;
+import dev.conclave.gateway.upstream.Reply;
+import dev.conclave.gateway.upstream.Request;
+import dev.conclave.kit.text.Json;
+import dev.conclave.schemas.GitHubCall;
+import dev.conclave.schemas.Grant;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.hc.core5.http.Header;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** Serves GitHub's API: to gh, which names the forge in {@code Host}, and to other clients under {@code /github}. */
+public final class GitHubRoute implements Route {
+    private static final int MAX_REPLY_BYTES = 8 << 20;
+    private static final Set<String> PASSED_HEADERS = Set.of("accept", "graphql-features", "x-github-api-version");
+
+    private final ForgeClient forge;
+    private final ForgeLedger ledger;
+    private final Planner planner;
+    private final Trail trail;
+
+    public GitHubRoute(ForgeClient forge, ForgeLedger ledger, Trail trail) {
+        this.forge = forge;
+        this.ledger = ledger;
+        this.trail = trail;
+        planner = new Planner(forge, ledger);
+    }
+
+    public boolean claims(Exchange exchange) {
+        return exchange.target().startsWith("/github/") || (exchange.target().startsWith("/") && namesForge(exchange));
+    }
+
+    @Override
+    public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
+        try (CallRecord record = recordOf(exchange, grant)) {
+            try {
+                Planner.Plan plan = isGraphQl(exchange)
+                        ? planner.graphQl(exchange, grant, record.facts())
+                        : planner.rest(exchange, targetOf(exchange), grant, record.facts());
+                if (plan.verdict() instanceof Verdict.Denied denied) {
+                    throw Refusal.of(denied);
+                }
+                record.facts().setCredential(forge.settings().credentialNameFor(plan.repository()));
+                record.record(plan.verdict());
+                forward(exchange, grant, plan, record.facts());
+            } catch (Refusal refusal) {
+                record.refused(refusal);
+                Replies.refuse(exchange, refusal);
+            }
+        }
+    }
+
+    @Override
+    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws Refusal {
+        recordOf(exchange, grant).record(denied);
+    }
+
+    private void forward(Exchange exchange, Grant grant, Planner.Plan plan, GitHubCall.Builder facts)
+            throws IOException, Refusal {
+        Access access = forge.accessTo(plan.repository(), exchange.tether());
+        var headers = new ArrayList<>(access.apiHeaders());
+        headers.addAll(exchange.headers(PASSED_HEADERS::contains));
+        Request planned = plan.request();
+        int status;
+        List<Header> replyHeaders;
+        byte[] body;
+        try (Reply reply = forge.send(
+                new Request(planned.method(), planned.url(), headers, planned.body(), planned.length()),
+                exchange.tether())) {
+            facts.setStatus(reply.status());
+            if (reply.status() == 401 || reply.status() == 301) {
+                throw forge.explain(plan.repository(), reply.status());
+            }
+            if (reply.status() / 100 == 3) {
+                throw Operation.refusal("A download from outside GitHub's API");
+            }
+            body = access.scrubber().scrub(reply.readAll(MAX_REPLY_BYTES));
+            facts.setSucceeded(reply.status() < 300)
+                    .setReason(reply.status() < 300 ? "completed" : "GitHub answered " + reply.status());
+            if (reply.header("Content-Type").startsWith("application/json")) {
+                JsonNode json = Json.MAPPER.readTree(body);
+                learn(json, isGraphQl(exchange), grant, plan, facts);
+                Replies.removeTokens(json);
+                body = Json.MAPPER.writeValueAsBytes(json);
+            }
+            status = reply.status();
+            replyHeaders = headersOf(reply, access, exchange);
+        } catch (IOException | JacksonException e) {
+            facts.setSucceeded(false);
+            throw forge.explain(plan.repository(), access, exchange.tether().explain(e));
+        }
+        exchange.respond(status, replyHeaders, body);
+    }
+
+    private void learn(JsonNode reply, boolean graphQl, Grant grant, Planner.Plan plan, GitHubCall.Builder facts) {
+        JsonNode error = reply.at(graphQl ? "/errors/0/message" : "/message");
+        if (error.isString() && (graphQl || !facts.getSucceeded())) {
+            facts.setSucceeded(false).setReason("GitHub refused it: " + error.asString());
+        } else if (facts.getSucceeded()) {
+            ledger.noteVisit(grant.getRunId(), plan.repository());
+        }
+        JsonNode opened = graphQl ? Replies.takeOpened(reply) : reply;
+        if (plan.operation() == Operation.OPEN && opened.path("number").isInt()) {
+            int number = opened.path("number").asInt();
+            facts.setPullRequest(number)
+                    .setPullRequestUrl(opened.path(graphQl ? "url" : "html_url").asString(""));
+            ledger.pullRequestOpened(grant.getRunId(), plan.repository(), number);
+        }
+    }
+
+    private List<Header> headersOf(Reply reply, Access access, Exchange exchange) {
+        String address = (namesForge(exchange) ? "https://" : "http://") + exchange.header("Host") + exchange.path();
+        return reply
+                .headers(access.scrubber(), name -> name.matches("content-type|link|retry-after|x-ratelimit-.*"))
+                .stream()
+                .map(header -> header.getName().equalsIgnoreCase("Link")
+                        ? Headers.of("Link", Replies.relink(header.getValue(), address))
+                        : header)
+                .toList();
+    }
+
+    private boolean namesForge(Exchange exchange) {
+        String host = exchange.header("Host").toLowerCase(Locale.ROOT);
+        return host.equals(forge.settings().sandboxHost())
+                || host.equals("api." + forge.settings().sandboxHost());
+    }
+
+    private CallRecord recordOf(Exchange exchange, Grant grant) {
+        return new CallRecord(trail, grant, exchange.method() + " " + Url.pathOf(targetOf(exchange)));
+    }
+
+    private static boolean isGraphQl(Exchange exchange) {
+        return exchange.method().equals("POST") && targetOf(exchange).equals("/graphql");
+    }
+
+    /** The path and query under the API's base. gh puts that at {@code /api} on any host but github.com. */
+    private static String targetOf(Exchange exchange) {
+        return exchange.target().replaceFirst("^/(github|api/v3|api)/", "/");
+    }
+}
