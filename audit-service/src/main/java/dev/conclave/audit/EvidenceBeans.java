@@ -45,8 +45,8 @@ class EvidenceBeans {
     }
 
     @Bean
-    Retention retention(Database database, Verifier verifier, Checkpoints checkpoints, Platform platform) {
-        return new Retention(database, verifier, checkpoints, platform.blobFolder());
+    Retention retention(Database database, Verifier verifier, Checkpoints checkpoints, BlobStore blobs) {
+        return new Retention(database, verifier, checkpoints, blobs);
     }
 
     @Bean

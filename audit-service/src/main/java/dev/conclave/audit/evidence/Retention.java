@@ -2,11 +2,9 @@ package dev.conclave.audit.evidence;
 
 import dev.conclave.audit.proof.Mark;
 import dev.conclave.audit.proof.Verdict;
+import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.database.Database;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Gatherers;
@@ -53,14 +51,14 @@ public final class Retention {
     private final JdbcClient jdbc;
     private final Verifier verifier;
     private final Checkpoints checkpoints;
-    private final Path blobFolder;
+    private final BlobStore blobs;
 
-    public Retention(Database database, Verifier verifier, Checkpoints checkpoints, Path blobFolder) {
+    public Retention(Database database, Verifier verifier, Checkpoints checkpoints, BlobStore blobs) {
         this.database = database;
         this.jdbc = database.jdbc();
         this.verifier = verifier;
         this.checkpoints = checkpoints;
-        this.blobFolder = blobFolder;
+        this.blobs = blobs;
     }
 
     public void removeBefore(Instant cutoff) {
@@ -103,7 +101,7 @@ public final class Retention {
         }
         for (String sha256 :
                 jdbc.sql(UNUSED_BLOBS).query((row, _) -> row.getString(1)).list()) {
-            if (deleteIfOld(blobFolder.resolve(sha256.substring(0, 2)).resolve(sha256), cutoff)) {
+            if (deleteIfOld(sha256, cutoff)) {
                 jdbc.sql("delete from orphaned_blobs where sha256 = ? and not keep")
                         .param(sha256)
                         .update();
@@ -112,17 +110,11 @@ public final class Retention {
     }
 
     /** A file that was stored again since may belong to something whose row has not arrived yet. */
-    private static boolean deleteIfOld(Path blob, Instant cutoff) {
+    private boolean deleteIfOld(String sha256, Instant cutoff) {
         try {
-            if (!Files.getLastModifiedTime(blob).toInstant().isBefore(cutoff)) {
-                return false;
-            }
-            Files.delete(blob);
-            return true;
-        } catch (NoSuchFileException gone) {
-            return true;
-        } catch (IOException e) {
-            LOG.warn("Could not delete a blob: file={} cause={}", blob, e.toString());
+            return blobs.deleteIfStoredBefore(sha256, cutoff);
+        } catch (UncheckedIOException e) {
+            LOG.warn("Could not delete a blob: sha256={} cause={}", sha256, String.valueOf(e.getCause()));
             return false;
         }
     }

@@ -12,8 +12,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -33,9 +35,15 @@ public final class BlobStore {
         this.folder = folder;
     }
 
+    /** A blob that is there already counts as stored now, so that {@link #deleteIfStoredBefore} spares it. */
     public Blob put(byte[] content) {
         String sha256 = Tokens.sha256(content);
-        return find(sha256).orElseGet(() -> put(new ByteArrayInputStream(content)));
+        try {
+            Files.setLastModifiedTime(pathOf(sha256), FileTime.from(Instant.now()));
+            return new Blob(sha256, Files.size(pathOf(sha256)));
+        } catch (IOException missingOrAnotherUsers) {
+            return put(new ByteArrayInputStream(content));
+        }
     }
 
     /** Stores all that the stream gives. The caller bounds it and closes it. */
@@ -92,6 +100,33 @@ public final class BlobStore {
         } catch (IOException e) {
             throw unreadable(sha256, e);
         }
+    }
+
+    /** Deletes the blob unless it has been stored since the cutoff. True if it is gone. */
+    public boolean deleteIfStoredBefore(String sha256, Instant cutoff) {
+        Path blob = pathOf(sha256);
+        Path aside = blob.resolveSibling(sha256 + ".deleting");
+        try {
+            if (!isOlder(blob, cutoff)) {
+                return false;
+            }
+            // A put either comes before the move, and shows in the second look, or finds no file and writes a new one.
+            Files.move(blob, aside, StandardCopyOption.ATOMIC_MOVE);
+            if (isOlder(aside, cutoff)) {
+                Files.delete(aside);
+                return true;
+            }
+            Files.move(aside, blob, StandardCopyOption.ATOMIC_MOVE);
+            return false;
+        } catch (NoSuchFileException gone) {
+            return true;
+        } catch (IOException e) {
+            throw new UncheckedIOException("Could not delete the blob " + sha256 + " in " + folder, e);
+        }
+    }
+
+    private static boolean isOlder(Path file, Instant cutoff) throws IOException {
+        return Files.getLastModifiedTime(file).toInstant().isBefore(cutoff);
     }
 
     private Path pathOf(String sha256) {
