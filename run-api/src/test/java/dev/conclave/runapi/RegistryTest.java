@@ -127,10 +127,22 @@ class RegistryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/", "/console/app.js", "/openapi.json"})
+    @ValueSource(strings = {"/", "/console/app.js", "/openapi.json", "/asyncapi.json"})
     void shouldOpenPagesOnlyForReading(String path) {
         assertThat(call("GET", path, "").statusCode()).isNotEqualTo(401);
         assertThat(call("POST", path, "").statusCode()).isEqualTo(401);
+    }
+
+    @Test
+    void shouldFillTheDescriptionsFromTheSchemas() {
+        JsonNode events = json(call("GET", "/asyncapi.json", "")).at("/channels/events");
+        JsonNode records = json(call("GET", "/openapi.json", "")).at("/components/schemas");
+
+        assertThat(events.path("address").asString())
+                .isEqualTo(stage.platform.platform().kafka().nameOf(Topics.EVENTS));
+        assertThat(events.at("/messages/Event/payload/schema/name").asString()).isEqualTo("Event");
+        assertThat(records.at("/Event/properties/time/format").asString()).isEqualTo("date-time");
+        assertThat(records.at("/RunResult/properties/cost_usd/type").asString()).isEqualTo("number");
     }
 
     private static void assertRefused(HttpResponse<String> response, int status, int code) {

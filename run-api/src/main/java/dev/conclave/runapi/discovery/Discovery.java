@@ -6,5 +6,5 @@ import org.springframework.context.annotation.Import;
 
 /** The routes that describe the API and the topics. */
 @Configuration(proxyBeanMethods = false)
-@Import(RegistryRoutes.class)
+@Import({RegistryRoutes.class, DescriptionRoutes.class})
 public class Discovery {}

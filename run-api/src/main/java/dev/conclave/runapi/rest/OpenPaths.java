@@ -4,7 +4,8 @@ import java.util.Set;
 
 /** Which requests need no token. */
 final class OpenPaths {
-    private static final Set<String> PAGES = Set.of("/", "/health", "/api/v1/health", "/openapi.json");
+    private static final Set<String> PAGES =
+            Set.of("/", "/health", "/api/v1/health", "/openapi.json", "/asyncapi.json");
 
     private OpenPaths() {}
 

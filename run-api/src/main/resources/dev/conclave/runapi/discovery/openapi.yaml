@@ -1,0 +1,570 @@
+# Descriptions adds the schemas that come from Avro records: RunResult, Event and all that they hold.
+openapi: "3.1.0"
+info:
+  title: Conclave
+  version: "1"
+  description: >-
+    Runs several AI agents on one task, each in a sandbox, and gives one answer with its audit trail. Times are
+    RFC 3339 in UTC, and money is a decimal number of US dollars. A field with no value is left out, except next_cursor.
+    Later releases add fields, kinds and statuses.
+servers:
+  - url: /api/v1
+security:
+  - token: []
+paths:
+  /runs:
+    post:
+      operationId: submitRun
+      summary: Submit a run file
+      description: The same id and content again returns the first run.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/RunFile"}}
+          application/yaml: {schema: {$ref: "#/components/schemas/RunFile"}}
+      responses:
+        "202": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    get:
+      operationId: listRuns
+      summary: List runs, newest first, with long texts shortened
+      parameters:
+        - {name: status, in: query, description: One or several with commas., schema: {type: string}, example: "succeeded,failed"}
+        - {name: since, in: query, schema: {type: string, format: date-time}, example: "2026-03-01T00:00:00Z"}
+        - {name: until, in: query, schema: {type: string, format: date-time}, example: "2026-04-01T00:00:00Z"}
+        - {name: started_by, in: query, schema: {type: string}, example: admin}
+        - {name: repository, in: query, description: The repository's name., schema: {type: string}, example: acme/shop}
+        - name: metadata
+          in: query
+          description: Each entry is sent as metadata.KEY=VALUE, and all must match.
+          schema: {type: object, propertyNames: {pattern: "^metadata\\."}, additionalProperties: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}, example: 1000}
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [runs, next_cursor]
+                properties:
+                  runs: {type: array, items: {$ref: "#/components/schemas/RunResult"}}
+                  next_cursor: {type: [string, "null"]}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}:
+    get:
+      operationId: getRun
+      summary: Show a run, with every text whole
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - name: wait
+          in: query
+          description: Holds the reply until the run has ended, for at most so many seconds.
+          schema: {type: integer, minimum: 0, maximum: 86400}
+          example: 600
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/events:
+    get:
+      operationId: followRun
+      summary: Follow a run's events from its start
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - {name: Last-Event-ID, in: header, description: The seq to go on after., schema: {type: integer}}
+      responses:
+        "200":
+          description: Server-sent events, each with a Row as its data and the seq as its id. Ends after run.finished.
+          content:
+            text/event-stream: {schema: {type: string}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/cancel:
+    post:
+      operationId: cancelRun
+      summary: Withdraw a run's grants and stop its sandboxes
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/pause:
+    post:
+      operationId: pauseRun
+      summary: Stop a run's processes and time-out clocks
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/resume:
+    post:
+      operationId: resumeRun
+      summary: Resume a run and all its agents
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/agents/{name}/pause:
+    post:
+      operationId: pauseAgent
+      summary: Pause one agent
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/name"
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/agents/{name}/resume:
+    post:
+      operationId: resumeAgent
+      summary: Resume one agent
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/name"
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/agents/{name}/revoke:
+    post:
+      operationId: revokeAgent
+      summary: Cut one agent off, and let the run go on
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/name"
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /admin/freeze:
+    post:
+      operationId: freeze
+      summary: Let no agent start and no gateway request pass
+      parameters:
+        - $ref: "#/components/parameters/profile"
+      responses:
+        "200": {$ref: "#/components/responses/Frozen"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /admin/unfreeze:
+    post:
+      operationId: unfreeze
+      summary: Lift a freeze
+      parameters:
+        - $ref: "#/components/parameters/profile"
+      responses:
+        "200": {$ref: "#/components/responses/Frozen"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /uploads:
+    post:
+      operationId: upload
+      summary: Upload a git bundle, for a run file's repository.bundle
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {}
+      responses:
+        "201":
+          description: It is stored.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Upload"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /artifacts/{sha256}:
+    get:
+      operationId: getArtifact
+      summary: Download an artifact or a large value
+      parameters:
+        - {name: sha256, in: path, required: true, schema: {type: string, pattern: "^[0-9a-f]{64}$"}}
+      responses:
+        "200":
+          description: Its bytes.
+          content:
+            application/octet-stream: {}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /audit/events:
+    get:
+      operationId: queryEvents
+      summary: List events, oldest first
+      parameters:
+        - $ref: "#/components/parameters/run_id"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/attempt"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/tool"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/decision"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/q"
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, example: 1000}
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: One page. Go on until next_cursor is null.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Rows"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /audit/export:
+    get:
+      operationId: exportEvents
+      summary: Export events, or one run as a bundle
+      parameters:
+        - $ref: "#/components/parameters/run_id"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/attempt"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/tool"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/decision"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/q"
+        - {name: format, in: query, description: A bundle takes run_id and no other filter., schema: {type: string, enum: [ndjson, csv, bundle]}}
+      responses:
+        "200":
+          description: All that was stored when it began. A fault midway breaks the connection.
+          content:
+            application/x-ndjson: {}
+            text/csv: {}
+            application/zip: {}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /audit/domains:
+    get:
+      operationId: sumDomains
+      summary: List the hosts that agents asked for, the busiest first
+      parameters:
+        - $ref: "#/components/parameters/run_id"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/attempt"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/tool"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/decision"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/groups"
+      responses:
+        "200":
+          description: The hosts.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Domains"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /audit/costs:
+    get:
+      operationId: sumCosts
+      summary: Sum what model calls cost
+      parameters:
+        - $ref: "#/components/parameters/run_id"
+        - $ref: "#/components/parameters/agent"
+        - $ref: "#/components/parameters/attempt"
+        - $ref: "#/components/parameters/type"
+        - $ref: "#/components/parameters/tool"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/decision"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/groups"
+        - {name: by, in: query, description: "Any of run, agent, model and day, with commas.", schema: {type: string, default: run}, example: "day,model"}
+      responses:
+        "200":
+          description: The groups and their total.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Costs"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /audit/verify:
+    get:
+      operationId: verifyTrail
+      summary: Verify the whole trail, or one run
+      parameters:
+        - $ref: "#/components/parameters/run_id"
+      responses:
+        "200":
+          description: The verdict, whatever it is.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Verdict"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /audit/key:
+    get:
+      operationId: getAuditKey
+      summary: Show the public key that verifies bundles
+      responses:
+        "200":
+          description: The key.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Key"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /config:
+    get:
+      operationId: getConfiguration
+      summary: Show the configuration in force
+      responses:
+        "200":
+          description: As it is written, with every value masked that might be a secret.
+          content:
+            application/json: {schema: {type: object}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /config/domains:
+    get:
+      operationId: getConfiguredDomains
+      summary: Show what each profile lets agents reach
+      responses:
+        "200":
+          description: The network rules of each profile.
+          content:
+            application/json: {schema: {type: object}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /config/repos:
+    get:
+      operationId: getConfiguredRepositories
+      summary: Show which repositories each profile grants
+      responses:
+        "200":
+          description: The git rules of each profile.
+          content:
+            application/json: {schema: {type: object}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /status:
+    get:
+      operationId: getStatus
+      summary: Show the services, backends and live sandboxes
+      responses:
+        "200":
+          description: How the platform stands.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Status"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /health:
+    get:
+      operationId: getHealth
+      summary: Ask whether a run can be served
+      security: []
+      responses:
+        "200":
+          description: It can.
+          content:
+            application/json: {schema: {type: object}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    id: {name: id, in: path, required: true, description: The run's id., schema: {type: string}}
+    name: {name: name, in: path, required: true, description: The agent's name., schema: {type: string}}
+    profile: {name: profile, in: query, description: Only this profile., schema: {type: string}}
+    cursor: {name: cursor, in: query, description: The last page's next_cursor., schema: {type: string}}
+    groups: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}, example: 10000}
+    run_id: {name: run_id, in: query, schema: {type: string}, example: nightly-42}
+    agent: {name: agent, in: query, schema: {type: string}, example: fixer-1}
+    attempt: {name: attempt, in: query, schema: {type: integer}, example: 1}
+    type: {name: type, in: query, description: One or several with commas., schema: {type: string}, example: "egress,tool"}
+    tool: {name: tool, in: query, description: The row's tool_name., schema: {type: string}, example: shell}
+    host: {name: host, in: query, schema: {type: string}, example: pypi.org}
+    decision: {name: decision, in: query, schema: {type: string, enum: [allowed, denied]}, example: denied}
+    since: {name: since, in: query, description: From this time or date on., schema: {type: string}, example: "2026-03-01"}
+    until: {name: until, in: query, description: Before this time or date., schema: {type: string}, example: "2026-04-01"}
+    q: {name: q, in: query, description: Text anywhere in the row's JSON., schema: {type: string}, example: totals}
+  responses:
+    Run:
+      description: The run object.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/RunResult"}}
+    Frozen:
+      description: What is frozen now.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [frozen]
+            properties:
+              frozen: {type: array, items: {$ref: "#/components/schemas/Freeze"}}
+    Refused:
+      description: >-
+        400 invalid, 401 no token or a wrong one, 403 wider than the profile, 404 no such thing, 409 in conflict with
+        what is there, 410 removed by retention, 413 too large.
+      content:
+        application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+    Unavailable:
+      description: The database, the broker or a needed service is away. Try again.
+      content:
+        application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+  schemas:
+    RunFile:
+      type: object
+      description: The manual's page on the run file has every key. One that the server does not know is refused.
+      required: [task, agents]
+      properties:
+        id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$"}
+        task: {type: string}
+        agents: {type: array, minItems: 1, items: {type: object}}
+        context: {description: "Any JSON, given to every agent."}
+        metadata: {type: object, additionalProperties: {type: string}}
+        files: {type: object, additionalProperties: {type: string}}
+        profile: {type: string}
+        repository:
+          type: object
+          properties: {name: {type: string}, ref: {type: string}, branch: {type: string}, bundle: {type: string}}
+        network: {type: object}
+        sandbox: {type: object}
+        max_concurrent: {type: integer}
+        max_cost_usd: {type: number}
+        timeout_seconds: {type: integer}
+        synthesis: {type: object}
+      additionalProperties: true
+    Upload:
+      type: object
+      required: [sha256]
+      properties:
+        sha256: {type: string}
+    Problem:
+      type: object
+      description: An RFC 9457 problem document.
+      required: [type, title, status, detail]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        errors:
+          type: array
+          description: Every fault in a run file or in the parameters.
+          items:
+            type: object
+            required: [field, message]
+            properties: {field: {type: string}, line: {type: integer}, message: {type: string}}
+    Rows:
+      type: object
+      required: [events, next_cursor]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Row"}}
+        next_cursor: {type: [string, "null"]}
+    Row:
+      description: An event as the audit trail has it.
+      allOf:
+        - $ref: "#/components/schemas/Event"
+        - type: object
+          required: [seq, witness]
+          properties:
+            seq: {type: integer, description: "Its number within the run, from 1."}
+            witness: {type: string, description: "observed by the platform, or reported by the agent."}
+            tool_name: {type: string}
+            input_summary: {type: string}
+            output_summary: {type: string}
+            command: {type: string}
+            directory: {type: string}
+            output: {type: string}
+            exit_code: {type: integer}
+            duration_ms: {type: integer}
+            artifacts: {type: array, items: {$ref: "#/components/schemas/Artifact"}}
+            blobs: {type: array, description: The SHA-256 of every blob that it refers to., items: {type: string}}
+    Domains:
+      type: object
+      required: [domains, truncated]
+      properties:
+        truncated: {type: boolean}
+        domains:
+          type: array
+          items:
+            type: object
+            required: [host, allowed, denied]
+            properties:
+              host: {type: string}
+              allowed: {type: integer}
+              denied: {type: integer}
+              bytes_in: {type: integer}
+              bytes_out: {type: integer}
+              runs: {type: integer}
+              ports: {type: array, items: {type: integer}}
+              denied_ports: {type: array, items: {type: integer}}
+              first_seen: {type: string, format: date-time}
+              last_seen: {type: string, format: date-time}
+    Costs:
+      type: object
+      required: [costs, truncated, total]
+      properties:
+        costs: {type: array, items: {$ref: "#/components/schemas/Cost"}}
+        truncated: {type: boolean}
+        total: {$ref: "#/components/schemas/Cost"}
+    Cost:
+      type: object
+      required: [cost_usd, cost_complete, calls, estimated_calls, tokens]
+      properties:
+        run_id: {type: string}
+        agent: {type: string}
+        model: {type: string}
+        day: {type: string, format: date}
+        cost_usd: {type: number}
+        cost_complete: {type: boolean, description: False if a call had no price.}
+        calls: {type: integer}
+        estimated_calls: {type: integer}
+        tokens: {$ref: "#/components/schemas/Tokens"}
+    Verdict:
+      type: object
+      required: [ok, runs, events, removed_events, blobs, checkpoints, problems]
+      properties:
+        ok: {type: boolean}
+        runs: {type: integer}
+        events: {type: integer}
+        removed_events: {type: integer}
+        blobs: {type: integer}
+        checkpoints: {type: integer}
+        problems:
+          type: array
+          items:
+            type: object
+            required: [kind, message]
+            properties:
+              kind: {type: string}
+              run_id: {type: string}
+              seq: {type: integer}
+              checkpoint: {type: integer}
+              blob: {type: string}
+              message: {type: string}
+    Key:
+      type: object
+      required: [algorithm, public_key, fingerprint]
+      properties:
+        algorithm: {type: string}
+        public_key: {type: string, description: In PEM form.}
+        fingerprint: {type: string}
+    Status:
+      type: object
+      required: [healthy, problems, services, managers, providers]
+      properties:
+        healthy: {type: boolean}
+        problems: {type: array, items: {type: string}}
+        active_runs: {type: integer}
+        frozen: {type: array, items: {$ref: "#/components/schemas/Freeze"}}
+        services: {type: array, items: {type: object, properties: {service: {type: string}, node: {type: string}}}}
+        managers:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/ManagerState"
+              - {type: object, required: [node], properties: {node: {type: string}}}
+        providers: {type: array, items: {$ref: "#/components/schemas/ProviderState"}}
