@@ -8,18 +8,28 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.authorizer.StandardAuthorizer;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
 /**
- * One KRaft node in this process. Both of its listeners ask for the password.
+ * One KRaft node in this process. Its own two listeners ask for the password. A public one, if it has that, asks
+ * for none and admits only what {@link #setAcls} grants to {@code User:ANONYMOUS}.
  *
  * <p>Kafka acknowledges before it syncs to disk, so a record survives the death of the process but not a power cut.
  */
@@ -39,12 +49,23 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Starts the broker whose log is in the folder, or a new one. The password must need no quoting. */
     public static EmbeddedBroker start(Path folder, String password) throws IOException {
+        return start(folder, password, OptionalInt.empty());
+    }
+
+    /** The same, with a public listener on that port of loopback. */
+    public static EmbeddedBroker start(Path folder, String password, OptionalInt publicPort) throws IOException {
         if (!Files.exists(folder.resolve("meta.properties"))) {
             format(folder);
         }
-        List<Integer> ports = Loopback.freePorts(2);
-        var config = KafkaConfig.fromProps(settings(folder, ports.get(0), ports.get(1), password), false);
-        var server = new KafkaRaftServer(config, Time.SYSTEM);
+        List<Integer> ports = Stream.concat(
+                        Loopback.freePorts(3).stream()
+                                .filter(port -> port != publicPort.orElse(0))
+                                .limit(2),
+                        publicPort.stream().boxed())
+                .toList();
+        Properties settings = settings(folder, ports.get(0), ports.get(1), password);
+        publicPort.ifPresent(port -> addPublicListener(settings, port));
+        var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
         server.startup();
         return new EmbeddedBroker(server, ports, password);
     }
@@ -53,17 +74,46 @@ public final class EmbeddedBroker implements AutoCloseable {
         return Loopback.HOST + ":" + ports.getFirst();
     }
 
-    /** The ports of the broker and of its controller. */
+    /** Every port that it listens on. */
     public List<Integer> ports() {
         return ports;
     }
 
     /** What a client needs, besides the address, to log in. */
     public Map<String, String> clientProperties() {
+        return clientProperties(password);
+    }
+
+    /** The same, for a client in another process. */
+    public static Map<String, String> clientProperties(String password) {
         return Map.of(
                 "security.protocol", "SASL_PLAINTEXT",
                 "sasl.mechanism", "PLAIN",
                 "sasl.jaas.config", (LOGIN + ";").formatted(password));
+    }
+
+    /** Makes these the only ACLs of a broker that has a public listener. They are kept in its log. */
+    public void setAcls(List<AclBinding> wanted) throws IOException, InterruptedException {
+        try (Admin admin = admin()) {
+            Collection<AclBinding> present =
+                    admin.describeAcls(AclBindingFilter.ANY).values().get();
+            // One request is applied as a whole, so a grant is never in force without the denial that narrows it.
+            admin.createAcls(wanted).all().get();
+            admin.deleteAcls(present.stream()
+                            .filter(acl -> !wanted.contains(acl))
+                            .map(AclBinding::toFilter)
+                            .toList())
+                    .all()
+                    .get();
+        } catch (ExecutionException e) {
+            throw new IOException("Could not set the broker's ACLs: " + e.getCause(), e);
+        }
+    }
+
+    Admin admin() {
+        var settings = new HashMap<String, Object>(clientProperties());
+        settings.put("bootstrap.servers", bootstrapServers());
+        return Admin.create(settings);
     }
 
     @Override
@@ -87,6 +137,14 @@ public final class EmbeddedBroker implements AutoCloseable {
         } catch (Exception e) {
             throw new IOException("Could not format the broker's folder " + folder, e);
         }
+    }
+
+    private static void addPublicListener(Properties settings, int port) {
+        settings.put("listeners", settings.get("listeners") + ",PUBLIC://" + Loopback.HOST + ":" + port);
+        settings.put(
+                "listener.security.protocol.map", settings.get("listener.security.protocol.map") + ",PUBLIC:PLAINTEXT");
+        settings.put("authorizer.class.name", StandardAuthorizer.class.getName());
+        settings.put("super.users", "User:conclave");
     }
 
     private static Properties settings(Path folder, int port, int controllerPort, String password) {

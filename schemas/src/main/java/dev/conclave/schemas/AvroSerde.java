@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DecoderFactory;
@@ -28,7 +30,7 @@ public final class AvroSerde<T extends SpecificRecord> {
     private final SpecificData model;
     private final SchemaVersion current;
     private final SpecificDatumWriter<T> writer;
-    private final Map<Integer, SpecificDatumReader<T>> readers = new ConcurrentHashMap<>();
+    private final Map<Schema, SpecificDatumReader<T>> readers = new ConcurrentHashMap<>();
 
     private AvroSerde(Topic<T> topic) {
         model = SpecificData.getForClass(topic.type());
@@ -47,12 +49,16 @@ public final class AvroSerde<T extends SpecificRecord> {
         return current;
     }
 
+    /** Writes the value under the id that the built-in registry has for its schema. */
     public byte[] encode(T value) {
+        return encode(value, current.id());
+    }
+
+    /** Writes the value under the id that another registry has for its schema. */
+    public byte[] encode(T value, int schemaId) {
         var bytes = new ByteArrayOutputStream(512);
-        bytes.writeBytes(ByteBuffer.allocate(PREFIX_BYTES)
-                .put((byte) 0)
-                .putInt(current.id())
-                .array());
+        bytes.writeBytes(
+                ByteBuffer.allocate(PREFIX_BYTES).put((byte) 0).putInt(schemaId).array());
         try {
             BinaryEncoder encoder = EncoderFactory.get().directBinaryEncoder(bytes, null);
             writer.write(value, encoder);
@@ -70,16 +76,25 @@ public final class AvroSerde<T extends SpecificRecord> {
      * @throws UnreadableRecordException if the bytes are no such value
      */
     public T decode(byte[] bytes, @Nullable String fingerprint) {
+        return decode(bytes, fingerprint, id -> own(SchemaIndex.byId(id)));
+    }
+
+    /**
+     * Reads a value whose id is that of any registry. Its schema may be any that Avro resolves to this one.
+     *
+     * @param registry asked only where there is no fingerprint; what it throws is passed on
+     * @throws UnreadableRecordException if the bytes are no such value
+     */
+    public T decode(byte[] bytes, @Nullable String fingerprint, IntFunction<Optional<Schema>> registry) {
         if (bytes.length < PREFIX_BYTES || bytes[0] != 0) {
             throw new UnreadableRecordException("The value is not in the Confluent wire format", null);
         }
         int id = ByteBuffer.wrap(bytes).getInt(1);
-        SchemaVersion written = (fingerprint == null ? SchemaIndex.byId(id) : SchemaIndex.byFingerprint(fingerprint))
-                .filter(version -> version.schema().getFullName().equals(schema.getFullName()))
+        Schema written = (fingerprint == null ? registry.apply(id) : own(SchemaIndex.byFingerprint(fingerprint)))
                 .orElseThrow(() -> new UnreadableRecordException(
                         "The schema with id " + id + " is no known version of " + schema.getName(), null));
         try {
-            return readers.computeIfAbsent(written.id(), _ -> readerOf(written))
+            return readers.computeIfAbsent(written, this::readerOf)
                     .read(
                             null,
                             DecoderFactory.get().binaryDecoder(bytes, PREFIX_BYTES, bytes.length - PREFIX_BYTES, null));
@@ -88,7 +103,12 @@ public final class AvroSerde<T extends SpecificRecord> {
         }
     }
 
-    private SpecificDatumReader<T> readerOf(SchemaVersion written) {
-        return new SpecificDatumReader<>(written.id() == current.id() ? schema : written.schema(), schema, model);
+    private Optional<Schema> own(Optional<SchemaVersion> version) {
+        return version.map(SchemaVersion::schema)
+                .filter(written -> written.getFullName().equals(schema.getFullName()));
+    }
+
+    private SpecificDatumReader<T> readerOf(Schema written) {
+        return new SpecificDatumReader<>(written.equals(current.schema()) ? schema : written, schema, model);
     }
 }

@@ -1,6 +1,8 @@
 package dev.conclave.standalone;
 
+import dev.conclave.cli.AuditCommand;
 import dev.conclave.cli.Cli;
+import dev.conclave.cli.PolicyCommand;
 
 /** The entry point that {@code bin/conclave} starts. */
 public final class Main {
@@ -12,6 +14,10 @@ public final class Main {
                 .addSubcommand(new ConfigCommand())
                 .addSubcommand(new ImageCommand())
                 .addSubcommand(new SynthesizeCommand())
+                .addSubcommand(new AuditCommand(OfflineVerification::verify))
+                .addSubcommand(new PolicyCommand())
+                .addSubcommand(new TopicsCommand())
+                .addSubcommand(new DeadLettersCommand())
                 .execute(arguments));
     }
 }

@@ -2,7 +2,9 @@ package dev.conclave.runapi.intake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.config.Limits;
+import dev.conclave.kit.document.Document;
 import dev.conclave.kit.document.Encodings;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.kafka.BadRecordException;
@@ -10,12 +12,15 @@ import dev.conclave.kit.kafka.Delivery;
 import dev.conclave.kit.kafka.Records;
 import dev.conclave.kit.kafka.Subscriptions;
 import dev.conclave.kit.text.Json;
+import dev.conclave.kit.text.Texts;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.runapi.agents.Names;
+import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.runfile.RefusedException;
 import dev.conclave.runapi.runfile.RunFile;
 import dev.conclave.schemas.RunRequest;
 import dev.conclave.schemas.Topics;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -29,27 +34,30 @@ public final class RequestFeed {
 
     private final Intake intake;
     private final Limits limits;
+    private final KafkaSettings kafka;
 
-    private RequestFeed(Intake intake, Limits limits) {
+    private RequestFeed(Intake intake, Limits limits, KafkaSettings kafka) {
+        this.kafka = kafka;
         this.intake = intake;
         this.limits = limits;
     }
 
     public static MessageListenerContainer listen(Subscriptions subscriptions, Intake intake, Limits limits) {
-        var feed = new RequestFeed(intake, limits);
-        return subscriptions.listen(Topics.RUN_REQUESTS, "intake", record -> Optional.of(decode(record)), batch -> {
-            try {
-                batch.forEach(feed::take);
-            } catch (ConflictException e) {
-                throw new BadRecordException(String.valueOf(e.getMessage()), e);
-            }
-        });
+        var feed = new RequestFeed(intake, limits, subscriptions.kafka());
+        return subscriptions.listen(
+                Topics.RUN_REQUESTS, "intake", record -> Optional.of(feed.decode(record)), batch -> {
+                    try {
+                        batch.forEach(feed::take);
+                    } catch (ConflictException e) {
+                        throw new BadRecordException(String.valueOf(e.getMessage()), e);
+                    }
+                });
     }
 
-    private static RunRequest decode(ConsumerRecord<String, byte[]> record) {
+    private RunRequest decode(ConsumerRecord<String, byte[]> record) {
         byte[] value = record.value();
         if (value == null || value.length == 0 || value[0] == 0) {
-            return Records.decode(Topics.RUN_REQUESTS, record);
+            return Records.decode(Topics.RUN_REQUESTS, record, kafka.registry());
         }
         String neither =
                 "The value is neither a RunRequest in the Confluent wire format nor a run file as a JSON object";
@@ -69,7 +77,7 @@ public final class RequestFeed {
         RunFile file = null;
         try {
             file = RunFile.parse(bytes, limits);
-            Optional<String> fault = faultOfId(delivery, file);
+            Optional<String> fault = faultOf(delivery, file);
             if (fault.isPresent()) {
                 reject(delivery, file, fault.get());
             } else {
@@ -86,6 +94,25 @@ public final class RequestFeed {
             intake.reject(id, Tokens.sha256(delivery.value().getRunFile()), "", Map.of(), SUBMITTER, reason);
         } else {
             intake.reject(id, file.contentSha256(), file.task(), file.metadata(), SUBMITTER, reason);
+        }
+    }
+
+    private Optional<String> faultOf(Delivery<RunRequest> delivery, RunFile file) {
+        return faultOfId(delivery, file)
+                .or(() -> kafka.requestProfiles().flatMap(allowed -> faultOfProfile(file, allowed)));
+    }
+
+    private Optional<String> faultOfProfile(RunFile file, List<String> allowed) {
+        try {
+            String profile = Document.parse(file.text(), "run file", limits.requestDepth())
+                    .only("profile"::equals)
+                    .read(root -> root.get("profile").text(Profiles.DEFAULT));
+            return allowed.contains(profile)
+                    ? Optional.empty()
+                    : Optional.of("profile: '" + Texts.shorten(profile, 80)
+                            + "' is not open to requests over Kafka; kafka.profiles admits " + allowed);
+        } catch (InvalidDocumentException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
         }
     }
 

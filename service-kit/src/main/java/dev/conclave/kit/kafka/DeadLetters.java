@@ -1,14 +1,23 @@
 package dev.conclave.kit.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.conclave.kit.text.Texts;
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sets a record aside with its original bytes, and its origin and the reason in headers. */
 final class DeadLetters {
     private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+
+    /** A compressed record can unpack to more than the topic takes, and would then hold up all that follow it. */
+    private static final int MAX_VALUE_BYTES = 3 << 20;
+
+    private static final int MAX_TEXT_CHARACTERS = 2000;
 
     private final Publisher publisher;
     private final String topic;
@@ -20,21 +29,30 @@ final class DeadLetters {
 
     /** Returns once Kafka has it. */
     void add(ConsumerRecord<String, byte[]> record, String group, BadRecordException fault) {
-        String reason = Texts.shorten(String.valueOf(fault.getMessage()), 2000);
+        byte[] value = record.value();
+        String reason = Texts.shorten(String.valueOf(fault.getMessage()), MAX_TEXT_CHARACTERS);
+        if (value != null && value.length > MAX_VALUE_BYTES) {
+            reason += " (its " + value.length + " bytes are too many to copy; read them at the origin)";
+            value = null;
+        }
         LOG.warn(
                 "Dead letter: topic={} partition={} offset={} reason={}",
                 record.topic(),
                 record.partition(),
                 record.offset(),
                 reason);
-        Map<String, String> headers = Map.of(
-                "origin-topic", record.topic(),
-                "origin-partition", Integer.toString(record.partition()),
-                "origin-offset", Long.toString(record.offset()),
-                "consumer-group", group,
-                "reason", reason);
-        publisher
-                .send(new Encoded(topic, record.key(), record.value(), headers))
-                .join();
+        var headers = new HashMap<>(Map.of(
+                DeadLetter.TOPIC, record.topic(),
+                DeadLetter.PARTITION, Integer.toString(record.partition()),
+                DeadLetter.OFFSET, Long.toString(record.offset()),
+                DeadLetter.GROUP, group,
+                DeadLetter.REASON, reason));
+        for (Header header : record.headers()) {
+            if (DeadLetter.KEPT.contains(header.key()) && header.value() != null) {
+                headers.put(header.key(), Texts.head(new String(header.value(), UTF_8), MAX_TEXT_CHARACTERS));
+            }
+        }
+        String key = record.key() == null ? null : Texts.head(record.key(), MAX_TEXT_CHARACTERS);
+        publisher.send(new Encoded(topic, key, value, headers)).join();
     }
 }

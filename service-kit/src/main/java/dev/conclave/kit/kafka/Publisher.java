@@ -100,7 +100,7 @@ public final class Publisher implements AutoCloseable {
         }
         for (int inline = LargeValues.INLINE_BYTES; inline >= SMALLEST_INLINE_BYTES; inline /= 4) {
             largeValues.bound(value, inline);
-            byte[] bytes = serde.encode(value);
+            byte[] bytes = serde.encode(value, kafka.registry().idOf(topic));
             if (bytes.length <= MAX_RECORD_BYTES) {
                 return new Encoded(kafka.nameOf(topic), key, bytes, headers);
             }

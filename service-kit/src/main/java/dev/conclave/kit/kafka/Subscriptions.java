@@ -44,10 +44,14 @@ public final class Subscriptions {
         this.deadLetters = new DeadLetters(publisher, kafka.deadLetters());
     }
 
+    public KafkaSettings kafka() {
+        return kafka;
+    }
+
     /** Listens to a topic of Avro records. The group's name gets the topic prefix. */
     public <T extends SpecificRecord> MessageListenerContainer listen(
             Topic<T> topic, String group, Consumer<List<Delivery<T>>> handler) {
-        return listen(topic, group, record -> Optional.of(Records.decode(topic, record)), handler);
+        return listen(topic, group, record -> Optional.of(Records.decode(topic, record, kafka.registry())), handler);
     }
 
     /**

@@ -24,7 +24,7 @@ public final class TopicSetup {
     public static void createMissing(KafkaSettings kafka) throws IOException, InterruptedException {
         try (Admin admin = Admin.create(kafka.client(Map.of("default.api.timeout.ms", 30_000)))) {
             Set<String> existing = admin.listTopics().names().get();
-            List<NewTopic> missing = topics(kafka)
+            List<NewTopic> missing = topics(kafka.topicPrefix())
                     .filter(topic -> !existing.contains(topic.name()))
                     .toList();
             for (KafkaFuture<Void> creation :
@@ -50,7 +50,8 @@ public final class TopicSetup {
         }
     }
 
-    private static Stream<NewTopic> topics(KafkaSettings kafka) {
+    /** Every topic as it would be created. */
+    public static Stream<NewTopic> topics(String prefix) {
         Map<String, String> history = Map.of("retention.ms", millis(Duration.ofDays(30)));
         // Only closed segments are compacted, so they are closed often: every service reads these topics whole.
         Map<String, String> state = Map.of(
@@ -62,10 +63,10 @@ public final class TopicSetup {
         return Stream.concat(
                 Topics.ALL.stream()
                         .map(topic -> topic(
-                                kafka.nameOf(topic),
+                                topic.name(prefix),
                                 topic.equals(Topics.EVENTS) ? EVENT_PARTITIONS : 1,
                                 topic.compacted() ? state : history)),
-                Stream.of(topic(kafka.deadLetters(), 1, deadLetters)));
+                Stream.of(topic(prefix + Topics.DEAD_LETTERS, 1, deadLetters)));
     }
 
     private static NewTopic topic(String name, int partitions, Map<String, String> settings) {

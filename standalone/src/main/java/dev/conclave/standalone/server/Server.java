@@ -6,17 +6,25 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Home;
 import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.kit.kafka.Permissions;
 import dev.conclave.kit.kafka.TopicSetup;
+import dev.conclave.kit.registry.OutsideRegistry;
+import dev.conclave.kit.registry.RegistrySettings;
+import dev.conclave.kit.registry.SchemaRegistry;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.runapi.ServerState;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,6 +41,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 /** The services of a plan and the embedded servers below them. Each layer starts, and stops, all at once. */
 public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+    private static final Duration REGISTRY_PATIENCE = Duration.ofSeconds(90);
 
     private final ServerPlan plan;
     private final Home home;
@@ -48,11 +57,17 @@ public final class Server implements AutoCloseable {
     /** Returns once every service has started. Whether it fails or not, the caller closes the server. */
     public void start(Map<String, String> environment) throws ExecutionException, InterruptedException, IOException {
         if (plan.servesApi()) {
-            requireFree(plan.shared.server());
+            requireFree(plan.shared.server(), "server.port in the configuration; 0 takes any free port");
+        }
+        OptionalInt publicPort = plan.shared.kafka().port();
+        if (publicPort.isPresent()) {
+            requireFree(
+                    new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), publicPort.getAsInt()),
+                    "another kafka.port");
         }
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
             Future<Supplier<DatabaseSettings>> database = threads.submit(this::database);
-            KafkaSettings kafka = kafka();
+            KafkaSettings kafka = broker().with(registry(), plan.shared.kafka().profiles());
             TopicSetup.createMissing(kafka);
             Platform platform = platform(environment, kafka, database.get());
             List<Callable<Boolean>> starts = plan.services.stream()
@@ -102,15 +117,26 @@ public final class Server implements AutoCloseable {
                 Clock.systemUTC());
     }
 
-    private KafkaSettings kafka() throws IOException {
-        SharedSettings shared = plan.shared;
-        if (shared.bootstrapServers().isPresent()) {
-            return KafkaSettings.of(shared.bootstrapServers().get(), shared.kafkaProperties(), shared.topicPrefix());
+    private KafkaSettings broker() throws IOException, InterruptedException {
+        BrokerSettings settings = plan.shared.kafka();
+        if (settings.outside().isPresent()) {
+            return settings.outside().orElseThrow();
         }
-        EmbeddedBroker broker = EmbeddedBroker.start(home.folder("kafka"), home.secret("kafka.password"));
+        var broker = EmbeddedBroker.start(home.folder("kafka"), BrokerAccess.password(home), settings.port());
         embedded.add(broker);
         embeddedPorts.addAll(broker.ports());
-        return KafkaSettings.of(broker.bootstrapServers(), broker.clientProperties(), shared.topicPrefix());
+        if (settings.port().isPresent()) {
+            broker.setAcls(Permissions.ofAnonymous(settings.topicPrefix()));
+        }
+        Files.writeString(BrokerAccess.addressFile(home), broker.bootstrapServers());
+        return KafkaSettings.of(broker.bootstrapServers(), broker.clientProperties(), settings.topicPrefix());
+    }
+
+    private SchemaRegistry registry() throws IOException, InterruptedException {
+        Optional<RegistrySettings> outside = plan.shared.registry();
+        return outside.isPresent()
+                ? OutsideRegistry.connect(outside.get(), plan.shared.kafka().topicPrefix(), REGISTRY_PATIENCE)
+                : SchemaRegistry.BUILT_IN;
     }
 
     private Supplier<DatabaseSettings> database() throws IOException, InterruptedException {
@@ -125,13 +151,13 @@ public final class Server implements AutoCloseable {
     }
 
     /** Finds the commonest fault before the seconds that the broker takes. */
-    private static void requireFree(InetSocketAddress address) throws IOException {
+    private static void requireFree(InetSocketAddress address, String setting) throws IOException {
         try (var probe = new ServerSocket()) {
             probe.bind(address);
         } catch (IOException e) {
             throw new IOException(
                     "Cannot listen on " + address.getHostString() + ":" + address.getPort() + " (" + e.getMessage()
-                            + "). Stop what listens there, or set server.port in the configuration; 0 takes any free port.",
+                            + "). Stop what listens there, or set " + setting + ".",
                     e);
         }
     }

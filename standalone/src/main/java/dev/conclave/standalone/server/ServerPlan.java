@@ -44,7 +44,7 @@ public final class ServerPlan {
 
         var problems = new LinkedHashSet<Problem>();
         collect(problems, () -> configuration.requireOnly(known));
-        collect(problems, () -> configuration.read(SharedSettings.SECTIONS, SharedSettings::read));
+        collect(problems, () -> SharedSettings.read(configuration));
         services.forEach(service -> collect(problems, () -> service.settings(configuration)));
         if (services.equals(Services.ALL)) {
             collect(problems, () -> database(configuration));
@@ -56,8 +56,7 @@ public final class ServerPlan {
                     .sorted(Comparator.comparing(Problem::source).thenComparingInt(Problem::line))
                     .toList());
         }
-        return new ServerPlan(
-                configuration, services, configuration.read(SharedSettings.SECTIONS, SharedSettings::read));
+        return new ServerPlan(configuration, services, SharedSettings.read(configuration));
     }
 
     public Logging logging() {

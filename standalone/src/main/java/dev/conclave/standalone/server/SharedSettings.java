@@ -5,49 +5,41 @@ import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostName;
-import dev.conclave.schemas.Topic;
+import dev.conclave.kit.registry.RegistrySettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * The sections of the configuration that belong to no one service, except {@code database}.
- *
- * @param bootstrapServers empty for the embedded broker
- */
+/** The sections of the configuration that belong to no one service, except {@code database}. */
 record SharedSettings(
         InetSocketAddress server,
         Optional<String> serviceToken,
         Optional<Path> socketFolder,
-        Optional<String> bootstrapServers,
-        Map<String, String> kafkaProperties,
-        String topicPrefix,
+        BrokerSettings kafka,
+        Optional<RegistrySettings> registry,
         Optional<Path> blobFolder,
         Logging logging,
         Limits limits) {
-    static final Set<String> SECTIONS = Set.of("server", "kafka", "blobs", "logging", "limits");
+    static final Set<String> SECTIONS = Set.of("server", "kafka", "schema_registry", "blobs", "logging", "limits");
 
     private static final int SHORTEST_TOKEN = 32;
 
-    static SharedSettings read(Value root) {
+    static SharedSettings read(Configuration configuration) {
+        return configuration.read(SECTIONS, root -> read(root, configuration));
+    }
+
+    private static SharedSettings read(Value root, Configuration configuration) {
         Value server = root.get("server");
-        Value kafka = root.get("kafka");
-        if (kafka.get("properties").isPresent()
-                && !kafka.get("bootstrap_servers").isPresent()) {
-            kafka.get("properties").problem("is for an outside broker; set kafka.bootstrap_servers too, or remove it");
-        }
         return new SharedSettings(
                 new InetSocketAddress(
                         server.get("bind").parse(SharedSettings::address).orElse(InetAddress.ofLiteral("127.0.0.1")),
                         server.get("port").integer(0, 65_535).orElse(7070)),
                 server.get("service_token").parse(SharedSettings::token),
                 Configuration.path(server.get("socket_folder")),
-                kafka.get("bootstrap_servers").parse(SharedSettings::brokers),
-                kafka.get("properties").textMap(),
-                kafka.get("topic_prefix").parse(SharedSettings::prefix).orElse(Topic.DEFAULT_PREFIX),
+                BrokerSettings.read(root.get("kafka"), configuration),
+                RegistrySettings.read(root.get("schema_registry")),
                 Configuration.path(root.get("blobs").get("folder")),
                 Logging.read(root.get("logging")),
                 Limits.read(root.get("limits")));
@@ -86,18 +78,7 @@ record SharedSettings(
                         + " or more ASCII characters with no space; 'openssl rand -hex 32' makes one");
     }
 
-    private static String brokers(String text) {
-        return matching(
-                text,
-                "[^\\s,]+:[0-9]{1,5}(\\s*,\\s*[^\\s,]+:[0-9]{1,5})*",
-                "must be HOST:PORT, or several with commas between");
-    }
-
-    private static String prefix(String text) {
-        return matching(text, "[A-Za-z0-9._-]{0,200}", "may have only letters, digits, '.', '_' and '-'");
-    }
-
-    private static String matching(String text, String form, String otherwise) {
+    static String matching(String text, String form, String otherwise) {
         if (!text.matches(form)) {
             throw new IllegalArgumentException(otherwise);
         }

@@ -1,0 +1,84 @@
+package dev.conclave.kit.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.schemas.Topics;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+
+/**
+ * A record that was set aside, as the dead letters' topic holds it.
+ *
+ * @param offset its place among the dead letters
+ * @param stored the original key and value, under the headers that say where they came from
+ */
+public record DeadLetter(long offset, Instant time, Encoded stored) {
+    static final String TOPIC = "origin-topic";
+    static final String PARTITION = "origin-partition";
+    static final String OFFSET = "origin-offset";
+    static final String GROUP = "consumer-group";
+    static final String REASON = "reason";
+
+    /** The headers of the original that a consumer needs in order to read it. */
+    static final List<String> KEPT = List.of(Topics.FINGERPRINT_HEADER, Topics.TYPE_HEADER);
+
+    public static DeadLetter of(ConsumerRecord<String, byte[]> record) {
+        var headers = new HashMap<String, String>();
+        for (Header header : record.headers()) {
+            if (header.value() != null) {
+                headers.put(header.key(), new String(header.value(), UTF_8));
+            }
+        }
+        return new DeadLetter(
+                record.offset(),
+                Instant.ofEpochMilli(record.timestamp()),
+                new Encoded(record.topic(), record.key(), record.value(), headers));
+    }
+
+    public String originTopic() {
+        return header(TOPIC);
+    }
+
+    public String originPartition() {
+        return header(PARTITION);
+    }
+
+    public String originOffset() {
+        return header(OFFSET);
+    }
+
+    public String consumerGroup() {
+        return header(GROUP);
+    }
+
+    public String reason() {
+        return header(REASON);
+    }
+
+    /**
+     * The record to publish again. Empty if it has no value, or came from no topic that can have dead letters. A request
+     * with no key gets the id of its first offset as one, so that it runs once however often it is replayed.
+     */
+    public Optional<Encoded> replay(KafkaSettings kafka) {
+        boolean request = originTopic().equals(kafka.nameOf(Topics.RUN_REQUESTS));
+        if (stored.value() == null || !(request || originTopic().equals(kafka.nameOf(Topics.EVENTS)))) {
+            return Optional.empty();
+        }
+        String key = stored.key();
+        if (request && (key == null || key.isEmpty() || key.equals(Topics.SYSTEM_KEY))) {
+            key = "kafka-" + originPartition() + "-" + originOffset();
+        }
+        var headers = new HashMap<>(stored.headers());
+        headers.keySet().retainAll(KEPT);
+        return Optional.of(new Encoded(originTopic(), key, stored.value(), headers));
+    }
+
+    private String header(String name) {
+        return stored.headers().getOrDefault(name, "");
+    }
+}
