@@ -19,8 +19,7 @@ export function agentCard(name, lines, act) {
     element: h('article.card.flush.agent', { 'aria-label': name }, h('header', head.element, facts.element), messages.element, outcome.element),
     showAgent(agent, run) {
       const { status, paused, failure, answer, output, reasoning, evidence, confidence, artifacts, pull_requests: pulls } = agent;
-      const verdict = run.result?.standings?.find((standing) => standing.check === name);
-      head.set({ status, paused, runPaused: run.status === 'paused', winner: run.result?.winner === name, verdict: verdict?.outcome });
+      head.set({ status, paused, runPaused: run.status === 'paused', winner: run.result?.winner === name });
       facts.set(factsOf(agent));
       outcome.set({ failure, answer, output, reasoning, evidence, confidence, artifacts, pulls });
     },
@@ -28,14 +27,12 @@ export function agentCard(name, lines, act) {
   };
 }
 
-function heading(name, { status, paused, runPaused, winner, verdict }, act) {
+function heading(name, { status, paused, runPaused, winner }, act) {
   const live = status === 'queued' || status === 'running';
   const control = (label, classes, key) => button(label, () => act(`agents/${name}/${label.toLowerCase()}`), classes,
     { 'aria-label': `${label} ${name}`, 'data-key': key });
-  // A check that ran to its end has succeeded as an agent, whatever it found.
-  const state = verdict && status === 'succeeded' ? verdict.replace('won', 'passed') : status;
   return [
-    h('div.row', h('h3', name), badge(live && paused ? 'paused' : state), winner && badge('winner', '★ winner')),
+    h('div.row', h('h3', name), badge(live && paused ? 'paused' : status), winner && badge('winner', '★ winner')),
     live && h('div.row', !runPaused && control(paused ? 'Resume' : 'Pause', '.small', 'hold'), control('Revoke', '.small.danger', 'revoke')),
   ];
 }

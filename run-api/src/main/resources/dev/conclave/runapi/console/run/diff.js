@@ -6,6 +6,7 @@ import { artifactText } from '../server/api.js';
 const MAX_BYTES = 8 * 1024 * 1024;
 const LINES_AT_ONCE = 1000;
 const LINE_CHARACTERS = 2000;
+const MAX_HEADER_LINES = 8;
 const KINDS = { '+': 'added', '-': 'removed', ' ': 'same' };
 
 /** The agents' patches, with the winner's first and open. */
@@ -16,7 +17,7 @@ export function changes(signal) {
     element,
     show(run) {
       for (const agent of run.agents) {
-        const patch = agent.artifacts?.find(({ name }) => name === 'changes.patch');
+        const patch = agent.artifacts?.find(({ name, bytes: size }) => name === 'changes.patch' && size > 0);
         const won = run.result?.winner === agent.name;
         const key = patch && `${patch.sha256} ${won}`;
         if (shown.get(agent.name)?.key === key) continue;
@@ -72,8 +73,8 @@ function parse(text) {
 
 /** Whether a header line only says again what the file's row says. */
 function repeats(line, rows) {
-  const file = rows.at(-1)?.kind === 'file' && rows.at(-1).text;
-  return line.startsWith('index ') || line === `--- a/${file}` || line === `+++ b/${file}`;
+  const file = rows.slice(-MAX_HEADER_LINES).findLast(({ kind }) => kind === 'file')?.text;
+  return line.startsWith('index ') || [`--- a/${file}`, `+++ b/${file}`, '--- /dev/null', '+++ /dev/null'].includes(line);
 }
 
 function diff(rows) {

@@ -83,7 +83,7 @@ function runView(id, activity, signal, act, onSearch) {
   const everyone = (run) => [...run.agents, ...run.synthesis_agents];
   return {
     element: h('div.stack', head.element, about.element, numbers.element, h('div.columns', result.element, lanes.element),
-      section('Agents', groups.agents, search), section('Changes', patches.element), section('Checks and judges', groups.synthesis_agents)),
+      section('Agents', groups.agents, search), section('Changes', patches.element), section('Setup, checks and judges', groups.synthesis_agents)),
 
     showRun(run) {
       head.set({ status: run.status, ended: Boolean(run.finished_at) });
