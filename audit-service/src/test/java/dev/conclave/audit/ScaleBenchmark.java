@@ -10,6 +10,8 @@ import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.text.LargeValues;
 import dev.conclave.schemas.Event;
 import dev.conclave.testing.TestPlatform;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.Iterator;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Prints the figures in the manual. It is no test, and runs only when it is named. */
@@ -35,7 +38,7 @@ class ScaleBenchmark {
     @Test
     void shouldPrintTheFigures() throws Exception {
         try (var platform = TestPlatform.create("")) {
-            publishBacklog(platform);
+            publishBacklog(platform, INGESTED);
             try (var audit = RunningAudit.start(platform.platform())) {
                 ingest(audit);
                 pages(audit, INGESTED, "run-250");
@@ -52,9 +55,50 @@ class ScaleBenchmark {
         }
     }
 
-    private static void publishBacklog(TestPlatform platform) {
+    @Test
+    void shouldPrintTheMemoryOfAnExport() throws Exception {
+        int rows = 20_000;
+        try (var platform = TestPlatform.create("")) {
+            publishBacklog(platform, rows);
+            try (var audit = RunningAudit.start(platform.platform())) {
+                Pages pages = audit.context().getBean(Pages.class);
+                await().atMost(Duration.ofMinutes(1)).until(() -> pages.lastPosition() == rows);
+                exportMemory(audit, rows);
+                audit.jdbc().sql(MULTIPLY).param("rows", (long) rows).update();
+                exportMemory(audit, 10 * rows);
+            }
+        }
+    }
+
+    /** The live heap, of service, broker and client together, at three points of an export that waits for its reader. */
+    private static void exportMemory(RunningAudit audit, int rows) {
+        double before = liveMebibytes();
+        double most = 0;
+        long characters = 0;
+        try (Stream<String> lines =
+                audit.send("/audit/export", BodyHandlers.ofLines()).body()) {
+            Iterator<String> export = lines.iterator();
+            for (int read = 0; read < rows; read++) {
+                characters += export.next().length();
+                if (read % (rows / 3) == rows / 10) {
+                    most = Math.max(most, liveMebibytes());
+                }
+            }
+        }
+        print(
+                "export of " + rows + " rows, " + (characters >> 20) + " MiB: the live heap grew by %.1f MiB",
+                most - before);
+    }
+
+    private static double liveMebibytes() {
+        MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+        memory.gc();
+        return memory.getHeapMemoryUsage().getUsed() / 1048576.0;
+    }
+
+    private static void publishBacklog(TestPlatform platform, int rows) {
         try (var publisher = new Publisher(platform.platform().kafka(), new LargeValues(platform.blobs()))) {
-            for (int i = 0; i < INGESTED; i++) {
+            for (int i = 0; i < rows; i++) {
                 String run = "run-" + i / RUN_ROWS;
                 Event event = i % 4 == 0
                         ? Samples.egress(run, "egress", "host" + i / 4 % 20 + ".example.test", "allowed")
