@@ -43,6 +43,7 @@ final class Descriptions {
         ObjectNode run = schemas.add(RunResult.getClassSchema()).put("description", "A run, as far as it has come.");
         run.withObjectProperty("properties").remove("artifacts_omitted");
         run.withArrayProperty("required").removeIf(name -> name.asString().equals("finished_at"));
+        run.withObject("/properties/profile").put("type", "string").put("description", "The profile that bounds it.");
         schemas.add(AgentResult.getClassSchema())
                 .withObject("/properties/paused")
                 .put("type", "boolean")
