@@ -6,6 +6,7 @@ public final class EventTypes {
     public static final String RUN_REJECTED = "run.rejected";
     public static final String RUN_FINISHED = "run.finished";
     public static final String AGENT_STARTED = "agent.started";
+    public static final String AGENT_SALVAGED = "agent.salvaged";
     public static final String AGENT_FINISHED = "agent.finished";
     public static final String SYNTHESIS_REQUESTED = "synthesis.requested";
     public static final String SYNTHESIS_COMPLETED = "synthesis.completed";
