@@ -1,7 +1,6 @@
 package dev.conclave.bridge;
 
 import dev.conclave.bridge.connections.BridgeServer;
-import dev.conclave.bridge.reports.Allowance;
 import dev.conclave.bridge.reports.Reports;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.events.Events;
@@ -39,12 +38,13 @@ public class BridgeApplication {
 
     @Bean
     Reports reports(Platform platform, BlobStore blobs, LargeValues largeValues, Events events) {
-        return new Reports(Allowance.of(platform.limits()), blobs, largeValues, events);
+        return new Reports(platform.limits(), blobs, largeValues, events);
     }
 
     @Bean
-    BridgeServer server(Platform platform, Settings settings, Grants grants, Reports reports, Publisher publisher)
+    BridgeServer server(
+            Platform platform, Settings settings, Grants grants, Reports reports, Publisher publisher, BlobStore blobs)
             throws IOException {
-        return BridgeServer.open(platform, settings.mostWaiting(), grants, reports, publisher);
+        return BridgeServer.open(platform, settings.mostWaiting(), grants, reports, publisher, blobs);
     }
 }

@@ -4,15 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.Artifact;
 import dev.conclave.worker.agent.Assignment;
-import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.FailureKind;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Patience;
 import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.answers.OutputSchema;
+import dev.conclave.worker.checkout.Job;
+import dev.conclave.worker.forge.Forge;
 import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.JsonObject;
 import dev.conclave.worker.link.BridgeLink;
 import dev.conclave.worker.link.Frames;
 import dev.conclave.worker.link.SpooledTranscript;
@@ -27,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt from start to end: wait for the assignment, run its driver, and deliver the messages and the verdict. */
 public final class Worker {
+    /** Enough to stop the agent, and then to make and send its patch. */
+    private static final int GRACES_TO_STOP = 8;
+
     private final Sandbox sandbox;
     private final Timing timing;
     private final BridgeLink link;
@@ -62,7 +68,7 @@ public final class Worker {
         }
     }
 
-    /** Stops the agent and sends what is spooled. There is no verdict, since only the manager knows the reason. */
+    /** Stops the agent, and sends its patch and what is spooled. There is no verdict, since only the manager knows the reason. */
     public void stop() {
         Thread thread = runner;
         if (thread == null || ended.getCount() == 0) {
@@ -71,7 +77,7 @@ public final class Worker {
         stopping = true;
         thread.interrupt();
         try {
-            new Patience(timing.stopGrace().multipliedBy(3)).await(ended);
+            new Patience(timing.stopGrace().multipliedBy(GRACES_TO_STOP)).await(ended);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -85,23 +91,64 @@ public final class Worker {
 
     private void attend(Assignment assignment, int port) throws IOException, InterruptedException {
         var transcript = new SpooledTranscript(link, assignment.limits());
+        Job job = null;
         Outcome outcome;
+        Job.Product product = Job.Product.NONE;
         try {
-            Driver driver = Drivers.named(assignment.driver());
-            outcome = driver.run(Workspace.prepare(sandbox, assignment, port, transcript, timing));
-            String schema = assignment.outputSchema();
-            if (schema != null) {
-                outcome = OutputSchema.check(schema, outcome);
+            try (Forge forge = assignment.mayReachForge() ? Forge.open(sandbox, port) : null) {
+                Session session = Workspace.prepare(sandbox, assignment, port, transcript, timing);
+                job = Job.of(
+                        sandbox, forge == null ? session : session.with(forge.environment()), forge, Worker::runAgent);
+                outcome = job.run();
+            } catch (IOException | RuntimeException e) {
+                outcome = failure("The worker could not run the agent", e);
             }
-        } catch (SetupException e) {
-            outcome = Outcome.failed(FailureKind.SANDBOX, String.valueOf(e.getMessage()));
+            try {
+                product = job == null || stopping ? product : job.product();
+            } catch (IOException | RuntimeException e) {
+                outcome = failure("The worker could not take the agent's changes", e);
+            }
+            if (stopping) {
+                throw new InterruptedException();
+            }
+        } catch (InterruptedException e) {
+            if (job != null) {
+                salvage(job);
+            }
+            throw e;
+        }
+        List<Artifact> artifacts =
+                Artifacts.collect(product.artifacts(), sandbox.out(), assignment.limits(), transcript);
+        link.deliver(
+                Frames.verdict(transcript.fault().orElse(outcome), product.changes(), assignment.limits()), artifacts);
+    }
+
+    private static Outcome runAgent(Session session) throws IOException, InterruptedException {
+        Outcome outcome = Drivers.named(session.assignment().driver()).run(session);
+        String schema = session.assignment().outputSchema();
+        return schema == null ? outcome : OutputSchema.check(schema, outcome);
+    }
+
+    private static Outcome failure(String what, Exception cause) {
+        return Outcome.failed(
+                FailureKind.SANDBOX,
+                cause instanceof SetupException ? String.valueOf(cause.getMessage()) : what + ": " + cause);
+    }
+
+    /** An agent that ran out of time may have done most of the work. */
+    private void salvage(Job job) throws InterruptedException {
+        boolean _ = Thread.interrupted();
+        try {
+            Job.Product saved = job.salvage();
+            JsonObject changes = saved.changes();
+            if (changes != null) {
+                link.offer(
+                        Frames.salvage(changes),
+                        saved.artifacts(),
+                        timing.stopGrace().multipliedBy(GRACES_TO_STOP));
+            }
         } catch (IOException | RuntimeException e) {
-            outcome = Outcome.failed(FailureKind.SANDBOX, "The worker could not run the agent: " + e);
+            System.err.println("The agent's changes could not be saved. " + e);
         }
-        if (stopping) {
-            throw new InterruptedException();
-        }
-        List<Artifact> artifacts = Artifacts.collect(sandbox.out(), assignment.limits(), transcript);
-        link.deliver(Frames.verdict(transcript.fault().orElse(outcome), assignment.limits()), artifacts);
     }
 }

@@ -8,10 +8,13 @@ import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentStarted;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.Assignment;
+import dev.conclave.schemas.Checkout;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Notice;
+import dev.conclave.schemas.Repository;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -47,6 +50,10 @@ public final class Reports implements AutoCloseable {
                 .setSystemPrompt(assignment.getSystemPrompt())
                 .setPolicy(task.getPolicy())
                 .setTokenSha256(sandbox.tokenSha256());
+        Optional.ofNullable(assignment.getCheckout())
+                .map(Checkout::getRepository)
+                .map(Repository::getBaseCommit)
+                .ifPresent(started::setBaseCommit);
         if (!Placement.isLocal(task)) {
             started.setBackend(sandbox.backend())
                     .setSandboxId(sandbox.sandboxId())

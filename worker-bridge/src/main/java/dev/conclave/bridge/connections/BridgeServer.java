@@ -1,7 +1,7 @@
 package dev.conclave.bridge.connections;
 
 import dev.conclave.bridge.reports.Reports;
-import dev.conclave.kit.events.Attempt;
+import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.sandboxes.Grants;
 import dev.conclave.kit.sandboxes.SocketFolder;
@@ -34,13 +34,20 @@ public final class BridgeServer implements AutoCloseable {
     private final Grants grants;
     private final Clock clock;
     private final Intake.Shared shared;
+    private final Downloads downloads;
     private final Set<Connection> open = new HashSet<>();
     private final Set<Connection> waiting = new LinkedHashSet<>();
     private final Map<String, Connection> byToken = new HashMap<>();
     private final Map<String, Intake> intakes = new HashMap<>();
 
     private BridgeServer(
-            ServerSocketChannel listener, int mostWaiting, Grants grants, Clock clock, Intake.Shared shared) {
+            ServerSocketChannel listener,
+            int mostWaiting,
+            Grants grants,
+            Clock clock,
+            Intake.Shared shared,
+            Downloads downloads) {
+        this.downloads = downloads;
         this.listener = listener;
         this.mostWaiting = mostWaiting;
         this.grants = grants;
@@ -49,7 +56,7 @@ public final class BridgeServer implements AutoCloseable {
     }
 
     public static BridgeServer open(
-            Platform platform, int mostWaiting, Grants grants, Reports reports, Publisher publisher)
+            Platform platform, int mostWaiting, Grants grants, Reports reports, Publisher publisher, BlobStore blobs)
             throws IOException {
         var shared = new Intake.Shared(reports, publisher, platform.home().folder("run"), new Semaphore(1, true));
         ServerSocketChannel listener = platform.sockets()
@@ -57,7 +64,7 @@ public final class BridgeServer implements AutoCloseable {
                         SocketFolder.BRIDGE,
                         address -> ServerSocketChannel.open(StandardProtocolFamily.UNIX)
                                 .bind(address, 1024));
-        var server = new BridgeServer(listener, mostWaiting, grants, platform.clock(), shared);
+        var server = new BridgeServer(listener, mostWaiting, grants, platform.clock(), shared, new Downloads(blobs));
         grants.addListener(server::onGrant);
         Thread.ofPlatform().daemon().name("bridge-accept").start(server::accept);
         return server;
@@ -71,6 +78,10 @@ public final class BridgeServer implements AutoCloseable {
 
     Optional<Grant> grantOf(String tokenSha256) {
         return grants.current(tokenSha256);
+    }
+
+    Downloads downloads() {
+        return downloads;
     }
 
     String assignmentOf(Grant grant) {
@@ -89,7 +100,7 @@ public final class BridgeServer implements AutoCloseable {
         // Under the lock, so that a withdrawal either comes first or finds the intake to remove.
         return grants.current(tokenSha256).map(grant -> {
             waiting.remove(connection);
-            return intakes.computeIfAbsent(tokenSha256, _ -> new Intake(Attempt.of(grant), tokenSha256, shared));
+            return intakes.computeIfAbsent(tokenSha256, _ -> new Intake(grant, shared));
         });
     }
 

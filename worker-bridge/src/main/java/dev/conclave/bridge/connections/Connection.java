@@ -87,7 +87,13 @@ final class Connection {
         String tokenSha256 = null;
         try {
             InputStream in = Channels.newInputStream(channel);
-            String greeted = Tokens.sha256(Greeting.readToken(in));
+            Greeting greeting = Greeting.read(in);
+            String greeted = Tokens.sha256(greeting.token());
+            String blob = greeting.blob();
+            if (blob != null) {
+                server.downloads().serve(blob, () -> server.grantOf(greeted), Channels.newOutputStream(channel));
+                return;
+            }
             tokenSha256 = greeted;
             server.onGreeted(this, greeted);
             Thread.ofVirtual().name("bridge-writer").start(() -> write(greeted));

@@ -12,6 +12,7 @@ import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.schemas.Artifact;
 import dev.conclave.schemas.Event;
+import dev.conclave.schemas.Grant;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -61,11 +62,11 @@ final class Intake {
     private volatile boolean lostRecord;
     private volatile @Nullable Connection current;
 
-    Intake(Attempt attempt, String tokenSha256, Shared shared) {
-        this.attempt = attempt;
-        this.tokenSha256 = tokenSha256;
+    Intake(Grant grant, Shared shared) {
+        attempt = Attempt.of(grant);
+        tokenSha256 = grant.getTokenSha256();
         this.shared = shared;
-        allowance = shared.reports().allowance();
+        allowance = shared.reports().allowance(grant);
     }
 
     long stored() {

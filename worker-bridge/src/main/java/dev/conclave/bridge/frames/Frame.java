@@ -25,7 +25,7 @@ public final class Frame implements Closeable {
         MESSAGE("number kind content truncated parent_call_id tool call_id native_name input command directory"
                 + " failed exit_code duration_ms"),
         FILE("name bytes"),
-        VERDICT("status failure_kind failure_message answer output reasoning confidence evidence exit_code");
+        VERDICT("status failure_kind failure_message answer output reasoning confidence evidence exit_code changes");
 
         private final String fields;
 

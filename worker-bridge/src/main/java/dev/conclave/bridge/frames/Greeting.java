@@ -7,18 +7,23 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** The line that opens a connection: {@code CONCLAVE-WORKER VERSION TOKEN}. */
-public final class Greeting {
+/** The line that opens a connection: {@code CONCLAVE-WORKER VERSION TOKEN}, or {@code CONCLAVE-BLOB VERSION TOKEN SHA256}
+ * to fetch a blob. */
+public record Greeting(String token, @Nullable String blob) {
     /** A sandbox can outlive an upgrade of its bridge, so a version stays here for one release after its successor. */
     private static final Set<String> VERSIONS = Set.of("1");
 
     private static final int LONGEST = 512;
 
-    private Greeting() {}
+    @Override
+    public String toString() {
+        return "A greeting";
+    }
 
-    /** Reads the line, and not a byte more, and returns its token. */
-    public static String readToken(InputStream in) throws IOException {
+    /** Reads the line, and not a byte more. */
+    public static Greeting read(InputStream in) throws IOException {
         var line = new ByteArrayOutputStream();
         for (int next = in.read(); next != '\n'; next = in.read()) {
             if (next < 0) {
@@ -29,14 +34,15 @@ public final class Greeting {
             }
             line.write(next);
         }
-        String[] words = line.toString(UTF_8).split(" ", 3);
-        if (words.length != 3 || !words[0].equals("CONCLAVE-WORKER")) {
+        String[] words = line.toString(UTF_8).split(" ", 4);
+        boolean fetches = words.length == 4 && words[0].equals("CONCLAVE-BLOB");
+        if (!fetches && (words.length != 3 || !words[0].equals("CONCLAVE-WORKER"))) {
             throw new ViolationException("This socket is for Conclave's worker");
         }
         if (!VERSIONS.contains(words[1])) {
             throw new ViolationException("This bridge speaks the protocol versions " + VERSIONS
                     + ". Run the sandbox manager and the bridge of one release");
         }
-        return words[2];
+        return new Greeting(words[2], fetches ? words[3] : null);
     }
 }

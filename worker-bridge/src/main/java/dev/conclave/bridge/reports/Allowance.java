@@ -1,6 +1,8 @@
 package dev.conclave.bridge.reports;
 
 import dev.conclave.kit.config.Limits;
+import dev.conclave.schemas.Assignment;
+import dev.conclave.schemas.Checkout;
 
 /**
  * What one attempt may send. The worker is told, and keeps to it; the bridge refuses one that does not.
@@ -19,11 +21,16 @@ public record Allowance(
         long messageBytes) {
     private static final int MIB = 1 << 20;
 
-    public static Allowance of(Limits limits) {
+    /** A snapshot holds the history, the files and what setup adds. */
+    private static final int SNAPSHOT_REPOSITORIES = 4;
+
+    static Allowance of(Limits limits, Assignment assignment) {
+        Checkout checkout = assignment.getCheckout();
+        boolean prepares = checkout != null && "prepare".equals(checkout.getJob());
         return new Allowance(
                 limits.outputLineBytes(),
                 limits.outputBytes(),
-                limits.artifactBytes(),
+                prepares ? SNAPSHOT_REPOSITORIES * limits.repositoryBytes() : limits.artifactBytes(),
                 256,
                 Math.max(limits.outputLineBytes(), 32 * MIB),
                 Math.max(limits.outputBytes() / 256, 100_000),

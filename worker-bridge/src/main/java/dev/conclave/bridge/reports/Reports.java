@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.conclave.bridge.frames.Frame;
 import dev.conclave.bridge.frames.ViolationException;
 import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.Events;
 import dev.conclave.kit.text.Json;
@@ -13,10 +14,12 @@ import dev.conclave.kit.text.LargeValues;
 import dev.conclave.kit.text.PlainJson;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.Artifact;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Failure;
+import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.Message;
 import dev.conclave.schemas.ToolUse;
@@ -40,28 +43,34 @@ public final class Reports {
     private static final int LABEL_CHARACTERS = 200;
     private static final int NAME_BYTES = 255;
 
-    private final Allowance allowance;
+    private final Limits limits;
     private final BlobStore blobs;
     private final LargeValues largeValues;
     private final Events events;
 
-    public Reports(Allowance allowance, BlobStore blobs, LargeValues largeValues, Events events) {
-        this.allowance = allowance;
+    public Reports(Limits limits, BlobStore blobs, LargeValues largeValues, Events events) {
+        this.limits = limits;
         this.blobs = blobs;
         this.largeValues = largeValues;
         this.events = events;
     }
 
-    public Allowance allowance() {
-        return allowance;
+    public Allowance allowance(Grant grant) {
+        return Allowance.of(limits, grant.getAssignment());
     }
 
     /** What the worker is told: its assignment with every large value whole, and its allowance. */
     public String assignment(Grant grant) {
         ObjectNode json = Json.MAPPER.createObjectNode();
         json.put("run", grant.getRunId()).put("agent", grant.getAgent());
-        json.set("assignment", PlainJson.whole(grant.getAssignment(), largeValues));
-        json.set("limits", Json.MAPPER.valueToTree(allowance));
+        GitPolicy git = grant.getPolicy().getGit();
+        boolean forge = git != null
+                && !git.getRepositories().isEmpty()
+                && !grant.getAssignment().getEnvironment().equals("local");
+        json.set(
+                "assignment",
+                PlainJson.whole(grant.getAssignment(), largeValues).put("forge", forge));
+        json.set("limits", Json.MAPPER.valueToTree(allowance(grant)));
         return Json.MAPPER.writeValueAsString(json);
     }
 
@@ -100,10 +109,14 @@ public final class Reports {
     }
 
     public Event verdict(Attempt attempt, Frame frame, List<Artifact> artifacts) {
-        String status = frame.oneOf("status", Set.of("succeeded", "failed"));
+        String status = frame.oneOf("status", Set.of("succeeded", "failed", "stopped"));
+        if (status.equals("stopped")) {
+            return salvage(attempt, frame, artifacts);
+        }
         AgentFinished.Builder outcome = AgentFinished.newBuilder()
                 .setStatus(status)
                 .setExitCode(exitCode(frame))
+                .setChanges(frame.has("changes") ? ChangeReports.read(frame.required("changes")) : null)
                 .setArtifacts(artifacts);
         if (status.equals("failed")) {
             outcome.setFailure(new Failure(
@@ -131,6 +144,16 @@ public final class Reports {
     /** The end of an attempt whose worker broke the rules. */
     public Event refusal(Attempt attempt, String reason) {
         return events.failed(attempt, "bad_output", "The bridge refused what the sandbox sent. " + reason + ".");
+    }
+
+    /** It ends nothing: only the manager knows why the worker was stopped. */
+    private Event salvage(Attempt attempt, Frame frame, List<Artifact> artifacts) {
+        Event event = events.ofAttempt(attempt, EventTypes.AGENT_SALVAGED, "");
+        event.setAgentSalvaged(AgentSalvaged.newBuilder()
+                .setChanges(ChangeReports.read(frame.required("changes")))
+                .setArtifacts(artifacts)
+                .build());
+        return event;
     }
 
     private static ToolUse tool(Frame frame, Message message) {

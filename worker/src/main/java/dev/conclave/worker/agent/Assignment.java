@@ -30,6 +30,16 @@ public record Assignment(String run, String agent, JsonObject fields, Limits lim
         return fields.text("environment", "").equals("local");
     }
 
+    /** Whether the run has a repository or a setup, so that the workspace is filled from a snapshot. */
+    public boolean hasCheckout() {
+        return fields.get("checkout") != null;
+    }
+
+    /** Whether the grant names any repository. The bridge adds this to the assignment. */
+    public boolean mayReachForge() {
+        return fields.isTrue("forge");
+    }
+
     public String task() {
         return fields.text("task", "");
     }

@@ -1,6 +1,7 @@
 package dev.conclave.worker.agent;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -19,4 +20,11 @@ public record Session(
         Map<String, String> environment,
         String gateway,
         Transcript transcript,
-        Timing timing) {}
+        Timing timing) {
+
+    public Session with(Map<String, String> variables) {
+        var all = new HashMap<>(environment);
+        all.putAll(variables);
+        return new Session(assignment, workspace, directory, scratch, all, gateway, transcript, timing);
+    }
+}

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * admitted the worker, a second sends the spool, then the artifacts and the verdict.
  */
 public final class BridgeLink implements Closeable {
-    private static final int PROTOCOL = 1;
+    static final int PROTOCOL = 1;
     private static final long FIRST_PAUSE_MS = 20;
     private static final long LONGEST_PAUSE_MS = 1000;
 
@@ -71,6 +71,13 @@ public final class BridgeLink implements Closeable {
         ending = new Ending(verdict, artifacts);
         spool.seal();
         delivered.await();
+    }
+
+    /** Like {@link #deliver}, but it waits only so long. */
+    public void offer(Frame verdict, List<Artifact> artifacts, Duration limit) throws InterruptedException {
+        ending = new Ending(verdict, artifacts);
+        spool.seal();
+        boolean _ = over || new Patience(limit).await(delivered);
     }
 
     /** Gives the spooled messages a last chance to arrive. */

@@ -7,6 +7,7 @@ import dev.conclave.worker.agent.Message;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.ToolUse;
 import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.JsonObject;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,16 @@ public final class Frames {
 
     private Frames() {}
 
-    public static Frame verdict(Outcome outcome, Limits limits) {
+    /** In place of a verdict, from a worker that is being stopped. */
+    public static Frame salvage(JsonObject changes) {
+        return new Frame(Frame.VERDICT).put("status", "stopped").put("changes", Json.write(changes));
+    }
+
+    public static Frame verdict(Outcome outcome, @Nullable JsonObject changes, Limits limits) {
+        return verdict(outcome, limits).put("changes", changes == null ? null : Json.write(changes));
+    }
+
+    private static Frame verdict(Outcome outcome, Limits limits) {
         var frame = new Frame(Frame.VERDICT).put("exit_code", outcome.exitCode());
         if (outcome instanceof Outcome.Failed failed) {
             frame.put("status", "failed").put("failure_kind", nameOf(failed.kind()));

@@ -1,7 +1,7 @@
 package dev.conclave.worker.process;
 
 /** Cuts text between words, so that no part of a secret is left too short for the bridge to recognise. */
-final class Excerpts {
+public final class Excerpts {
     private Excerpts() {}
 
     static String head(String text, int characters) {
@@ -15,7 +15,7 @@ final class Excerpts {
         return text.substring(0, end) + "…";
     }
 
-    static String tail(String text, int characters) {
+    public static String tail(String text, int characters) {
         if (text.length() <= characters) {
             return text;
         }

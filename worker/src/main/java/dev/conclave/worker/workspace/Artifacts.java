@@ -34,11 +34,17 @@ public final class Artifacts extends SimpleFileVisitor<Path> {
 
     /** The files that fit the limits, by name. The transcript says what was left out, and why. */
     public static List<Artifact> collect(Path folder, Limits limits, Transcript transcript) throws IOException {
+        return collect(List.of(), folder, limits, transcript);
+    }
+
+    /** The same after the worker's own files, which keep their names and take their share of the limits. */
+    public static List<Artifact> collect(List<Artifact> own, Path folder, Limits limits, Transcript transcript)
+            throws IOException {
         var search = new Artifacts(folder);
         if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
             Files.walkFileTree(folder, search);
         }
-        List<Artifact> kept = search.within(limits);
+        List<Artifact> kept = search.within(limits, own);
         List<String> notes = search.leftOut;
         for (String note : notes.subList(0, Math.min(NOTES, notes.size()))) {
             transcript.add(new Message(Message.Kind.STDERR, "conclave: " + note, true, null, null));
@@ -71,12 +77,15 @@ public final class Artifacts extends SimpleFileVisitor<Path> {
         return FileVisitResult.CONTINUE;
     }
 
-    private List<Artifact> within(Limits limits) {
+    private List<Artifact> within(Limits limits, List<Artifact> own) {
         found.sort(Comparator.comparing(Artifact::name));
-        var kept = new ArrayList<Artifact>();
-        long room = limits.artifactBytes();
+        var kept = new ArrayList<>(own);
+        long room =
+                limits.artifactBytes() - own.stream().mapToLong(Artifact::bytes).sum();
         for (Artifact artifact : found) {
-            if (kept.size() == limits.artifacts()) {
+            if (own.stream().anyMatch(first -> first.name().equals(artifact.name()))) {
+                leaveOut(artifact.name(), "Conclave uses that name");
+            } else if (kept.size() == limits.artifacts()) {
                 leaveOut(
                         artifact.name(), "an agent may leave " + limits.artifacts() + " files; put more in an archive");
             } else if (artifact.bytes() > room) {

@@ -29,11 +29,11 @@ public final class Workspace {
 
     public static Session prepare(
             Sandbox sandbox, Assignment assignment, int port, Transcript transcript, Timing timing) throws IOException {
-        for (Map.Entry<String, String> file : assignment.files().entrySet()) {
-            write(within(sandbox.workspace(), file.getKey(), "files"), file.getValue());
+        Path directory = within(sandbox.workspace(), assignment.workingDirectory(), "working_directory");
+        if (!assignment.hasCheckout()) {
+            writeFiles(sandbox.workspace(), assignment);
+            Files.createDirectories(directory);
         }
-        Path directory = Files.createDirectories(
-                within(sandbox.workspace(), assignment.workingDirectory(), "working_directory"));
         Path scratch = Files.createDirectories(sandbox.state().resolve("driver"));
         Path input = Files.write(
                 sandbox.state().resolve("input.json"),
@@ -51,11 +51,21 @@ public final class Workspace {
         environment.put("PWD", FileNames.text(directory));
         environment.put("CONCLAVE_RUN", assignment.run());
         environment.put("CONCLAVE_AGENT", assignment.agent());
+        String branch = assignment.fields().object("checkout").text("branch");
+        if (branch != null) {
+            environment.put("CONCLAVE_BRANCH", branch);
+        }
         environment.put("CONCLAVE_INPUT", FileNames.text(input));
         environment.put("CONCLAVE_OUT", FileNames.text(Files.createDirectories(sandbox.out())));
         environment.put("CONCLAVE_GATEWAY", gateway);
         return new Session(
                 assignment, sandbox.workspace(), directory, scratch, environment, gateway, transcript, timing);
+    }
+
+    public static void writeFiles(Path workspace, Assignment assignment) throws IOException {
+        for (Map.Entry<String, String> file : assignment.files().entrySet()) {
+            write(within(workspace, file.getKey(), "files"), file.getValue());
+        }
     }
 
     private static JsonObject inputOf(Assignment assignment) {

@@ -1,0 +1,88 @@
+package dev.conclave.worker.checkout;
+
+import dev.conclave.worker.agent.Answer;
+import dev.conclave.worker.agent.FailureKind;
+import dev.conclave.worker.agent.FileNames;
+import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.OpenCalls;
+import dev.conclave.worker.agent.Outcome;
+import dev.conclave.worker.agent.Session;
+import dev.conclave.worker.agent.ToolUse;
+import dev.conclave.worker.agent.Transcript;
+import dev.conclave.worker.process.AgentProcess;
+import dev.conclave.worker.process.Dialect;
+import dev.conclave.worker.process.Excerpts;
+import dev.conclave.worker.process.Exit;
+import dev.conclave.worker.process.Launch;
+import dev.conclave.worker.process.Line;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The run's {@code setup} or {@code check}, with both its outputs in the transcript and their end at hand. */
+final class UserCommand implements Dialect {
+    private static final int TAIL_CHARACTERS = 3000;
+
+    /** @param code null where the worker had to stop it, which the outcome then explains */
+    record Ending(Outcome outcome, @Nullable Integer code, String output) {
+        boolean passed() {
+            return outcome instanceof Outcome.Succeeded;
+        }
+
+        /** The shell's word for a program that is not there. */
+        boolean lacksProgram() {
+            return code != null && code == 127;
+        }
+    }
+
+    private final String title;
+    private final Transcript transcript;
+    private String tail = "";
+
+    private UserCommand(String title, Transcript transcript) {
+        this.title = title;
+        this.transcript = transcript;
+    }
+
+    /** The title starts a sentence, as in "The check". */
+    static Ending run(Session session, String title, List<String> command) throws IOException, InterruptedException {
+        var dialect = new UserCommand(title, session.transcript());
+        var calls = new OpenCalls();
+        boolean isScript = command.size() == 3 && command.subList(0, 2).equals(List.of("sh", "-c"));
+        String shown = isScript ? command.getLast() : String.join(" ", command);
+        ToolUse call = calls.start(ToolUse.shell(title, null, shown, FileNames.text(session.directory())));
+        session.transcript().add(Message.of(Message.Kind.TOOL_CALL, shown, call));
+        var environment = new HashMap<>(session.environment());
+        // It keeps test runners from waiting for changes, and npm from looking for its own update.
+        environment.putIfAbsent("CI", "true");
+        List<String> merged = Stream.concat(Stream.of("/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"), command.stream())
+                .toList();
+        Outcome outcome = AgentProcess.run(session, new Launch(merged, environment, ""), dialect);
+        var ending = new Ending(outcome, outcome.exitCode(), dialect.tail.strip());
+        session.transcript()
+                .add(Message.of(
+                        Message.Kind.TOOL_RESULT,
+                        title + (ending.passed() ? " passed." : " failed."),
+                        calls.end(call, !ending.passed(), ending.code())));
+        return ending;
+    }
+
+    @Override
+    public Progress onLine(Line line) {
+        transcript.add(line.as(Message.Kind.RAW));
+        tail = Excerpts.tail(tail + line.text() + "\n", TAIL_CHARACTERS);
+        return Progress.UNCHANGED;
+    }
+
+    @Override
+    public Outcome verdict(Exit exit) {
+        return exit.isClean()
+                ? exit.with(Answer.plain(title + " passed."))
+                : exit.reported(
+                        FailureKind.EXIT_CODE,
+                        title + " exited with status " + exit.code() + "."
+                                + (tail.isBlank() ? "" : " Its output ended with:\n" + tail.strip()));
+    }
+}
