@@ -132,11 +132,11 @@ class SynthesisApplicationTest {
         deadLetters.await(reason -> reason.contains("no synthesis_requested detail"));
 
         assertThat(deadLetters.all()).hasSize(2);
-        assertThat(answers("broken", 2))
+        assertThat(answers("broken", 4))
                 .extracting(Event::getSynthesisCompleted)
                 .noneMatch(SynthesisCompleted::getSucceeded)
                 .extracting(SynthesisCompleted::getRound)
-                .containsOnly(1, 2);
+                .containsOnly(1, 2, 3, 4);
     }
 
     private static void request(String run, int round, String strategy, List<Candidate> judges, Object... answers) {

@@ -20,7 +20,7 @@ final class Chairman {
         if (panel.shouldAskJudge()) {
             return panel.ask(dossier.request("chairman", BRIEF, FORM));
         }
-        if (!panel.request().getJudgeAvailable() && panel.request().getJudges().isEmpty()) {
+        if (!panel.request().getJudgeAvailable() && panel.judges().isEmpty()) {
             return Voting.standIn(panel, "No model is available for the chairman (set synthesis.model)");
         }
         try {

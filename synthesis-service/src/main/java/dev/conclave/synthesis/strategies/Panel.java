@@ -8,6 +8,7 @@ import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -65,9 +66,32 @@ record Panel(String runId, SynthesisRequested request, Function<Object, String> 
 
     /** Whether this is the round in which to ask for a judge. */
     boolean shouldAskJudge() {
-        return request.getJudgeAvailable()
-                && request.getRound() < Strategies.LAST_ROUND
-                && request.getJudges().isEmpty();
+        return request.getJudgeAvailable() && request.getRound() == 1 && judges().isEmpty();
+    }
+
+    /** The agents that were asked for their judgement, and not to do a job. */
+    List<Candidate> judges() {
+        return request.getJudges().stream()
+                .filter(judge -> judge.getJob() == null)
+                .toList();
+    }
+
+    List<Candidate> jobs(String kind) {
+        return request.getJudges().stream()
+                .filter(judge -> kind.equals(judge.getJob()))
+                .toList();
+    }
+
+    Optional<Candidate> preparation() {
+        return jobs("prepare").stream().findFirst();
+    }
+
+    /** The same round, with only these candidates. */
+    Panel among(List<Candidate> some) {
+        return new Panel(
+                runId,
+                SynthesisRequested.newBuilder(request).setCandidates(some).build(),
+                texts);
     }
 
     Result.Builder result() {
@@ -83,11 +107,19 @@ record Panel(String runId, SynthesisRequested request, Function<Object, String> 
     }
 
     SynthesisCompleted fail(String reason) {
-        return completed().setResult(result().setSummary(reason).build()).build();
+        return fail(result().setSummary(reason));
+    }
+
+    SynthesisCompleted fail(Result.Builder result) {
+        return completed().setResult(result.build()).build();
     }
 
     SynthesisCompleted ask(JudgeRequest.Builder judge) {
-        return completed().setJudges(List.of(judge.build())).build();
+        return ask(List.of(judge.build()));
+    }
+
+    SynthesisCompleted ask(List<JudgeRequest> judges) {
+        return completed().setJudges(judges).build();
     }
 
     private SynthesisCompleted.Builder completed() {

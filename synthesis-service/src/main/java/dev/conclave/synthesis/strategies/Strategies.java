@@ -1,6 +1,7 @@
 package dev.conclave.synthesis.strategies;
 
 import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.Failure;
 import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
 import java.util.List;
@@ -8,8 +9,8 @@ import java.util.function.Function;
 
 /** Chooses the strategy for a request. */
 public final class Strategies {
-    /** No strategy asks for judges in this round or later. */
-    public static final int LAST_ROUND = 2;
+    /** Checks, a chairman and a pull request take a round each, so nothing is asked for in this one. */
+    public static final int LAST_ROUND = 4;
 
     private Strategies() {}
 
@@ -20,15 +21,27 @@ public final class Strategies {
      */
     public static SynthesisCompleted answer(String runId, SynthesisRequested request, Function<Object, String> texts) {
         var panel = new Panel(runId, request, texts);
+        Candidate preparation = panel.preparation().orElse(null);
+        if (preparation != null && !Panel.succeeded(preparation)) {
+            Failure failure = preparation.getFailure();
+            return panel.fail("No agent was started, since the workspace could not be prepared."
+                    + (failure == null ? "" : "\n" + failure.getMessage()));
+        }
+        return PullRequest.after(panel, decide(panel));
+    }
+
+    private static SynthesisCompleted decide(Panel panel) {
+        SynthesisRequested request = panel.request();
         return switch (request.getStrategy()) {
             case "none" -> none(panel);
             case "voting" -> withAnswers(panel, Voting::decide);
             case "chairman" -> withAnswers(panel, Chairman::decide);
             case "summary" -> withAnswers(panel, Summary::decide);
+            case "verified" -> Verified.decide(panel);
             case "custom" -> withAnswers(panel, Custom::decide);
             default ->
                 panel.fail("This synthesis service does not know the strategy '" + request.getStrategy()
-                        + "'. Upgrade it, or use voting, chairman, summary, custom or none.");
+                        + "'. Upgrade it, or use voting, chairman, summary, verified, custom or none.");
         };
     }
 

@@ -29,7 +29,7 @@ final class Summary {
         if (panel.shouldAskJudge()) {
             return panel.ask(dossier.request("summary", BRIEF, FORM));
         }
-        if (!panel.request().getJudgeAvailable() && panel.request().getJudges().isEmpty()) {
+        if (!panel.request().getJudgeAvailable() && panel.judges().isEmpty()) {
             return sideBySide(panel, "No model is available to write a summary (set synthesis.model)");
         }
         try {

@@ -36,7 +36,7 @@ final class Verdict {
     }
 
     static Verdict of(Panel panel, VerdictForm form) throws UnusableException {
-        List<Candidate> judges = panel.request().getJudges();
+        List<Candidate> judges = panel.judges();
         if (judges.isEmpty()) {
             throw new UnusableException("did not run");
         }
