@@ -2,6 +2,7 @@ package dev.conclave.runapi;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.Events;
@@ -24,6 +25,7 @@ import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.reports.Reports;
 import dev.conclave.runapi.reports.RunObjects;
 import dev.conclave.runapi.rest.Health;
+import dev.conclave.runapi.rest.RepositoryRoutes;
 import dev.conclave.runapi.rest.RestApi;
 import dev.conclave.runapi.rest.TokenFilter;
 import dev.conclave.runapi.store.Endings;
@@ -54,6 +56,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     Runs.class,
     Freezes.class,
     Dispatcher.class,
+    RepositoryRoutes.class,
     RestApi.class
 })
 public class RunApiApplication {
@@ -116,10 +119,14 @@ public class RunApiApplication {
             Effects effects,
             Outbox outbox,
             Events events,
-            Wakeup wakeup) {
+            Wakeup wakeup,
+            BlobStore blobs) {
         var models = new DefaultModels(settings.defaultModel(), cluster::providerNames);
         return new Intake(
-                file -> file.resolve(settings.profiles(), models),
+                file -> file.resolve(
+                        settings.profiles(),
+                        models,
+                        bundle -> blobs.find(bundle).isPresent()),
                 database,
                 store,
                 outcomes,

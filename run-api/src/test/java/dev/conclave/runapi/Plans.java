@@ -31,6 +31,10 @@ public final class Plans {
     }
 
     public static RunPlan resolve(String file, String profiles) {
-        return parse(file).resolve(profiles(profiles), new DefaultModels(null, () -> Set.of("anthropic", "openai")));
+        return parse(file)
+                .resolve(
+                        profiles(profiles),
+                        new DefaultModels(null, () -> Set.of("anthropic", "openai")),
+                        "uploaded"::equals);
     }
 }

@@ -87,7 +87,7 @@ public final class AgentKeys {
         return variables;
     }
 
-    private static List<String> command(Value command) {
+    public static List<String> command(Value command) {
         List<String> words = arguments(command);
         if (words.isEmpty() || words.getFirst().isBlank()) {
             command.problem("names no program; write a list such as [sh, -c, \"wc -l data.csv\"]");

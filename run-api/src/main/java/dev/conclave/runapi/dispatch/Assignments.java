@@ -8,6 +8,7 @@ import dev.conclave.kit.text.PlainJson;
 import dev.conclave.runapi.plan.AgentPlan;
 import dev.conclave.runapi.plan.AgentSettings;
 import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.plan.WorkspacePlan;
 import dev.conclave.runapi.reports.Reports;
 import dev.conclave.runapi.scheduling.Agent;
 import dev.conclave.runapi.scheduling.Command;
@@ -15,8 +16,11 @@ import dev.conclave.runapi.scheduling.Run;
 import dev.conclave.runapi.store.OutcomeStore;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.Assignment;
+import dev.conclave.schemas.Checkout;
+import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.JudgeRequest;
+import dev.conclave.schemas.Policy;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +52,7 @@ public final class Assignments {
                 .setStarted(order.started())
                 .setTimeoutSeconds(entry.timeoutSeconds())
                 .setSandbox(entry.sandbox().toSpec())
-                .setPolicy(plan.access().toPolicy())
+                .setPolicy(policy(plan, agent))
                 .setAssignment(assignment(runId, plan, run, agent))
                 .build();
     }
@@ -62,7 +66,7 @@ public final class Assignments {
                 .setRunId(runId)
                 .setAgent(agent.name())
                 .setAttempt(agent.attempt())
-                .setPolicy(plan.access().toPolicy())
+                .setPolicy(policy(plan, agent))
                 .setAssignment(assignment(runId, plan, run, agent))
                 .setSpendLimitUsd(
                         limit == null ? null : limit.stripTrailingZeros().toPlainString())
@@ -92,6 +96,20 @@ public final class Assignments {
                 .setOutput(settings.output())
                 .setOptions(settings.options())
                 .setOutputSchema(settings.outputSchema());
+        WorkspacePlan workspace = plan.workspace();
+        if (workspace != null && !settings.runsLocally()) {
+            Checkout checkout = Checkouts.of(runId, workspace, run, agent, outcomes.agents(runId));
+            assignment.setCheckout(checkout);
+            if (workspace.source() != null && agent.origin() == null && settings.model() != null) {
+                String briefing =
+                        Checkouts.briefing(workspace, checkout, plan.access().git());
+                assignment.setSystemPrompt(
+                        settings.systemPrompt() == null ? briefing : settings.systemPrompt() + "\n\n" + briefing);
+            }
+        }
+        if (agent.does(Agent.PREPARE)) {
+            return assignment.setTask("Prepare the workspace").build();
+        }
         Agent.Origin origin = agent.origin();
         if (origin == null) {
             return assignment
@@ -120,6 +138,22 @@ public final class Assignments {
     }
 
     private static AgentPlan entryOf(RunPlan plan, Agent agent) {
-        return agent.origin() == null ? plan.agent(agent.name()) : requireNonNull(plan.judge());
+        Agent.Origin origin = agent.origin();
+        if (origin == null) {
+            return plan.agent(agent.name());
+        }
+        return origin.job() == null
+                ? requireNonNull(plan.judge())
+                : requireNonNull(plan.workspace()).jobs();
+    }
+
+    /** Setup and checks run the repository's code, which has no reason to push. */
+    private static Policy policy(RunPlan plan, Agent agent) {
+        Policy policy = plan.access().toPolicy();
+        GitPolicy git = policy.getGit();
+        if (git != null && (agent.does(Agent.PREPARE) || agent.does(Agent.CHECK))) {
+            git.setReadOnly(true);
+        }
+        return policy;
     }
 }

@@ -4,6 +4,7 @@ import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.Events;
 import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.plan.WorkspacePlan;
 import dev.conclave.runapi.reports.Reports;
 import dev.conclave.runapi.scheduling.Command;
 import dev.conclave.runapi.scheduling.Run;
@@ -11,6 +12,8 @@ import dev.conclave.runapi.store.Heading;
 import dev.conclave.runapi.store.OutcomeStore;
 import dev.conclave.runapi.store.RunStore;
 import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentSalvaged;
+import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Control;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
@@ -20,6 +23,7 @@ import dev.conclave.schemas.RunResult;
 import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
 import dev.conclave.schemas.Topics;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 
@@ -74,7 +78,10 @@ public final class Effects {
             case Command.WriteGrant order ->
                 outbox.add(Topics.GRANTS, order.tokenSha256(), assignments.grant(runId, plan.get(), run, order));
             case Command.RemoveGrant(String token) -> outbox.add(Topics.GRANTS, token, null);
-            case Command.KeepOutcome(String agent, AgentFinished outcome) -> outcomes.keepAgent(runId, agent, outcome);
+            case Command.KeepOutcome(String agent, AgentFinished outcome) ->
+                outcomes.keepAgent(runId, agent, withSalvage(runId, run, agent, outcome));
+            case Command.KeepSalvage(String agent, int attempt, AgentSalvaged saved) ->
+                outcomes.keepSalvage(new Attempt(runId, agent, attempt), saved);
             case Command.AnnounceEnd(String agent, AgentFinished outcome) -> announceEnd(runId, agent, outcome);
             case Command.ReportLost(String agent, int attempt, AgentFinished outcome) ->
                 outbox.add(events.finished(new Attempt(runId, agent, attempt), outcome));
@@ -85,6 +92,19 @@ public final class Effects {
             case Command.PublishResult _ ->
                 publishResult(store.find(runId).orElseThrow().heading(), run);
         }
+    }
+
+    private AgentFinished withSalvage(String runId, Run run, String agent, AgentFinished outcome) {
+        if (run.terms().source() == null || outcome.getChanges() != null) {
+            return outcome;
+        }
+        return outcomes.salvage(
+                        new Attempt(runId, agent, run.agent(agent).orElseThrow().attempt()))
+                .map(saved -> AgentFinished.newBuilder(outcome)
+                        .setChanges(saved.getChanges())
+                        .setArtifacts(saved.getArtifacts())
+                        .build())
+                .orElse(outcome);
     }
 
     private void announceEnd(String runId, String agent, AgentFinished outcome) {
@@ -106,11 +126,16 @@ public final class Effects {
 
     private void requestSynthesis(String runId, RunPlan plan, Run run, int round) {
         Event event = events.ofRun(runId, EventTypes.SYNTHESIS_REQUESTED, Integer.toString(round));
+        List<Candidate> candidates = reports.candidates(runId, run.candidates());
+        WorkspacePlan workspace = plan.workspace();
+        if (workspace != null && workspace.openPullRequest()) {
+            candidates.forEach(candidate -> candidate.setOpenPullRequest(true));
+        }
         event.setSynthesisRequested(SynthesisRequested.newBuilder()
                 .setRound(round)
                 .setStrategy(plan.strategy())
                 .setTask(plan.task())
-                .setCandidates(reports.candidates(runId, run.candidates()))
+                .setCandidates(candidates)
                 .setJudgeAvailable(plan.judge() != null)
                 .setJudges(reports.candidates(runId, run.judges()))
                 .build());

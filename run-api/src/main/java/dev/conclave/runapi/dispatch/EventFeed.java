@@ -9,6 +9,7 @@ import dev.conclave.kit.text.Texts;
 import dev.conclave.runapi.scheduling.Input;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.GitHubCall;
 import dev.conclave.schemas.ToolCall;
 import dev.conclave.schemas.Topics;
 import java.util.ArrayList;
@@ -30,6 +31,8 @@ public final class EventFeed {
             EventTypes.AGENT_STARTED,
             EventTypes.AGENT_FINISHED,
             EventTypes.MODEL_REQUESTED,
+            EventTypes.AGENT_SALVAGED,
+            EventTypes.GITHUB,
             EventTypes.MODEL_COMPLETED,
             EventTypes.EGRESS,
             EventTypes.TOOL,
@@ -67,7 +70,7 @@ public final class EventFeed {
             case EventTypes.EGRESS ->
                 Optional.ofNullable(event.getEgress())
                         .filter(egress -> deniesHost(egress.getDecision(), egress.getDenial()))
-                        .map(egress -> new Input.HostDenied(egress.getHost()));
+                        .map(egress -> new Input.HostDenied(egress.getHost(), egress.getPort()));
             case EventTypes.TOOL ->
                 Optional.ofNullable(event.getTool())
                         .filter(tool -> deniesHost(tool.getDecision(), tool.getDenial()))
@@ -94,6 +97,12 @@ public final class EventFeed {
             case EventTypes.AGENT_FINISHED ->
                 Optional.ofNullable(event.getAgentFinished())
                         .map(outcome -> new Input.Finished(agent, attempt, event.getTime(), outcome));
+            case EventTypes.AGENT_SALVAGED ->
+                Optional.ofNullable(event.getAgentSalvaged()).map(saved -> new Input.Salvaged(agent, attempt, saved));
+            case EventTypes.GITHUB ->
+                Optional.ofNullable(event.getGithub())
+                        .map(GitHubCall::getPullRequestUrl)
+                        .map(url -> new Input.PullRequestOpened(agent, url));
             case EventTypes.MODEL_REQUESTED ->
                 Optional.ofNullable(event.getModel()).map(call -> new Input.CallRequested(agent, attempt, call));
             case EventTypes.MODEL_COMPLETED ->

@@ -3,6 +3,7 @@ package dev.conclave.runapi.plan;
 import dev.conclave.schemas.Policy;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What the agents of a run may reach. */
 public record Access(
@@ -12,14 +13,19 @@ public record Access(
         List<String> allowPrivate,
         List<String> apis,
         Map<String, List<String>> toolAllow,
-        boolean providerTools) {
+        boolean providerTools,
+        @Nullable GitRules git) {
     public static final String PRIVATE = "private";
     public static final String ALLOWLIST = "allowlist";
     public static final String PUBLIC = "public";
     public static final List<String> MODES = List.of(PRIVATE, ALLOWLIST, PUBLIC);
 
     public Access withNetwork(String mode, List<String> hosts) {
-        return new Access(profile, mode, hosts, allowPrivate, apis, toolAllow, providerTools);
+        return new Access(profile, mode, hosts, allowPrivate, apis, toolAllow, providerTools, git);
+    }
+
+    public Access withGit(GitRules rules) {
+        return new Access(profile, networkMode, allow, allowPrivate, apis, toolAllow, providerTools, rules);
     }
 
     public Policy toPolicy() {
@@ -31,6 +37,7 @@ public record Access(
                 .setApis(apis)
                 .setToolAllow(toolAllow)
                 .setProviderTools(providerTools)
+                .setGit(git == null ? null : git.toPolicy())
                 .build();
     }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param context JSON
  * @param files a JSON object from path to content
  * @param judge the pattern for the agents that synthesis asks for; null where it can have none
+ * @param workspace null where it has neither a repository nor a setup
  */
 public record RunPlan(
         String task,
@@ -22,7 +23,8 @@ public record RunPlan(
         @Nullable BigDecimal maxCostUsd,
         List<AgentPlan> agents,
         String strategy,
-        @Nullable AgentPlan judge) {
+        @Nullable AgentPlan judge,
+        @Nullable WorkspacePlan workspace) {
     private static final BigDecimal PANEL_SHARE = new BigDecimal("0.9");
 
     /** The names of the agents, replicas spelled out, in order. */

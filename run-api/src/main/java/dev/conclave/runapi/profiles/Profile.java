@@ -4,6 +4,7 @@ import dev.conclave.kit.hosts.HostEntries;
 import dev.conclave.kit.hosts.HostRule;
 import dev.conclave.runapi.plan.Access;
 import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.plan.GitRules;
 import dev.conclave.runapi.plan.Sandbox;
 import java.math.BigDecimal;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.springframework.util.PatternMatchUtils;
  * @param access what a run that asks for nothing may reach
  * @param mayAllow the host entries that a run may add
  * @param agents defaults for agents, by name
+ * @param anyRepository whether a run may name any repository, and is then granted that one
  */
 public record Profile(
         Sandbox sandbox,
@@ -29,7 +31,9 @@ public record Profile(
         Caps caps,
         Access access,
         List<String> mayAllow,
-        Map<String, AgentSettings> agents) {
+        Map<String, AgentSettings> agents,
+        GitRules git,
+        boolean anyRepository) {
     /** In {@code may_allow}, any public host. In {@code images}, any text. */
     static final String ANY = "*";
 

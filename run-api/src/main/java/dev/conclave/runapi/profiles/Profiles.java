@@ -45,7 +45,15 @@ public record Profiles(Map<String, Profile> byName) {
         Profile plain = profile(DEFAULT, absent, List.of());
         List<String> any = List.of(Profile.ANY);
         return new Profile(
-                plain.sandbox(), List.of("docker", "bubblewrap"), any, plain.caps(), plain.access(), any, Map.of());
+                plain.sandbox(),
+                List.of("docker", "bubblewrap"),
+                any,
+                plain.caps(),
+                plain.access(),
+                any,
+                Map.of(),
+                plain.git(),
+                true);
     }
 
     private static Profile profile(String name, Value profile, Collection<String> apis) {
@@ -65,7 +73,9 @@ public record Profiles(Map<String, Profile> byName) {
                 each(
                         PolicyKeys.hostItems(profile.get("network").get("may_allow")),
                         item -> item.parse(entry -> entry.equals(Profile.ANY) ? entry : HostEntries.normalise(entry))),
-                agents);
+                agents,
+                GitKeys.read(profile.get("git")),
+                false);
     }
 
     private static Sandbox sandbox(Value sandbox) {
@@ -118,7 +128,8 @@ public record Profiles(Map<String, Profile> byName) {
                         item -> item.parse(AddressRange::parse).map(AddressRange::toString)),
                 each(profile.get("apis").list(), item -> item.oneOf(apis)),
                 toolAllow,
-                profile.get("provider_tools").flag(false));
+                profile.get("provider_tools").flag(false),
+                null);
     }
 
     private static List<String> hosts(Value list) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.text.Texts;
 import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.plan.Source;
 import dev.conclave.runapi.scheduling.Agent;
 import dev.conclave.runapi.scheduling.Progress;
 import dev.conclave.runapi.scheduling.Run;
@@ -14,6 +15,7 @@ import dev.conclave.runapi.store.OutcomeStore;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentResult;
 import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.Changes;
 import dev.conclave.schemas.Failure;
 import dev.conclave.schemas.Result;
 import dev.conclave.schemas.RunResult;
@@ -34,6 +36,7 @@ public final class Reports {
     private static final int SHARE_BYTES = 200 * 1024;
 
     private static final int ARTIFACT_OVERHEAD_BYTES = 80;
+    private static final int FILES_BYTES = 64 * 1024;
 
     private final OutcomeStore outcomes;
 
@@ -47,6 +50,7 @@ public final class Reports {
         List<AgentResult> agents = Stream.concat(result.getAgents().stream(), result.getSynthesisAgents().stream())
                 .toList();
         agents.forEach(agent -> agent.setFailure(fitted(agent.getFailure(), agents.size())));
+        agents.forEach(agent -> agent.setFilesChanged(first(agent.getFilesChanged(), FILES_BYTES / agents.size())));
         long artifactBytes = agents.stream()
                 .flatMap(agent -> agent.getArtifacts().stream())
                 .mapToLong(artifact -> artifact.getName().getBytes(UTF_8).length + ARTIFACT_OVERHEAD_BYTES)
@@ -64,6 +68,8 @@ public final class Reports {
         return agents.stream()
                 .map(agent -> {
                     AgentFinished outcome = requireNonNull(ended.get(agent.name()));
+                    Changes changes = outcome.getChanges();
+                    Agent.Origin origin = agent.origin();
                     return Candidate.newBuilder()
                             .setAgent(agent.name())
                             .setRole(agent.outline().role())
@@ -74,6 +80,16 @@ public final class Reports {
                             .setReasoning(outcome.getReasoning())
                             .setConfidence(outcome.getConfidence())
                             .setEvidence(outcome.getEvidence())
+                            .setChanges(
+                                    changes == null
+                                            ? null
+                                            : Changes.newBuilder(changes)
+                                                    .setFiles(List.of())
+                                                    .build())
+                            .setPatch(Patches.of(outcome).orElse(null))
+                            .setJob(origin == null ? null : origin.job())
+                            .setSubject(origin == null ? null : origin.subject())
+                            .setExitCode(agent.does(Agent.PREPARE) ? outcome.getExitCode() : null)
                             .build();
                 })
                 .toList();
@@ -87,7 +103,10 @@ public final class Reports {
                 .collect(Collectors.partitioningBy(
                         agent -> agent.origin() == null,
                         Collectors.mapping(
-                                agent -> resultOf(agent, agent.done() ? ended.get(agent.name()) : null),
+                                agent -> resultOf(agent, agent.done() ? ended.get(agent.name()) : null)
+                                        .setBranch(run.branchOf(heading.id(), agent)
+                                                .orElse(null))
+                                        .build(),
                                 Collectors.toList())));
         Instant finishedAt = run.finishedAt().orElse(heading.createdAt());
         Result result =
@@ -97,7 +116,14 @@ public final class Reports {
             result.setTotalTimeMs(Math.max(
                     0, Duration.between(heading.createdAt(), finishedAt).toMillis()));
         }
+        Source source = run.terms().source();
+        String baseCommit = run.preparation()
+                .map(job -> ended.get(job.name()))
+                .map(AgentFinished::getChanges)
+                .map(Changes::getBaseCommit)
+                .orElse(null);
         return RunResult.newBuilder()
+                .setRepository(source == null ? null : source.pinnedAt(baseCommit))
                 .setId(heading.id())
                 .setStatus(run.status())
                 .setTask(heading.task())
@@ -114,12 +140,13 @@ public final class Reports {
                 .build();
     }
 
-    private static AgentResult resultOf(Agent agent, @Nullable AgentFinished outcome) {
+    private static AgentResult.Builder resultOf(Agent agent, @Nullable AgentFinished outcome) {
         Usage usage = agent.usage();
         AgentResult.Builder result = AgentResult.newBuilder()
                 .setName(agent.name())
                 .setStatus(agent.status())
                 .setAttempt(agent.attempt())
+                .setPullRequests(agent.pullRequests())
                 .setRole(agent.outline().role())
                 .setModel(agent.outline().model())
                 .setProvider(usage.provider())
@@ -142,8 +169,26 @@ public final class Reports {
                     .setConfidence(outcome.getConfidence())
                     .setEvidence(outcome.getEvidence())
                     .setArtifacts(outcome.getArtifacts());
+            Changes changes = outcome.getChanges();
+            if (changes != null && agent.origin() == null) {
+                result.setFilesChanged(changes.getFiles())
+                        .setFileCount(changes.getFileCount())
+                        .setLinesAdded(changes.getLinesAdded())
+                        .setLinesRemoved(changes.getLinesRemoved());
+            }
         }
-        return result.build();
+        return result;
+    }
+
+    private static List<String> first(List<String> paths, int bytes) {
+        int count = 0;
+        for (int left = bytes; count < paths.size(); count++) {
+            left -= paths.get(count).getBytes(UTF_8).length;
+            if (left < 0) {
+                break;
+            }
+        }
+        return paths.subList(0, count);
     }
 
     /** A failure's message cannot move to the blob store, so each of many gets only its share of the record. */

@@ -60,6 +60,7 @@ final class Parameters {
                 query.get("since").parse(Parameters::time).orElse(null),
                 query.get("until").parse(Parameters::time).orElse(null),
                 query.get("started_by").textOrNull(),
+                query.get("repository").textOrNull(),
                 query.get("metadata").textMap(),
                 query.get("cursor").whole(1, Long.MAX_VALUE).orElse(null),
                 query.get("limit").integer(1, MAX_LIMIT).orElse(DEFAULT_LIMIT));

@@ -104,6 +104,18 @@ final class Ceiling {
         require(cap == null || count <= cap, agents, "more than " + cap + " agents", "limits.max_agents");
     }
 
+    void checkRepository(Value place, String name) {
+        require(
+                profile.anyRepository() || profile.git().covers(name),
+                place,
+                "the repository " + name,
+                "git.repositories");
+    }
+
+    void checkPush(Value place) {
+        require(!profile.git().readOnly(), place, "a push", "git.read_only");
+    }
+
     private void require(boolean admitted, Value place, String what, String key) {
         if (!admitted) {
             excess.accept(

@@ -7,22 +7,28 @@ import dev.conclave.runapi.agents.DefaultModels;
 import dev.conclave.runapi.agents.Names;
 import dev.conclave.runapi.plan.AgentPlan;
 import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.plan.GitRules;
 import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.plan.Sandbox;
+import dev.conclave.runapi.plan.Source;
+import dev.conclave.runapi.plan.WorkspacePlan;
 import dev.conclave.runapi.profiles.Profile;
 import dev.conclave.runapi.profiles.Profiles;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a run file. The plan that it gives means something only if no fault was reported. */
 final class PlanReader {
     private static final String CHAIRMAN = "chairman";
     private static final String SUMMARY = "summary";
     private static final String CUSTOM = "custom";
-    private static final List<String> STRATEGIES = List.of("voting", CHAIRMAN, SUMMARY, CUSTOM, "none");
+    private static final List<String> STRATEGIES =
+            List.of("voting", CHAIRMAN, SUMMARY, WorkspaceKeys.VERIFIED, CUSTOM, "none");
     private static final int DEFAULT_MAX_CONCURRENT = 3;
 
     private final Value root;
@@ -49,7 +55,7 @@ final class PlanReader {
         timeoutSeconds = ceiling.timeoutSeconds(root.get("timeout_seconds"), ceiling.defaultTimeoutSeconds());
     }
 
-    RunPlan read(int maxAgents) {
+    RunPlan read(int maxAgents, Predicate<String> uploaded) {
         var _ = root.get("id").parse(Names::check);
         var roster = new Roster(root.get("agents"), maxAgents);
         ceiling.checkAgentCount(root.get("agents"), roster.size());
@@ -58,26 +64,47 @@ final class PlanReader {
                         agent(entry.value(), entry.name(), entry.members()).comingAfter(roster.predecessorsOf(entry)))
                 .toList();
         Value synthesis = root.get("synthesis");
-        String strategy = synthesis.get("strategy").oneOf(STRATEGIES).orElse("voting");
+        String strategy = synthesis
+                .get("strategy")
+                .oneOf(STRATEGIES)
+                .orElse(synthesis.get("check").isPresent() ? WorkspaceKeys.VERIFIED : "voting");
         Optional<AgentPlan> judge = judge(synthesis, strategy);
         String files = RunInputs.files(root.get("files"));
-        if (files != null
-                && !agents.isEmpty()
+        WorkspacePlan workspace =
+                new WorkspaceKeys(root, ceiling, profile.git(), uploaded).read(strategy, timeoutSeconds, sandbox);
+        if (!agents.isEmpty()
                 && Stream.concat(agents.stream(), judge.stream())
                         .allMatch(agent -> agent.settings().runsLocally())) {
-            root.get("files").problem("has no effect, since a local agent has no workspace; put the text in context");
+            if (files != null) {
+                root.get("files")
+                        .problem("has no effect, since a local agent has no workspace; put the text in context");
+            }
+            Stream.of(root.get("repository"), root.get("setup"), synthesis.get("check"))
+                    .filter(Value::isPresent)
+                    .forEach(key -> key.problem(
+                            "has no effect, since a local agent has no workspace; use environment: sandbox"));
         }
         return new RunPlan(
                 RunInputs.task(root.get("task")),
                 RunInputs.metadata(root.get("metadata")),
                 RunInputs.context(root.get("context")),
                 files,
-                ceiling.access(root.get("network")),
+                ceiling.access(root.get("network")).withGit(gitRules(workspace)),
                 root.get("max_concurrent").integer(1, 10_000).orElse(DEFAULT_MAX_CONCURRENT),
                 ceiling.maxCostUsd(root.get("max_cost_usd")),
                 agents,
                 strategy,
-                judge.orElse(null));
+                judge.orElse(null),
+                workspace);
+    }
+
+    private GitRules gitRules(@Nullable WorkspacePlan workspace) {
+        return Optional.ofNullable(workspace)
+                .map(WorkspacePlan::source)
+                .map(Source::name)
+                .filter(_ -> profile.anyRepository())
+                .map(profile.git()::forOnly)
+                .orElse(profile.git());
     }
 
     private AgentPlan agent(Value agent, String name, List<String> members) {
@@ -92,16 +119,19 @@ final class PlanReader {
     private Optional<AgentPlan> judge(Value synthesis, String strategy) {
         Value model = synthesis.get("model");
         Value agent = synthesis.get("agent");
-        boolean asksModel = strategy.equals(CHAIRMAN) || strategy.equals(SUMMARY);
+        boolean asksModel = strategy.equals(CHAIRMAN)
+                || strategy.equals(SUMMARY)
+                || (strategy.equals(WorkspaceKeys.VERIFIED) && model.isPresent());
         boolean misspelt = !synthesis.get("strategy").text(strategy).equals(strategy);
         if (model.isPresent() && !asksModel && !misspelt) {
-            model.problem("has no effect with the " + strategy + " strategy; remove it, or use chairman or summary");
+            model.problem("has no effect with the " + strategy
+                    + " strategy; remove it, or use chairman, summary or verified");
         }
         if (agent.isPresent() && !strategy.equals(CUSTOM) && !misspelt) {
             agent.problem("has no effect with the " + strategy + " strategy; remove it, or use strategy: custom");
         }
         if (asksModel) {
-            return resolver.judge(AgentKeys.model(model), strategy.equals(CHAIRMAN) ? CHAIRMAN : null)
+            return resolver.judge(AgentKeys.model(model), strategy.equals(SUMMARY) ? null : CHAIRMAN)
                     .map(settings -> new AgentPlan(List.of(), List.of(), timeoutSeconds, sandbox, settings));
         }
         if (!strategy.equals(CUSTOM)) {

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A run file that is well-formed YAML or JSON, and within the limits of a request. */
 public final class RunFile {
@@ -76,13 +77,14 @@ public final class RunFile {
     /**
      * Checks the file, and settles every value that it leaves open.
      *
+     * @param uploaded whether there is an upload with that SHA-256
      * @throws RefusedException with every fault
      */
-    public RunPlan resolve(Profiles profiles, DefaultModels models) {
+    public RunPlan resolve(Profiles profiles, DefaultModels models, Predicate<String> uploaded) {
         var excesses = new HashSet<String>();
         try {
-            return document.read(
-                    root -> new PlanReader(root, profiles, models, excesses::add).read(limits.requestAgents()));
+            return document.read(root ->
+                    new PlanReader(root, profiles, models, excesses::add).read(limits.requestAgents(), uploaded));
         } catch (InvalidDocumentException e) {
             boolean onlyTooWide = e.problems().stream().map(Problem::message).allMatch(excesses::contains);
             throw new RefusedException(

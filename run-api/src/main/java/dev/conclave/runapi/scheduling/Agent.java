@@ -1,6 +1,7 @@
 package dev.conclave.runapi.scheduling;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,16 +19,31 @@ public record Agent(
         int attempt,
         boolean paused,
         @Nullable Site site,
-        Usage usage) {
+        Usage usage,
+        List<String> pullRequests) {
+    public static final String PREPARE = "prepare";
+    public static final String CHECK = "check";
+    public static final String PULL_REQUEST = "pull_request";
 
-    /** Which request of which round of synthesis asked for it. */
-    public record Origin(int round, int index) {}
+    private static final int MAX_PULL_REQUESTS = 10;
+
+    /**
+     * Which request of which round of synthesis asked for it. The job that prepares the run comes before any round.
+     *
+     * @param job null for a judge
+     * @param subject the agent whose patch the job takes
+     */
+    public record Origin(
+            int round,
+            int index,
+            @Nullable String job,
+            @Nullable String subject) {}
 
     /** Where its latest attempt ran. */
     public record Site(@Nullable String backend, @Nullable String sandboxId) {}
 
     static Agent waiting(String name, Outline outline, @Nullable Origin origin) {
-        return new Agent(name, outline, origin, new Progress.Waiting(), 0, false, null, Usage.NONE);
+        return new Agent(name, outline, origin, new Progress.Waiting(), 0, false, null, Usage.NONE, List.of());
     }
 
     public String status() {
@@ -40,6 +56,18 @@ public record Agent(
 
     public boolean done() {
         return progress instanceof Progress.Done;
+    }
+
+    public boolean does(String job) {
+        return origin != null && job.equals(origin.job());
+    }
+
+    Agent withPullRequest(String url) {
+        List<String> all = Stream.concat(pullRequests.stream(), Stream.of(url))
+                .distinct()
+                .limit(MAX_PULL_REQUESTS)
+                .toList();
+        return new Agent(name, outline, origin, progress, attempt, paused, site, usage, all);
     }
 
     boolean waits() {
@@ -55,22 +83,23 @@ public record Agent(
                 attempt + 1,
                 paused,
                 null,
-                usage);
+                usage,
+                pullRequests);
     }
 
     Agent with(Progress next) {
-        return new Agent(name, outline, origin, next, attempt, paused, site, usage);
+        return new Agent(name, outline, origin, next, attempt, paused, site, usage, pullRequests);
     }
 
     Agent with(Site next) {
-        return new Agent(name, outline, origin, progress, attempt, paused, next, usage);
+        return new Agent(name, outline, origin, progress, attempt, paused, next, usage, pullRequests);
     }
 
     Agent with(Usage next) {
-        return new Agent(name, outline, origin, progress, attempt, paused, site, next);
+        return new Agent(name, outline, origin, progress, attempt, paused, site, next, pullRequests);
     }
 
     Agent withPaused(boolean next) {
-        return new Agent(name, outline, origin, progress, attempt, next, site, usage);
+        return new Agent(name, outline, origin, progress, attempt, next, site, usage, pullRequests);
     }
 }

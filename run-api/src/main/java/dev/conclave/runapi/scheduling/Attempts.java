@@ -1,5 +1,6 @@
 package dev.conclave.runapi.scheduling;
 
+import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentStarted;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,9 +52,12 @@ final class Attempts {
                 return;
             }
             Instant startedAt = live.startedAt();
+            AgentFinished outcome = agent.does(Agent.PREPARE)
+                    ? Preparations.judged(finished.outcome(), draft.deniedToPreparation, draft.terms.runsSetup())
+                    : finished.outcome();
             draft.end(
                     agent,
-                    stop == null ? finished.outcome() : Outcomes.stopped(stop, finished.outcome()),
+                    stop == null ? outcome : Outcomes.stopped(stop, outcome),
                     startedAt == null
                             ? null
                             : Math.max(

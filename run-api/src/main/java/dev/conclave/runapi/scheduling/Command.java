@@ -1,6 +1,7 @@
 package dev.conclave.runapi.scheduling;
 
 import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.SynthesisCompleted;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,9 @@ public sealed interface Command {
 
     /** Stores how the agent ended for good. */
     record KeepOutcome(String agent, AgentFinished outcome) implements Command {}
+
+    /** Stores what a worker saved as it was stopped, to join the outcome of that attempt. */
+    record KeepSalvage(String agent, int attempt, AgentSalvaged saved) implements Command {}
 
     /** Publishes the end of an agent that has no attempt to report it. */
     record AnnounceEnd(String agent, AgentFinished outcome) implements Command {}

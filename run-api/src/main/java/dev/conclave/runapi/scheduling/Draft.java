@@ -18,6 +18,7 @@ final class Draft {
     final Instant now;
     final Set<String> openCalls;
     final Set<String> deniedHosts;
+    final Set<String> deniedToPreparation;
     final List<Command> commands = new ArrayList<>();
     Phase phase;
     boolean paused;
@@ -31,6 +32,7 @@ final class Draft {
         paused = run.paused();
         openCalls = new LinkedHashSet<>(run.openCalls());
         deniedHosts = new LinkedHashSet<>(run.deniedHosts());
+        deniedToPreparation = new LinkedHashSet<>(run.deniedToPreparation());
         run.agents().forEach(agent -> agents.put(agent.name(), agent));
     }
 
@@ -65,6 +67,13 @@ final class Draft {
     }
 
     Run toRun() {
-        return new Run(terms, phase, paused, agents(), List.copyOf(openCalls), List.copyOf(deniedHosts));
+        return new Run(
+                terms,
+                phase,
+                paused,
+                agents(),
+                List.copyOf(openCalls),
+                List.copyOf(deniedHosts),
+                List.copyOf(deniedToPreparation));
     }
 }

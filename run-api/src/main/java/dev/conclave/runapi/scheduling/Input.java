@@ -1,6 +1,7 @@
 package dev.conclave.runapi.scheduling;
 
 import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.AgentStarted;
 import dev.conclave.schemas.ModelCall;
 import dev.conclave.schemas.SynthesisCompleted;
@@ -28,7 +29,21 @@ public sealed interface Input {
 
     record CallCompleted(String agent, ModelCall call) implements Input {}
 
-    record HostDenied(String host) implements Input {}
+    record Salvaged(String agent, int attempt, AgentSalvaged saved) implements Input {}
+
+    record PullRequestOpened(String agent, String url) implements Input {}
+
+    record HostDenied(String host, int port) implements Input {
+        /** On a usual port. */
+        public HostDenied(String host) {
+            this(host, 443);
+        }
+
+        /** What {@code network.allow} would need. */
+        String entry() {
+            return port == 80 || port == 443 ? host : host + ":" + port;
+        }
+    }
 
     record Synthesized(SynthesisCompleted answer) implements Input {}
 

@@ -51,6 +51,7 @@ final class Outcomes {
             default -> of(Status.CANCELLED);
         };
         outcome.setArtifacts(reported.getArtifacts());
+        outcome.setChanges(reported.getChanges());
         return outcome;
     }
 }

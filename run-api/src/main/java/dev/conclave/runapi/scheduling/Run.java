@@ -2,6 +2,8 @@ package dev.conclave.runapi.scheduling;
 
 import dev.conclave.runapi.plan.AgentPlan;
 import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.plan.Source;
+import dev.conclave.runapi.plan.WorkspacePlan;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The state of a run. It holds no task, answer or other long text, since it is written again on each change.
  *
  * @param openCalls the model calls that were allowed and have no outcome yet, by request id
+ * @param deniedToPreparation the first few host entries that the job that prepares the run lacked
  */
 public record Run(
         Terms terms,
@@ -22,36 +25,54 @@ public record Run(
         boolean paused,
         List<Agent> agents,
         List<String> openCalls,
-        List<String> deniedHosts) {
+        List<String> deniedHosts,
+        List<String> deniedToPreparation) {
 
     /**
      * What never changes.
      *
      * @param judge the outline of the agents that synthesis asks for, if it can have any
      * @param judgeName the name that the run file gives them
+     * @param job the outline of its jobs, where it has a repository or a setup
      */
     public record Terms(
             int maxConcurrent,
             @Nullable Outline judge,
-            @Nullable String judgeName) {}
+            @Nullable String judgeName,
+            @Nullable Outline job,
+            @Nullable Source source,
+            boolean runsSetup) {}
 
     public static Run accepted(RunPlan plan) {
         List<Agent> agents = plan.agents().stream()
                 .flatMap(entry -> entry.names().stream().map(name -> Agent.waiting(name, Outline.of(entry), null)))
                 .toList();
         AgentPlan judge = plan.judge();
+        WorkspacePlan workspace = plan.workspace();
+        Outline job = workspace == null ? null : Outline.of(workspace.jobs());
         var terms = new Terms(
                 plan.maxConcurrent(),
                 judge == null ? null : Outline.of(judge),
-                judge == null || judge.names().isEmpty() ? null : judge.names().getFirst());
-        return new Run(terms, new Phase.Working(0), false, agents, List.of(), List.of());
+                judge == null || judge.names().isEmpty() ? null : judge.names().getFirst(),
+                job,
+                workspace == null ? null : workspace.source(),
+                workspace != null && !workspace.setup().isEmpty());
+        if (job != null) {
+            String name = Scheduler.freeName("setup", plan.agentNames()::contains);
+            agents = Stream.concat(
+                            agents.stream(),
+                            Stream.of(Agent.waiting(name, job, new Agent.Origin(0, 0, Agent.PREPARE, null))))
+                    .toList();
+        }
+        return new Run(terms, new Phase.Working(0), false, agents, List.of(), List.of(), List.of());
     }
 
     public static Run rejected(Instant now) {
         return new Run(
-                new Terms(0, null, null),
+                new Terms(0, null, null, null, null, false),
                 new Phase.Ended(Status.REJECTED, now),
                 false,
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of());
@@ -100,6 +121,28 @@ public record Run(
         return agents.stream().filter(agent -> agent.origin() != null).toList();
     }
 
+    public Optional<Agent> preparation() {
+        return Preparations.among(agents);
+    }
+
+    /** The branch of the agent's latest attempt. A retry has its own, since only its maker may push to a branch. */
+    public Optional<String> branchOf(String runId, Agent agent) {
+        Source source = terms.source();
+        if (source == null
+                || agent.attempt() == 0
+                || agent.outline().backend() == null
+                || agent.does(Agent.PREPARE)
+                || agent.does(Agent.CHECK)) {
+            return Optional.empty();
+        }
+        String named = source.branch();
+        String branch = source.branchPrefix() + runId + "-" + agent.name();
+        if (named != null) {
+            branch = agent.does(Agent.PULL_REQUEST) ? named : named + "-fork-" + (agents.indexOf(agent) + 1);
+        }
+        return Optional.of(agent.attempt() == 1 ? branch : branch + "-a" + agent.attempt());
+    }
+
     public BigDecimal costUsd() {
         return agents.stream().map(agent -> agent.usage().costUsd()).reduce(BigDecimal.ZERO, BigDecimal::add);
     }
@@ -117,7 +160,9 @@ public record Run(
                         ? Stream.of(live.node())
                         : Stream.<String>empty())
                 .toList();
+        boolean prepared = preparation().map(Agent::done).orElse(true);
         List<Needs.Ready> ready = agents.stream()
+                .filter(agent -> prepared || agent.does(Agent.PREPARE))
                 .filter(agent -> agent.waits()
                         && !holds(agent)
                         && done.containsAll(agent.outline().after()))

@@ -1,6 +1,10 @@
 package dev.conclave.runapi.scheduling;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.conclave.kit.text.Texts;
+import dev.conclave.schemas.AgentSalvaged;
+import dev.conclave.schemas.JudgeRequest;
 import dev.conclave.schemas.ModelCall;
 import dev.conclave.schemas.SynthesisCompleted;
 import java.time.Duration;
@@ -9,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** From the state of a run and one input to its next state, and to what must happen on the way. */
 public final class Scheduler {
@@ -40,7 +45,12 @@ public final class Scheduler {
             case Input.Finished finished -> Attempts.finish(draft, finished);
             case Input.CallRequested requested -> onCallRequested(draft, requested, settled);
             case Input.CallCompleted completed -> onCallCompleted(draft, completed, settled);
-            case Input.HostDenied denied -> onHostDenied(draft, denied.host());
+            case Input.Salvaged(String agent, int attempt, AgentSalvaged saved) ->
+                draft.ifLive(
+                        agent, attempt, (_, _) -> draft.commands.add(new Command.KeepSalvage(agent, attempt, saved)));
+            case Input.PullRequestOpened(String name, String url) ->
+                draft.agent(name).ifPresent(agent -> draft.put(agent.withPullRequest(Texts.shorten(url, 300))));
+            case Input.HostDenied denied -> onHostDenied(draft, denied);
             case Input.Synthesized synthesized -> onSynthesized(draft, synthesized.answer());
             case Input.Cancel cancel -> Switches.cancel(draft, cancel);
             case Input.Pause pause -> Switches.pause(draft, pause);
@@ -79,9 +89,10 @@ public final class Scheduler {
         }
     }
 
-    private static void onHostDenied(Draft draft, String host) {
+    private static void onHostDenied(Draft draft, Input.HostDenied denied) {
+        Preparations.noteDenial(draft, denied);
         if (draft.deniedHosts.size() < MAX_DENIED_HOSTS) {
-            draft.deniedHosts.add(Texts.shorten(host, 253));
+            draft.deniedHosts.add(Texts.shorten(denied.host(), 253));
         }
     }
 
@@ -91,33 +102,46 @@ public final class Scheduler {
             return;
         }
         draft.commands.add(new Command.KeepSynthesis(answer));
-        Outline judge = draft.terms.judge();
-        if (answer.getResult() != null || answer.getJudges().isEmpty() || judge == null) {
+        List<JudgeRequest> requests = answer.getJudges();
+        if (answer.getResult() != null
+                || requests.isEmpty()
+                || requests.stream().anyMatch(request -> outlineFor(draft, request) == null)) {
             settle(draft, answer.getResult() != null && answer.getSucceeded() ? Status.SUCCEEDED : Status.FAILED);
             return;
         }
-        for (int i = 0; i < answer.getJudges().size(); i++) {
+        for (int i = 0; i < requests.size(); i++) {
+            JudgeRequest request = requests.get(i);
             String wanted = Objects.requireNonNullElse(
-                    draft.terms.judgeName(), answer.getJudges().get(i).getName());
-            draft.put(Agent.waiting(freeName(draft, wanted), judge, new Agent.Origin(round, i)));
+                    request.getJob() == null ? draft.terms.judgeName() : null, request.getName());
+            draft.put(Agent.waiting(
+                    freeName(wanted, name -> draft.agent(name).isPresent()),
+                    requireNonNull(outlineFor(draft, request)),
+                    new Agent.Origin(round, i, request.getJob(), request.getSubject())));
         }
         draft.phase = new Phase.Working(round);
     }
 
-    private static String freeName(Draft draft, String wanted) {
+    private static @Nullable Outline outlineFor(Draft draft, JudgeRequest request) {
+        return request.getJob() == null ? draft.terms.judge() : draft.terms.job();
+    }
+
+    static String freeName(String wanted, Predicate<String> taken) {
         String name = wanted;
-        for (int number = 2; draft.agent(name).isPresent(); number++) {
+        for (int number = 2; taken.test(name); number++) {
             name = Texts.head(wanted, 58) + "-" + number;
         }
         return name;
     }
 
-    /** Skips each agent whose predecessors have all ended without success, and then those that this leaves so. */
+    /** Skips each agent whose preparation or predecessors have all failed it, and then those that this leaves so. */
     private static void skipOrphans(Draft draft) {
+        boolean unprepared = Preparations.among(draft.agents())
+                .filter(job -> job.done() && !job.status().equals(Status.SUCCEEDED))
+                .isPresent();
         List<Agent> orphans;
         do {
             orphans = draft.agents().stream()
-                    .filter(agent -> isOrphan(draft, agent))
+                    .filter(agent -> (unprepared && agent.waits()) || isOrphan(draft, agent))
                     .toList();
             orphans.forEach(agent -> draft.endWithoutAttempt(agent, Outcomes.of(Status.SKIPPED)));
         } while (!orphans.isEmpty());

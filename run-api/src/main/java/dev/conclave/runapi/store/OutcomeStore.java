@@ -3,8 +3,10 @@ package dev.conclave.runapi.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.database.Database;
+import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.Events;
 import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.AvroSerde;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
@@ -22,6 +24,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /** What agents and synthesis answered. Each is kept as an Avro event, whose schemas every later release can read. */
 public final class OutcomeStore {
     private static final String AGENT = "agent/";
+    private static final String SALVAGE = "salvage/";
     private static final String ROUND = "round/";
     private static final String RESULT = "result";
 
@@ -38,6 +41,20 @@ public final class OutcomeStore {
         Event event = events.ofRun(runId, EventTypes.AGENT_FINISHED, agent);
         event.setAgentFinished(outcome);
         keep(AGENT + agent, event);
+    }
+
+    public void keepSalvage(Attempt attempt, AgentSalvaged saved) {
+        if (salvage(attempt).isEmpty()) {
+            Event event = events.ofAttempt(attempt, EventTypes.AGENT_SALVAGED, "");
+            event.setAgentSalvaged(saved);
+            keep(SALVAGE + attempt.key(), event);
+        }
+    }
+
+    public Optional<AgentSalvaged> salvage(Attempt attempt) {
+        String name = SALVAGE + attempt.key();
+        return Optional.ofNullable(read("name = ?", attempt.runId(), name).get(name))
+                .map(Event::getAgentSalvaged);
     }
 
     public void keepSynthesis(String runId, SynthesisCompleted answer) {

@@ -17,11 +17,12 @@ public record RunQuery(
         @Nullable Instant since,
         @Nullable Instant until,
         @Nullable String startedBy,
+        @Nullable String repository,
         Map<String, String> metadata,
         @Nullable Long beforeSeq,
         int limit) {
 
     public RunQuery withLimit(int other) {
-        return new RunQuery(statuses, since, until, startedBy, metadata, beforeSeq, other);
+        return new RunQuery(statuses, since, until, startedBy, repository, metadata, beforeSeq, other);
     }
 }

@@ -4,6 +4,7 @@ import dev.conclave.kit.database.Database;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.plan.Source;
 import dev.conclave.runapi.scheduling.Needs;
 import dev.conclave.runapi.scheduling.Run;
 import java.sql.ResultSet;
@@ -13,10 +14,12 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.core.type.TypeReference;
@@ -48,7 +51,13 @@ public final class RunStore {
                         .param("profile", heading.profile())
                         .param("task", heading.task())
                         .param("metadata", Json.MAPPER.writeValueAsString(heading.metadata()))
-                        .param("labels", labelsOf(heading.metadata()))
+                        .param(
+                                "labels",
+                                labelsOf(
+                                        heading.metadata(),
+                                        Optional.ofNullable(state.terms().source())
+                                                .map(Source::name)
+                                                .orElse(null)))
                         .param("created_at", utc(heading.createdAt()))
                         .update()
                 == 1;
@@ -119,7 +128,7 @@ public final class RunStore {
                 .param("since", utc(query.since()))
                 .param("until", utc(query.until()))
                 .param("started_by", query.startedBy())
-                .param("labels", labelsOf(query.metadata()))
+                .param("labels", labelsOf(query.metadata(), query.repository()))
                 .param("before", Objects.requireNonNullElse(query.beforeSeq(), Long.MAX_VALUE))
                 .param("limit", query.limit())
                 .query((row, _) -> runIn(row))
@@ -189,9 +198,12 @@ public final class RunStore {
         return StoredJson.read(row.getInt("format"), row.getString("state"), Run.class);
     }
 
-    private static String labelsOf(Map<String, String> metadata) {
-        return metadata.entrySet().stream()
-                .map(entry -> Tokens.sha256(entry.getKey() + "\0" + entry.getValue()))
+    /** The label of a repository has no NUL, and so is never that of an entry of the metadata. */
+    private static String labelsOf(Map<String, String> metadata, @Nullable String repository) {
+        return Stream.concat(
+                        metadata.entrySet().stream().map(entry -> entry.getKey() + "\0" + entry.getValue()),
+                        Optional.ofNullable(repository).stream().map(name -> name.toLowerCase(Locale.ROOT)))
+                .map(Tokens::sha256)
                 .collect(Collectors.joining(","));
     }
 

@@ -143,7 +143,7 @@ class ProfilesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            git: {}                                        | git: is not a known key
+            git: {repositories: [shop]}                    | must be OWNER/NAME
             apis: [trakcer]                                | Did you mean 'tracker'?
             network: {allow: ["https://api.example.test/v1"]} | write 'api.example.test'
             network: {allow_private: [10.0.0.1]}           | not a CIDR range

@@ -28,8 +28,6 @@ class RunFileTest {
             agents: []                                 | agents                   | list at least one
             id: a b                                    | id                       | not a valid name
             taks: x                                    | taks                     | Did you mean 'task'?
-            repository: {name: a/b}                    | repository               | not a known key
-            setup: [x]                                 | setup                    | not a known key
             workflow: research                         | workflow                 | not a known key
             profile: defualt                           | profile                  | Did you mean 'default'?
             max_concurrent: -1                         | max_concurrent           | from 1 to
@@ -47,8 +45,7 @@ class RunFileTest {
             sandbox: {backend: bubblewrap, image: x}   | sandbox.image            | has no effect
             network: {allow: ['https://a.test/v1']}    | network.allow[0]         | write 'a.test'
             network: {mode: private, allow: [a.test]}  | network.allow            | has no effect
-            synthesis: {strategy: verified}            | synthesis.strategy       | not known
-            synthesis: {check: [make]}                 | synthesis.check          | not a known key
+            synthesis: {strategy: verified}            | synthesis.check          | is required
             synthesis: {model: m}                      | synthesis.model          | has no effect
             synthesis: {agent: {}}                     | synthesis.agent          | has no effect
             synthesis: {strategy: custom}              | synthesis.agent          | is required
@@ -215,7 +212,7 @@ class RunFileTest {
     })
     void shouldChooseTheDefaultModel(String driver, String configured, String provider, String model) {
         RunPlan plan = parse("{task: t, agents: [{driver: " + driver + "}]}")
-                .resolve(Plans.profiles(""), new DefaultModels(configured, () -> Set.of(provider)));
+                .resolve(Plans.profiles(""), new DefaultModels(configured, () -> Set.of(provider)), _ -> false);
 
         assertThat(plan.agent("agent").settings().model()).isEqualTo(model);
     }
@@ -224,11 +221,12 @@ class RunFileTest {
     void shouldNameTheVariableWhenNoProviderHasAKey() {
         var none = new DefaultModels(null, () -> Set.of("ollama"));
 
-        assertThatThrownBy(() -> parse("{task: t, agents: [{driver: codex}]}").resolve(Plans.profiles(""), none))
+        assertThatThrownBy(() ->
+                        parse("{task: t, agents: [{driver: codex}]}").resolve(Plans.profiles(""), none, _ -> false))
                 .hasMessageContaining("agents[0].model")
                 .hasMessageContaining("set OPENAI_API_KEY");
         assertThat(parse("{task: t, agents: [{model: m}], synthesis: {strategy: summary}}")
-                        .resolve(Plans.profiles(""), none)
+                        .resolve(Plans.profiles(""), none, _ -> false)
                         .judge())
                 .isNull();
     }

@@ -1,0 +1,163 @@
+package dev.conclave.runapi.runfile;
+
+import dev.conclave.kit.document.Value;
+import dev.conclave.kit.text.Json;
+import dev.conclave.runapi.agents.AgentKeys;
+import dev.conclave.runapi.plan.AgentPlan;
+import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.runapi.plan.GitRules;
+import dev.conclave.runapi.plan.Sandbox;
+import dev.conclave.runapi.plan.Source;
+import dev.conclave.runapi.plan.WorkspacePlan;
+import dev.conclave.runapi.profiles.GitKeys;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code repository}, {@code setup}, and the keys of {@code synthesis} that work on a repository. */
+final class WorkspaceKeys {
+    static final String VERIFIED = "verified";
+
+    private static final int MAX_PATTERNS = 100;
+    private static final int MAX_PATTERN_CHARACTERS = 300;
+    private static final AgentSettings JOB = new AgentSettings(
+            "command",
+            AgentSettings.SANDBOX,
+            null,
+            null,
+            null,
+            1,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null);
+
+    private final Value root;
+    private final Ceiling ceiling;
+    private final GitRules rules;
+    private final Predicate<String> uploaded;
+
+    WorkspaceKeys(Value root, Ceiling ceiling, GitRules rules, Predicate<String> uploaded) {
+        this.root = root;
+        this.ceiling = ceiling;
+        this.rules = rules;
+        this.uploaded = uploaded;
+    }
+
+    /** Null for a run whose agents each start in an empty workspace. */
+    @Nullable
+    WorkspacePlan read(String strategy, int timeoutSeconds, Sandbox sandbox) {
+        Value synthesis = root.get("synthesis");
+        boolean verified = strategy.equals(VERIFIED);
+        for (String key : List.of("check", "protect")) {
+            if (synthesis.get(key).isPresent() && !verified) {
+                synthesis
+                        .get(key)
+                        .problem("has no effect with the " + strategy
+                                + " strategy; remove it, or use strategy: verified");
+            }
+        }
+        if (verified && !synthesis.get("check").isPresent()) {
+            synthesis.get("check").problem("is required by the verified strategy; write a list such as [make, test]");
+        }
+        Source source = verified || root.get("repository").isPresent() ? source(root.get("repository")) : null;
+        var plan = new WorkspacePlan(
+                source,
+                command(root.get("setup")),
+                command(synthesis.get("check")),
+                protect(synthesis.get("protect")),
+                opensPullRequest(synthesis.get("open_pull_request"), strategy),
+                new AgentPlan(List.of(), List.of(), timeoutSeconds, sandbox, JOB));
+        return source == null && plan.setup().isEmpty() ? null : plan;
+    }
+
+    private Source source(Value repository) {
+        Value name = repository.get("name");
+        Value bundle = repository.get("bundle");
+        Value path = repository.get("path");
+        if (path.isPresent()) {
+            path.problem(
+                    "is for 'conclave run', which uploads that repository, since the server reads no path. Send a git"
+                            + " bundle to POST /uploads, and give its SHA-256 as bundle");
+        } else if (repository.isPresent() && name.isPresent() == bundle.isPresent()) {
+            repository.problem(
+                    "needs exactly one of name, for a hosted repository, and path or bundle, for a local one");
+        }
+        Optional<String> hosted = name.parse(GitKeys::repository);
+        hosted.ifPresent(wanted -> ceiling.checkRepository(name, wanted));
+        return new Source(
+                hosted.orElse(null),
+                repository.get("ref").parse(GitKeys::branch).orElse(null),
+                bundle.parse(this::upload).orElse(null),
+                repository
+                        .get("branch")
+                        .parse(branch -> ownBranch(branch, name.isPresent()))
+                        .orElse(null),
+                rules.branchPrefix());
+    }
+
+    private String upload(String sha256) {
+        if (!uploaded.test(sha256)) {
+            throw new IllegalArgumentException(
+                    "names no upload; send the bundle to POST /uploads, and give the sha256 of the reply");
+        }
+        return sha256;
+    }
+
+    private String ownBranch(String branch, boolean hosted) {
+        if (hosted && (!branch.startsWith(rules.branchPrefix()) || rules.protects(branch))) {
+            throw new IllegalArgumentException("could never be pushed; name one that starts with "
+                    + rules.branchPrefix() + " and is not protected");
+        }
+        return GitKeys.branch(branch);
+    }
+
+    private boolean opensPullRequest(Value key, String strategy) {
+        if (!key.flag(false)) {
+            return false;
+        }
+        if (!root.get("repository").get("name").isPresent()) {
+            key.problem("needs a hosted repository; give repository.name, or take the changes with 'conclave apply'");
+        } else if (strategy.equals("summary") || strategy.equals("none")) {
+            key.problem(
+                    "has no effect with the " + strategy + " strategy, which has no winner; remove it, or use another");
+        } else {
+            ceiling.checkPush(key);
+        }
+        return true;
+    }
+
+    private static List<String> command(Value key) {
+        return key.isPresent() ? AgentKeys.command(key) : List.of();
+    }
+
+    private static @Nullable String protect(Value key) {
+        if (key.list().size() > MAX_PATTERNS) {
+            key.problem("has more than " + MAX_PATTERNS + " patterns; cover several with one such as tests/**");
+        }
+        return key.isPresent()
+                ? Json.MAPPER.writeValueAsString(key.list().stream()
+                        .flatMap(item -> item.parse(WorkspaceKeys::pattern).stream())
+                        .toList())
+                : null;
+    }
+
+    /** A form that is not understood would match nothing, and so protect nothing without anyone knowing. */
+    private static String pattern(String pattern) {
+        if (pattern.isBlank()
+                || pattern.length() > MAX_PATTERN_CHARACTERS
+                || pattern.startsWith("!")
+                || pattern.chars().anyMatch(c -> "[{\\".indexOf(c) >= 0)
+                || List.of(pattern.split("/", -1)).contains("..")) {
+            throw new IllegalArgumentException(
+                    "must be a path in the repository, with no wildcards but *, ** and ?, such as tests/**");
+        }
+        return pattern;
+    }
+}
