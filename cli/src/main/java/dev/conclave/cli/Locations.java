@@ -2,8 +2,11 @@ package dev.conclave.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.cli.checkout.LocalRepository;
+import dev.conclave.cli.checkout.OwnFiles;
 import dev.conclave.cli.server.LocalServer;
 import dev.conclave.cli.server.ServerSetup;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -67,6 +70,10 @@ public final class Locations {
 
     Surroundings surroundings() {
         return RootCommand.surroundingsOf(requireNonNull(command));
+    }
+
+    LocalRepository repositoryAround(Path folder) throws IOException {
+        return LocalRepository.around(folder, surroundings().environment(), new OwnFiles(home(), configFile()));
     }
 
     LocalServer localServer() {

@@ -26,6 +26,8 @@ import picocli.CommandLine.ScopeType;
             RunsCommand.class,
             ShowCommand.class,
             LogsCommand.class,
+            PatchCommands.Diff.class,
+            PatchCommands.Apply.class,
             KillSwitches.Cancel.class,
             KillSwitches.Pause.class,
             KillSwitches.Resume.class,

@@ -3,6 +3,7 @@ package dev.conclave.cli;
 import dev.conclave.cli.display.RunReport;
 import dev.conclave.cli.display.SafeText;
 import dev.conclave.client.Run;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +25,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "  conclave run examples/hello.yaml",
             "  conclave run --task \"Is 2^61 - 1 prime?\" --agents 5 --max-cost 0.50",
+            "  conclave run --repo . --task \"Fix the failing test\" --check \"make test\"",
             "  conclave run review.yaml --json | jq -r .result.final_answer"
         })
 final class RunCommand implements Callable<Integer> {
@@ -44,10 +46,10 @@ final class RunCommand implements Callable<Integer> {
     boolean detach;
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         Surroundings surroundings = locations.surroundings();
-        Submission submission = submission(surroundings);
         var connection = new Connection(locations);
+        Submission submission = submission(surroundings).withRepository(locations, connection);
         if (detach) {
             printDetached(submission.send(connection), surroundings);
             return 0;

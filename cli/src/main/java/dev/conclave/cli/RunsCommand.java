@@ -47,6 +47,10 @@ final class RunsCommand implements Runnable {
     @Nullable
     String startedBy;
 
+    @Option(names = "--repo", paramLabel = "OWNER/NAME", description = "Only those on this hosted repository.")
+    @Nullable
+    String repository;
+
     @Option(names = "--metadata", paramLabel = "KEY=VALUE", description = "Only with this metadata. Repeatable.")
     Map<String, String> metadata = new LinkedHashMap<>();
 
@@ -99,6 +103,9 @@ final class RunsCommand implements Runnable {
         }
         if (until != null) {
             query = query.until(Values.time("--until", until, now));
+        }
+        if (repository != null) {
+            query = query.repository(repository);
         }
         if (startedBy != null) {
             query = query.startedBy(startedBy);

@@ -1,14 +1,19 @@
 package dev.conclave.cli;
 
+import dev.conclave.cli.checkout.LocalRepository;
+import dev.conclave.cli.checkout.Scratch;
+import dev.conclave.client.ConclaveClient;
 import dev.conclave.client.ProblemException;
 import dev.conclave.client.Run;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -48,6 +53,23 @@ final class Submission {
         }
     }
 
+    /** Uploads the local repository that the file names, if any, and names that upload in its place. */
+    Submission withRepository(Locations locations, Connection connection) throws IOException {
+        Optional<RepositoryPath> named = RepositoryPath.in(content);
+        if (named.isEmpty()) {
+            return this;
+        }
+        Surroundings surroundings = locations.surroundings();
+        LocalRepository repository =
+                locations.repositoryAround(Path.of(named.get().path()));
+        try (var scratch = Scratch.create()) {
+            Path bundle = repository.bundle(scratch, surroundings::warn);
+            surroundings.note("Sending " + repository.top() + " (" + Math.ceilDiv(Files.size(bundle), 1024) + " KiB)");
+            return new Submission(
+                    named.get().replacedBy(connection.first(client -> upload(client, bundle))), name, describe);
+        }
+    }
+
     Run send(Connection connection) {
         try {
             return connection.first(client -> client.submit(content));
@@ -56,6 +78,22 @@ final class Submission {
             throw aboutContent && e.faults().isEmpty()
                     ? invalid(name, Failures.messageOf(e))
                     : Failures.of(e, describe);
+        }
+    }
+
+    private static String upload(ConclaveClient client, Path bundle) {
+        try {
+            return client.upload(bundle);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (ProblemException e) {
+            if (e.status() != 413) {
+                throw e;
+            }
+            throw new CommandFailure(
+                    CommandFailure.INVALID,
+                    Failures.messageOf(e)
+                            + "\nThe server takes a repository of up to limits.repository_bytes. A shallow clone is sent without its history.");
         }
     }
 

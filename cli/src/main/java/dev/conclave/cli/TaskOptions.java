@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.conclave.client.JsonObject;
 import dev.conclave.client.ProblemException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +30,11 @@ final class TaskOptions {
             Map.entry("model", "--model"),
             Map.entry("image", "--image"),
             Map.entry("allow", "--allow"),
+            Map.entry("repository", "--repo"),
+            Map.entry("name", "--repo"),
+            Map.entry("setup", "--setup"),
+            Map.entry("check", "--check"),
+            Map.entry("protect", "--protect"),
             Map.entry("max_cost_usd", "--max-cost"),
             Map.entry("max_turns", "--max-turns"),
             Map.entry("timeout_seconds", "--timeout"));
@@ -98,10 +105,53 @@ final class TaskOptions {
     @Nullable
     Duration timeout;
 
+    @Option(
+            names = "--repo",
+            paramLabel = "PATH|NAME",
+            order = 21,
+            description = "The repository: a checkout, such as '.', or a hosted OWNER/NAME.")
+    @Nullable
+    String repository;
+
+    @Option(
+            names = "--setup",
+            paramLabel = "CMD",
+            order = 22,
+            description = "A shell command that runs once. Each agent gets what it leaves.")
+    @Nullable
+    String setup;
+
+    @Option(
+            names = "--check",
+            paramLabel = "CMD",
+            order = 23,
+            description = "A shell command that judges each agent's changes. The best that pass it win.")
+    @Nullable
+    String check;
+
+    @Option(
+            names = "--protect",
+            paramLabel = "GLOB",
+            order = 24,
+            description = "Paths to put back before the check. Repeatable. Default: the usual test paths.")
+    List<String> protect = new ArrayList<>();
+
     /** Whether any of these options was given. */
     boolean isUsed() {
         return networkChoices() > 0
-                || Stream.<@Nullable Object>of(task, agents, driver, model, image, maxCost, maxTurns, timeout)
+                || !protect.isEmpty()
+                || Stream.<@Nullable Object>of(
+                                task,
+                                agents,
+                                driver,
+                                model,
+                                image,
+                                maxCost,
+                                maxTurns,
+                                timeout,
+                                repository,
+                                setup,
+                                check)
                         .anyMatch(Objects::nonNull);
     }
 
@@ -112,6 +162,13 @@ final class TaskOptions {
         }
         if (networkChoices() > 1) {
             throw new CommandFailure(CommandFailure.INVALID, "Choose one of --allow, --private and --public.");
+        }
+        if (check != null && repository == null) {
+            throw new CommandFailure(
+                    CommandFailure.INVALID, "--check judges changes to a repository. Name one, as with: --repo .");
+        }
+        if (check == null && !protect.isEmpty()) {
+            throw new CommandFailure(CommandFailure.INVALID, "--protect has no effect without --check.");
         }
         return new Submission(runFile().toString().getBytes(UTF_8), "--task", this::describe);
     }
@@ -128,11 +185,40 @@ final class TaskOptions {
                 .with("task", task)
                 .with("agents", List.of(agent))
                 .with("max_concurrent", count)
+                .withOptional("repository", repository == null ? null : repository(repository))
+                .withOptional("setup", setup == null ? null : shell("--setup", setup))
+                .withOptional(
+                        "synthesis",
+                        check == null
+                                ? null
+                                : JsonObject.empty()
+                                        .with("strategy", "verified")
+                                        .with("check", shell("--check", check))
+                                        .withOptional("protect", protect.isEmpty() ? null : protect))
                 .withOptional("network", network())
                 .withOptional(
                         "sandbox", image == null ? null : JsonObject.empty().with("image", image))
                 .withOptional("max_cost_usd", maxCost)
                 .withOptional("timeout_seconds", timeout == null ? null : timeout.toSeconds());
+    }
+
+    /** A folder that exists is meant before a hosted repository of the same name. */
+    private static JsonObject repository(String given) {
+        if (given.isEmpty()) {
+            throw new CommandFailure(
+                    CommandFailure.INVALID, "--repo is empty. Name a checkout, such as '.', or a hosted OWNER/NAME.");
+        }
+        boolean hosted =
+                (given.matches("\\w[\\w.-]*/[\\w.-]+") || given.contains(":")) && !Files.exists(Path.of(given));
+        return JsonObject.empty().with(hosted ? "name" : "path", given);
+    }
+
+    /** An empty check, as from a variable that is not set, would pass every patch. */
+    private static List<String> shell(String option, String script) {
+        if (script.isBlank()) {
+            throw new CommandFailure(CommandFailure.INVALID, option + " is empty. Give it a command.");
+        }
+        return List.of("sh", "-c", script);
     }
 
     private @Nullable JsonObject network() {

@@ -132,7 +132,10 @@ class CommandsTest {
             run --task t --agents 0         | not a whole number
             run --task t --timeout 0        | not a length of time
             run --task t --max-cost -1      | not an amount
-            run --task t --repo .           | Unknown option
+            run --task t --rope .           | Unknown option
+            run --task t --check true       | --repo .
+            run --task t --protect a        | without --check
+            run --task t --repo /absent     | is not a folder
             runs --since yesterday          | --since: 'yesterday' is not a time
             runs --config missing.yaml      | missing.yaml: no such file
             --config missing.yaml runs      | missing.yaml: no such file
@@ -280,6 +283,63 @@ class CommandsTest {
         } finally {
             process.destroyForcibly();
         }
+    }
+
+    @Test
+    void shouldUploadACheckoutAndSendTheBundleInItsPlace(@TempDir Path checkout) throws Exception {
+        gitInit(checkout);
+        api.on("POST /uploads", 201, "{'sha256':'abc'}");
+
+        Outcome outcome = conclave(
+                "run",
+                "--task",
+                "t",
+                "--repo",
+                checkout.toString(),
+                "--setup",
+                "npm ci",
+                "--check",
+                "npm test",
+                "--protect",
+                "t/**",
+                "--detach");
+
+        assertThat(outcome.status()).as(outcome.err()).isZero();
+        assertThat(new String(api.submitted, UTF_8).replace('"', '\'').replace(": ", ":"))
+                .contains(
+                        "'repository':{'bundle':'abc'}",
+                        "'setup':['sh','-c','npm ci']",
+                        "'strategy':'verified'",
+                        "'protect':['t/**']");
+    }
+
+    @Test
+    void shouldShowWhyEachAgentLostAndApplyOnlyChangesThatExist(@TempDir Path checkout) throws Exception {
+        gitInit(checkout);
+        String patch = "diff --git a/new b/new\nnew file mode 100644\n--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+hi\n";
+        api.on("GET /artifacts/p", 200, patch);
+        api.on("GET /runs/r1", 200, """
+        {'id':'r1','status':'succeeded','repository':{},'agents':[{'name':'b','status':'succeeded'},
+         {'name':'a','files_changed':['new'],'file_count':1,'lines_added':1,'artifacts':[{'name':'changes.patch','sha256':'p','bytes':%d}]}],
+         'result':{'winner':'a','standings':[{'agent':'a','outcome':'won','reason':'passed the check'},
+          {'agent':'b','outcome':'no_changes','reason':'changed nothing'}]}}""".formatted(patch.length()));
+
+        assertThat(conclave("show", "r1").out())
+                .containsPattern("a +won +1 file \\+1 -0 +passed")
+                .containsPattern("b +no changes +changed nothing")
+                .contains("conclave apply r1\n");
+        assertThat(conclave("diff", "r1", "b").err()).contains("b has left no changes", "These have changes: a.");
+        assertThat(conclave("diff", "r1", "c").status()).isEqualTo(2);
+        assertThat(conclave("apply", "r1", "--repo", checkout.toString()).out())
+                .contains("Applied the changes of a", "  new");
+        assertThat(checkout.resolve("new")).hasContent("hi");
+    }
+
+    private static void gitInit(Path folder) throws Exception {
+        assertThat(new ProcessBuilder("git", "init", "-q", folder.toString())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     private Outcome conclave(String... arguments) {

@@ -3,6 +3,7 @@ package dev.conclave.client;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,23 @@ public record Agent(
 
     /** A file that an agent left. {@link ConclaveClient#artifact} reads it. */
     public record Artifact(String name, String sha256, long bytes) {}
+
+    /** Its changes to the run's repository, unless it has none. */
+    public Optional<Artifact> patch() {
+        return artifacts.stream()
+                .filter(file -> file.name().equals("changes.patch") && file.bytes() > 0)
+                .findFirst();
+    }
+
+    /** The paths that it changed, or the first of very many. */
+    public List<String> filesChanged() {
+        return json.texts("files_changed");
+    }
+
+    /** The URLs of the pull requests that it opened. */
+    public List<String> pullRequests() {
+        return json.texts("pull_requests");
+    }
 
     static Agent from(JsonObject json) {
         JsonObject tokens = json.object("tokens").orElse(JsonObject.empty());

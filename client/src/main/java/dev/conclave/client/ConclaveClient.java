@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,6 +77,15 @@ public final class ConclaveClient {
     /** Submits a run file, YAML or JSON, in any encoding. It returns once the run is durable. */
     public Run submit(byte[] runFile) {
         return Run.from(http.post("/runs", "application/octet-stream", runFile));
+    }
+
+    /** Uploads a git bundle, and gives the SHA-256 by which a run file names it as {@code repository.bundle}. */
+    public String upload(Path bundle) throws IOException {
+        try (InputStream content = Files.newInputStream(bundle)) {
+            return http.post("/uploads", "application/octet-stream", content, Files.size(bundle))
+                    .text("sha256")
+                    .orElse("");
+        }
     }
 
     public Run run(String id) {

@@ -2,6 +2,7 @@ package dev.conclave.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -81,6 +82,10 @@ final class Http {
     }
 
     JsonObject post(String path, String contentType, byte[] content) {
+        return post(path, contentType, new ByteArrayInputStream(content), content.length);
+    }
+
+    JsonObject post(String path, String contentType, InputStream content, long bytes) {
         try {
             HttpURLConnection connection = connection(path, PATIENCE);
             connection.setRequestMethod("POST");
@@ -88,8 +93,8 @@ final class Http {
             connection.setRequestProperty("Content-Type", contentType);
             connection.setDoOutput(true);
             // Unless it streams, HttpURLConnection silently repeats a POST that got no reply: a second run.
-            connection.setFixedLengthStreamingMode(content.length);
-            send(content, connection.getOutputStream());
+            connection.setFixedLengthStreamingMode(bytes);
+            send(content, bytes, connection.getOutputStream());
             return read(body(connection));
         } catch (HttpRetryException e) {
             throw new ProblemException(e.responseCode(), JsonObject.empty());
@@ -119,17 +124,17 @@ final class Http {
         return connection;
     }
 
-    private static void send(byte[] content, OutputStream out) throws IOException {
+    private static void send(InputStream content, long bytes, OutputStream out) throws IOException {
         try (out) {
-            out.write(content);
+            content.transferTo(out);
         } catch (IOException e) {
-            if (content.length < LARGE_BODY_BYTES) {
+            if (bytes < LARGE_BODY_BYTES) {
                 throw e;
             }
             // A server hangs up on a body far past its limit, and its reply can then no longer be read.
             throw problem(
                     HttpURLConnection.HTTP_ENTITY_TOO_LARGE,
-                    "The server hung up on a request of " + content.length + " bytes. Send a smaller one.");
+                    "The server hung up on a request of " + bytes + " bytes. Send a smaller one.");
         }
     }
 

@@ -26,6 +26,29 @@ public record Result(
         int agentCount,
         int answered,
         JsonObject json) {
+    /**
+     * How one candidate fared under the verified strategy.
+     *
+     * @param outcome won, passed, flagged, failed_check, unchecked or no_changes
+     * @param check the synthesis agent that checked it
+     */
+    public record Standing(
+            String agent,
+            String outcome,
+            String reason,
+            @Nullable String check) {}
+
+    /** Best first. Empty under any other strategy. */
+    public List<Standing> standings() {
+        return json.objects("standings").stream()
+                .map(standing -> new Standing(
+                        standing.text("agent").orElse(""),
+                        standing.text("outcome").orElse(""),
+                        standing.text("reason").orElse(""),
+                        standing.text("check").orElse(null)))
+                .toList();
+    }
+
     static Result from(JsonObject json) {
         return new Result(
                 json.text("strategy").orElse(""),

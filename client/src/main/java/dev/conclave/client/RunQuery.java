@@ -39,6 +39,11 @@ public final class RunQuery {
         return with("started_by", submitter);
     }
 
+    /** Only runs on this hosted repository, given as {@code OWNER/NAME}. */
+    public RunQuery repository(String name) {
+        return with("repository", name);
+    }
+
     public RunQuery metadata(String key, String value) {
         return with("metadata." + key, value);
     }

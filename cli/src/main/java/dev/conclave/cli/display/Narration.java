@@ -54,7 +54,10 @@ record Narration(Kind kind, String text) {
             case "run.finished" -> new Narration(Kind.DETAIL, "run" + part(" ", detail, "status"));
             case "agent.started" -> started(event, detail);
             case "agent.finished" -> finished(detail);
-            case "synthesis.requested" -> new Narration(Kind.STEP, "weighing the answers");
+            case "agent.salvaged" -> new Narration(Kind.STEP, "stopped, with its changes kept");
+            case "synthesis.requested" ->
+                new Narration(detail.integer("round").orElse(1) == 1 ? Kind.STEP : Kind.DETAIL, "weighing the answers");
+            case "git", "github" -> forge(event.type(), detail);
             case "synthesis.completed" -> synthesis(detail);
             case "message" -> message(detail);
             case "egress" -> decision(address(detail), detail);
@@ -154,6 +157,23 @@ record Narration(Kind kind, String text) {
                                         .or(() -> detail.text("reason"))
                                         .orElse("done"))
                 : decision(call, detail);
+    }
+
+    private static Narration forge(String type, JsonObject detail) {
+        String call = type
+                + part(" ", detail, "operation")
+                + part(" ", detail, "repository")
+                + part(" ", detail, "target")
+                + detail.objects("refs").stream()
+                        .map(ref -> part(" ", ref, "name")
+                                + part(" ", ref, "new_commit").replaceFirst("(?<=^.{11}).*", ""))
+                        .collect(Collectors.joining());
+        if (!is(detail, "phase", "outcome") || is(detail, "decision", "denied")) {
+            return decision(call, detail);
+        }
+        return detail.text("pull_request_url")
+                .map(url -> new Narration(Kind.STEP, "opened " + url))
+                .orElseGet(() -> new Narration(Kind.DETAIL, call + part(": ", detail, "reason")));
     }
 
     private static Narration decision(String subject, JsonObject detail) {

@@ -71,12 +71,17 @@ public final class RunReport {
         if (result != null) {
             verdict(result);
         }
-        if (run.hasEnded() && (result == null || result.finalAnswer() == null)) {
+        if (run.hasEnded()
+                && (result == null
+                        || (result.finalAnswer() == null && result.standings().isEmpty()))) {
             run.agents().forEach(agent -> text("Answer of " + SafeText.line(agent.name()), agent.answer()));
         }
+        section("Standings", ChangesReport.standings(run, style));
         section("Agents", agentTable());
         section("Failures", failures());
         section("Denied hosts", deniedHosts());
+        section("Pull requests", ChangesReport.pullRequests(run));
+        section("Changes", ChangesReport.nextSteps(run));
         lines.add(headline(run, style));
         return lines;
     }
@@ -111,7 +116,7 @@ public final class RunReport {
     }
 
     private List<String> agentTable() {
-        var table = new Table("AGENT", "STATUS", "BACKEND", "MODEL", "TIME", "TOKENS", "COST", "ANSWER");
+        var table = new Table("AGENT", "STATUS", "BACKEND", "MODEL", "TIME", "TOKENS", "COST", "CHANGES", "ANSWER");
         for (Agent agent : run.allAgents()) {
             Duration duration = agent.duration();
             table.add(
@@ -123,6 +128,7 @@ public final class RunReport {
                     duration == null ? "" : Figures.duration(duration),
                     agent.tokens() == 0 ? "" : Figures.grouped(agent.tokens()),
                     agent.costUsd().signum() == 0 ? "" : Figures.money(agent.costUsd()),
+                    ChangesReport.sizeUnlessRanked(run, agent),
                     SafeText.line(Objects.requireNonNullElse(agent.answer(), ""), MAX_ANSWER_CELL));
         }
         return table.lines(style);
@@ -133,7 +139,7 @@ public final class RunReport {
         var names = new LinkedHashMap<Agent.Failure, List<String>>();
         for (Agent agent : run.allAgents()) {
             Agent.Failure failure = agent.failure();
-            if (failure != null) {
+            if (failure != null && !isExplained(agent, failure)) {
                 names.computeIfAbsent(failure, _ -> new ArrayList<>()).add(agent.name());
             }
         }
@@ -143,6 +149,16 @@ public final class RunReport {
             linesOf(failure.message()).forEach(line -> failures.add("  " + line));
         });
         return failures;
+    }
+
+    /** The standings say what became of a check, and the summary has what stopped the whole run. */
+    private boolean isExplained(Agent agent, Agent.Failure failure) {
+        Result result = run.result();
+        return result != null
+                && run.synthesisAgents().contains(agent)
+                && (result.standings().stream()
+                                .anyMatch(standing -> agent.name().equals(standing.check()))
+                        || result.summary().endsWith("\n" + failure.message()));
     }
 
     private List<String> deniedHosts() {

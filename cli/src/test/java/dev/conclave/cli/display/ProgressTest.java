@@ -93,7 +93,12 @@ class ProgressTest {
                 event(0, "a", "agent.finished", """
                         'agent_finished':{'status':'failed','failure':{'kind':'revoked','message':'x\\ny'}}"""),
                 event(0, null, "synthesis.completed", "'synthesis_completed':{'judges':[{}]}"),
-                event(0, null, "git", "'git':{'ref':'main'}"));
+                event(
+                        0,
+                        null,
+                        "git",
+                        "'git':{'operation':'push','repository':'a/b','refs':[{'name':'refs/heads/x','new_commit':'0123456789abcdef'}]}"),
+                event(0, null, "later", "'later':{'ref':'main'}"));
 
         assertThat(events.flatMap(event -> transcript.lines(event).stream()))
                 .containsExactly(
@@ -108,6 +113,7 @@ class ProgressTest {
                         "03:04:05.000 a   ✗ failed: revoked: x",
                         "03:04:05.000 a   ┊ y",
                         "03:04:05.000     ┊ synthesis asks for 1 more agent",
-                        "03:04:05.000     ┊ git {\"ref\":\"main\"}");
+                        "03:04:05.000     ┊ allowed git push a/b refs/heads/x 0123456789",
+                        "03:04:05.000     ┊ later {\"ref\":\"main\"}");
     }
 }
