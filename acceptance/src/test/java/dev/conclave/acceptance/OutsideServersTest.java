@@ -62,6 +62,8 @@ class OutsideServersTest {
                 assertThat(events.all().stream().map(Event::getType))
                         .contains("run.accepted", "agent.started", "message", "egress", "run.finished");
             }
+            assertThat(node.conclave("runs").exited(1).err()).contains("does not run run-api");
+            assertThat(node.conclave("stop").succeeded().out()).contains("has stopped");
             assertThat(centre.home().resolve("kafka")).doesNotExist();
             assertThat(centre.home().resolve("postgres")).doesNotExist();
         }

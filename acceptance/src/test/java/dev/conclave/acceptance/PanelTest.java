@@ -1,5 +1,8 @@
 package dev.conclave.acceptance;
 
+import java.nio.file.Files;
+import org.junit.jupiter.api.io.TempDir;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -40,6 +43,16 @@ class PanelTest {
         Waiting.patiently()
                 .untilAsserted(() ->
                         assertThat(server.containers()).doesNotContain(Api.texts(run.path("agents"), "/sandbox_id")));
+    }
+
+    @Test
+    void shouldLeaveTheJavaOptionsOfAnImageToItsAgent(@TempDir Path context) throws IOException {
+        Files.writeString(context.resolve("Dockerfile"), "FROM " + TestTools.image() + "\nENV JAVA_TOOL_OPTIONS=-XX:+UseG1GC\n");
+        Command.tool(context, "env", "DOCKER_BUILDKIT=0", "docker", "build", "--tag", "conclave-test-java", ".").succeeded();
+
+        String answer = api.answer(SharedServer.script("docker", "echo $JAVA_TOOL_OPTIONS") + "sandbox: {image: conclave-test-java}");
+
+        assertThat(answer).isEqualTo("-XX:+UseG1GC");
     }
 
     @Test

@@ -52,7 +52,7 @@ final class SharedServer implements AutoCloseable {
                   hosts: {%2$s: 127.0.0.1}
                 profiles:
                   default: {sandbox: {image: "%3$s"}, network: %4$s}
-                  docker: {sandbox: {backend: docker, image: "%3$s", memory_mb: 512}, network: %4$s}
+                  docker: {sandbox: {backend: docker, image: "%3$s", memory_mb: 512, may_use: {images: ["conclave-test-*"]}}, network: %4$s}
                   bubblewrap: {sandbox: {backend: bubblewrap}, network: %4$s}
                   root: {sandbox: {backend: docker, image: "%3$s", user: root}, network: %4$s}
                 """.formatted(provider.url(), SITE_HOST, Objects.requireNonNullElse(engine, "none"), network));

@@ -69,7 +69,9 @@ public final class LocalServer {
         }
         Optional<ServerRecord> server = find();
         server.ifPresent(running -> {
-            drain(running);
+            if (running.servesApi()) {
+ drain(running);
+}
             terminate(running);
         });
         return taken || server.isPresent();

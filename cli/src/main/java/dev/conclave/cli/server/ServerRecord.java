@@ -1,5 +1,7 @@
 package dev.conclave.cli.server;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.client.JsonObject;
@@ -18,11 +20,11 @@ public final class ServerRecord {
     private static final String FILE = "server.json";
 
     private final ProcessIdentity process;
-    private final URI url;
+    private final @Nullable URI url;
     private final boolean exitsWhenIdle;
     private final Fingerprint fingerprint;
 
-    ServerRecord(ProcessIdentity process, URI url, boolean exitsWhenIdle, Fingerprint fingerprint) {
+    ServerRecord(ProcessIdentity process, @Nullable URI url, boolean exitsWhenIdle, Fingerprint fingerprint) {
         this.process = process;
         this.url = url;
         this.exitsWhenIdle = exitsWhenIdle;
@@ -32,10 +34,11 @@ public final class ServerRecord {
     /**
      * Records this process as the home's server. Call it once the server is healthy, while holding the home's lock.
      *
+     * @param url where it serves the API; null if it runs only other services
      * @param files those that its configuration depends on, existing or not; the first is the configuration file
      * @param variables the names of the environment variables that its configuration depends on
      */
-    public static void announce(Path home, URI url, boolean exitsWhenIdle, List<Path> files, Set<String> variables) {
+    public static void announce(Path home, @Nullable URI url, boolean exitsWhenIdle, List<Path> files, Set<String> variables) {
         ProcessIdentity self = ProcessIdentity.of(ProcessHandle.current().pid())
                 .orElseThrow(() -> new ServerException("Could not find the start time of this process."));
         new ServerRecord(self, url, exitsWhenIdle, Fingerprint.take(files, variables, System.getenv())).write(home);
@@ -62,8 +65,16 @@ public final class ServerRecord {
         }
     }
 
+    /** Where it serves the API. A command that needs one fails here when the server has none. */
     public URI url() {
+        if (url == null) {
+            throw new ServerException("The server of this home (pid " + pid() + ") does not run run-api. Set CONCLAVE_URL to the one that does.");
+        }
         return url;
+    }
+
+    boolean servesApi() {
+        return url != null;
     }
 
     public long pid() {
@@ -85,7 +96,7 @@ public final class ServerRecord {
 
     void write(Path home) {
         JsonObject json = JsonObject.empty()
-                .with("url", url.toString())
+                .with("url", url == null ? "" : url.toString())
                 .with("pid", process.pid())
                 .with("start_time", process.startTime())
                 .with("exits_when_idle", exitsWhenIdle)
@@ -107,7 +118,7 @@ public final class ServerRecord {
         return new ServerRecord(
                 new ProcessIdentity(
                         json.whole("pid").orElse(0L), json.text("start_time").orElse("")),
-                URI.create(json.text("url").orElse("")),
+                json.text("url").filter(text -> !text.isEmpty()).map(URI::create).orElse(null),
                 json.flag("exits_when_idle").orElse(false),
                 new Fingerprint(
                         json.texts("files").stream().map(Path::of).toList(),

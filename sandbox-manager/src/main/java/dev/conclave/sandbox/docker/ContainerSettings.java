@@ -27,6 +27,9 @@ record ContainerSettings(Machine machine, Launch launch, AgentClis clis) {
 
     private static final double FEWEST_CPUS = 0.01;
 
+    /** An image sets these for its own Java. The worker's would obey them too, so they reach the agent by another name. */
+    private static final List<String> JVM_OPTIONS = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
     Account user() {
         return launch.asRoot() ? Account.ROOT : machine.server().forAgents();
     }
@@ -39,6 +42,12 @@ record ContainerSettings(Machine machine, Launch launch, AgentClis clis) {
                 "PATH",
                 Stream.concat(Stream.of(valueIn(ofImage, "PATH").orElse(SearchPath.USUAL)), clis.folders().stream())
                         .collect(Collectors.joining(":")));
+        for (String name : JVM_OPTIONS) {
+            valueIn(ofImage, name).ifPresent(value -> {
+                variables.put(name, "");
+                variables.put("CONCLAVE_IMAGE_" + name, value);
+            });
+        }
         variables.putAll(launch.environment());
         return variables.entrySet().stream()
                 .map(variable -> variable.getKey() + "=" + variable.getValue())

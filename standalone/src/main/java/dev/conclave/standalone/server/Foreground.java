@@ -59,8 +59,7 @@ public final class Foreground {
             if (api.isPresent()) {
                 serveApi(api.get(), server.configuration(), home, idleExit);
             } else {
-                LOG.info("Serving {}", plan.services.stream().map(Service::name).toList());
-                signalled.await();
+                serveWithoutApi(plan, home);
             }
             LOG.info("Stopping");
         } catch (ExecutionException | IOException e) {
@@ -84,6 +83,16 @@ public final class Foreground {
             LOG.info("Serving at {} from {}", api.url(), home.root());
             awaitUnlessSignalled(
                     () -> idleExit != null && api.idleFor().compareTo(idleExit) >= 0, Duration.ofMillis(500));
+        } finally {
+            ServerRecord.withdraw(home.root());
+        }
+    }
+
+    private void serveWithoutApi(ServerPlan plan, Home home) throws InterruptedException {
+        ServerRecord.announce(home.root(), null, false, plan.configuration.files(), plan.configuration.variablesRead());
+        try {
+            LOG.info("Serving {}", plan.services.stream().map(Service::name).toList());
+            signalled.await();
         } finally {
             ServerRecord.withdraw(home.root());
         }

@@ -1,5 +1,7 @@
 package dev.conclave.worker.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,8 +12,16 @@ import java.util.Map;
  * @param inherited the worker's variables without those that are only for it, the token among them
  */
 public record Sandbox(Path sockets, String token, Path workspace, Path state, Map<String, String> inherited) {
+    /** Before the name of an image's variable that is for the agent, and that the worker's own JVM must not see. */
+    private static final String SET_ASIDE = "CONCLAVE_IMAGE_";
+
     public static Sandbox of(Map<String, String> environment) {
         var rest = new HashMap<>(environment);
+        for (String name : environment.keySet()) {
+            if (name.startsWith(SET_ASIDE)) {
+                rest.put(name.substring(SET_ASIDE.length()), requireNonNull(rest.remove(name)));
+            }
+        }
         return new Sandbox(
                 FileNames.of(take(rest, "CONCLAVE_SOCKETS")),
                 take(rest, "CONCLAVE_SANDBOX_TOKEN"),
