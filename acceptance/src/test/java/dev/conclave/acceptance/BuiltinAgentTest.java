@@ -54,9 +54,6 @@ class BuiltinAgentTest {
 
     @Test
     void shouldSubmitAFormWithChromiumInASandbox(SharedServer server) {
-        assumeTrue(
-                Files.exists(TestTools.nodeModules().resolve("playwright-core")),
-                "This test needs playwright-core among the test tools.");
         String form = server.site.serve("/order-form", "text/html", """
                 <title>Order</title><img src="https://tracker.example.test/pixel.png">
                 <form method=post action=/order><input name=item><button>Buy</button></form>""".getBytes(UTF_8));

@@ -36,9 +36,6 @@ class BrowserTest {
     @Test
     void shouldFillInAFormBehindTheProxy() throws Exception {
         String path = System.getenv("CONCLAVE_TEST_TOOLS") + "/node_modules/.bin:" + System.getenv("PATH");
-        assumeTrue(
-                Stream.of(path.split(":")).anyMatch(bin -> Files.exists(Path.of(bin, "playwright-core"))),
-                "This test needs playwright-core among the test tools.");
         List<ProcessHandle> before = ProcessHandle.current().descendants().toList();
         List<ProcessHandle> started;
         try (var gateway = new StandInGateway();
