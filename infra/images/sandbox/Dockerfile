@@ -6,7 +6,7 @@ FROM ${BASE}
 RUN mkdir -p /usr/share/man/man1 \
     && apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        ca-certificates curl default-jdk-headless gh git jq make maven nodejs npm procps \
+        ca-certificates curl default-jdk-headless gh git git-lfs jq make maven nodejs npm procps \
         python-is-python3 python3 python3-pip python3-venv ripgrep unzip \
     && rm -rf /var/lib/apt/lists/*
 

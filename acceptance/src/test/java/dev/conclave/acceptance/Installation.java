@@ -38,7 +38,8 @@ final class Installation implements AutoCloseable {
         environment.put("JAVA_HOME", System.getProperty("java.home"));
         environment.put("CONCLAVE_HOME", home().toString());
         environment.put("DOCKER_HOST", "unix://" + folder.resolve("no-engine.sock"));
-        environment.put("CONCLAVE_JAVA_OPTIONS", coverageAgent());
+        // A test's server ends before the optimising compiler has paid for its share of the cores.
+ environment.put("CONCLAVE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 " + coverageAgent());
     }
 
     void configure(String configuration) throws IOException {

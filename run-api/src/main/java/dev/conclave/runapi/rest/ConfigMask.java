@@ -23,23 +23,26 @@ final class ConfigMask {
     private static final List<String> PLAIN = List.of(
             "server.port|bind|socket_folder",
             "blobs.folder",
-            "kafka.bootstrap_servers|topic_prefix|port",
+            "kafka.bootstrap_servers|topic_prefix|port|profiles",
+ "git.repo_auth|max_push_bytes",
+ "git.auth.*.type|app_id",
             "database.user",
             "logging.level|format|output",
             "audit.model_bodies|bind|port|retention_days",
             "default_model|limits",
-            "sandbox.slots|warm",
+            "sandbox.slots",
             "providers.*.api",
             "models.*.provider|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",
             "gateway.hosts|no_proxy|ca_file|silence_seconds|lease_seconds|fetch_seconds",
-            "profiles.*.sandbox|limits|network|apis|tools|provider_tools",
+            "profiles.*.sandbox|limits|network|apis|tools|provider_tools|git",
             "profiles.*.agents.*.driver|environment|model|role|max_turns|temperature|max_tokens|tools|working_directory|output");
 
     private static final List<String> URLS = List.of(
             "database|schema_registry|audit.url",
             "providers|apis.*.base_url",
             "web_search.base_url",
+ "git.url|api_url",
             "gateway.parent_proxy");
 
     private ConfigMask() {}
