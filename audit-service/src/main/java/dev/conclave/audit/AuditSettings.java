@@ -27,6 +27,8 @@ public record AuditSettings(
         if (bind.isAnyLocalAddress() && !url.isPresent()) {
             url.problem("is required when audit.bind is every address; say where run-api reaches this service");
         }
+        // The gateway acts on this one. It is read here so that it is a known key, and checked with the others.
+        var _ = audit.get("model_bodies").flag(false);
         Value keyFile = audit.get("key_file");
         Optional<Path> key = Configuration.path(keyFile);
         key.filter(file -> !Files.isRegularFile(file))

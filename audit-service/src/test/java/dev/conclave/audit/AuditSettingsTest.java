@@ -41,7 +41,7 @@ class AuditSettingsTest {
             {port: 70000}          | audit.port
             {key_file: absent.pem} | absent.pem does not exist
             {retention_days: 0}    | audit.retention_days
-            {model_bodies: true}   | model_bodies
+            {model_bodies: some}   | model_bodies
             """)
     void shouldRefuse(String section, String message) {
         assertThatThrownBy(() -> read(section))

@@ -19,6 +19,8 @@ import dev.conclave.kit.config.Home;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.schemas.Artifact;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.LargeValue;
 import dev.conclave.testing.SharedServers;
 import dev.conclave.testing.TestPlatform;
 import java.io.IOException;
@@ -59,6 +61,23 @@ class RetentionTest {
     void stop() throws Exception {
         audit.close();
         platform.close();
+    }
+
+    @Test
+    void shouldVerifyAModelsBodyAndRemoveItWithItsRun() throws IOException {
+        Artifact body = blob("what the model replied", OLD);
+        Event call = at(OLD, Samples.modelCall("asked", "model", "0.1"));
+        call.getModel().setBody(new LargeValue("what", body.getSha256(), body.getBytes()));
+        audit.store(call);
+        assertThat(audit.json("/audit/verify").get("blobs").asInt()).isEqualTo(1);
+
+        audit.store(at(OLD, finished("asked")));
+
+        await().untilAsserted(() -> {
+            sweep();
+            assertThat(platform.blobs().find(body.getSha256())).isEmpty();
+        });
+        assertThat(audit.json("/audit/verify").get("ok").asBoolean()).isTrue();
     }
 
     @Test

@@ -12,6 +12,7 @@ import dev.conclave.gateway.git.mirror.Mirrors;
 import dev.conclave.gateway.git.wire.GitRoute;
 import dev.conclave.gateway.git.wire.GitSetup;
 import dev.conclave.gateway.github.GitHubRoute;
+import dev.conclave.gateway.models.ModelBodies;
 import dev.conclave.gateway.models.ModelBroker;
 import dev.conclave.gateway.policy.Destination;
 import dev.conclave.gateway.policy.HostPolicy;
@@ -163,8 +164,7 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Router router(
-            GatewaySettings settings,
+    Router router(Platform platform, GatewaySettings settings,
             Checkpoint checkpoint,
             Dialer dialer,
             Upstreams upstreams,
@@ -180,7 +180,7 @@ public final class GatewayApplication {
                 github,
                 Map.of(
                         "/v1/",
-                        new ModelBroker(settings.catalog(), budget, trail, upstreams, scrubber),
+                        new ModelBroker(settings.catalog(), budget, trail, upstreams, scrubber, ModelBodies.of(platform, scrubber)),
                         "/apis/",
                         new ApiBroker(settings.apis(), upstreams, trail, scrubber),
                         "/tools/web_search",

@@ -31,12 +31,13 @@ public final class Retention {
                     or max(time_ms) < :cutoff and (bool_or(type in ('run.finished', 'run.rejected')) or min(seq) > 1))
             """;
 
-    /** Only the blobs of messages may go. run-api keeps runs for good, and with them the blobs of the other events. */
+    /** Only the blobs of messages and model calls may go. run-api keeps runs for good, and with them all others. */
     private static final String REMOVE = """
             with gone as (delete from events where run_id = ? and seq <= ? returning type, blobs),
             noted as (
                 insert into orphaned_blobs (sha256, keep)
-                select sha256, bool_or(type <> 'message') from gone, unnest(blobs) as sha256 group by sha256
+                select sha256, bool_or(type not in ('message', 'model.requested', 'model.completed'))
+                from gone, unnest(blobs) as sha256 group by sha256
                 on conflict (sha256) do update set keep = orphaned_blobs.keep or excluded.keep)
             select count(*) > 0 from gone
             """;

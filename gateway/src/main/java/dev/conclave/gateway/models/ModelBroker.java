@@ -39,8 +39,13 @@ public final class ModelBroker implements Route {
     private final Budget budget;
     private final Trail trail;
     private final ModelRelay relay;
+    private final ModelBodies bodies;
 
-    public ModelBroker(Catalog catalog, Budget budget, Trail trail, Upstreams upstreams, Scrubber scrubber) {
+    
+
+    public ModelBroker(
+            Catalog catalog, Budget budget, Trail trail, Upstreams upstreams, Scrubber scrubber, ModelBodies bodies) {
+        this.bodies = bodies;
         this.catalog = catalog;
         this.budget = budget;
         this.trail = trail;
@@ -58,7 +63,7 @@ public final class ModelBroker implements Route {
             throw refusal;
         }
         try (OpenCall call = admitted.call()) {
-            call.announce();
+            call.announce(admitted.prompt());
             relay.relay(exchange, admitted.provider(), admitted.prompt(), call);
         }
     }
@@ -125,7 +130,7 @@ public final class ModelBroker implements Route {
             String lowered = "lowered the output limit from " + output + " to " + granted + " tokens, for the budget";
             facts.setReason(facts.getReason() == null ? lowered : facts.getReason() + "; " + lowered);
         }
-        return new Admitted(provider, prompt, new OpenCall(claim, facts, price, trail, budget));
+        return new Admitted(provider, prompt, new OpenCall(claim, facts, price, trail, budget, bodies));
     }
 
     private Provider providerOf(Prompt prompt) throws Refusal {

@@ -54,6 +54,7 @@ final class ModelRelay {
                 return;
             }
             byte[] body = scrubber.scrub(reply.readAll(MAX_REPLY_BYTES));
+            call.received(body);
             if (billed) {
                 meter.seeWhole(body);
                 call.conclude(meter, null);
@@ -77,6 +78,7 @@ final class ModelRelay {
         var events = new EventStream(reply.decodedBody(), MAX_REPLY_BYTES);
         for (byte[] event = events.next(); event.length > 0; event = events.next()) {
             byte[] clean = scrubber.scrub(event);
+            call.received(clean);
             Meter.Kind kind = meter.seeEvent(EventStream.dataOf(clean));
             if (kind == Meter.Kind.LAST) {
                 call.conclude(meter, null);

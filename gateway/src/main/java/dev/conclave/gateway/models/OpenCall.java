@@ -25,22 +25,33 @@ final class OpenCall implements AutoCloseable {
     private final Optional<Price> price;
     private final Trail trail;
     private final Budget budget;
+    private final ModelBodies bodies;
+    private final ModelBodies.Recording reply;
     private final long start = System.nanoTime();
     private boolean concluded;
 
     private BigDecimal cost = BigDecimal.ZERO;
     private @Nullable Event unpublished;
 
-    OpenCall(Claim claim, ModelCall.Builder facts, Optional<Price> price, Trail trail, Budget budget) {
+    OpenCall(
+            Claim claim,
+            ModelCall.Builder facts,
+            Optional<Price> price,
+            Trail trail,
+            Budget budget,
+            ModelBodies bodies) {
         this.claim = claim;
         this.facts = facts;
         this.price = price;
         this.trail = trail;
         this.budget = budget;
+        this.bodies = bodies;
+        reply = bodies.recordReply();
     }
 
-    void announce() throws Refusal {
+    void announce(Prompt prompt) throws Refusal {
         try {
+            facts.setBody(bodies.keepRequest(prompt));
             trail.decide(trail.event(claim.attempt(), EventTypes.MODEL_REQUESTED, facts.build()));
         } catch (Refusal unrecorded) {
             concludeFree(unrecorded.reason());
@@ -50,6 +61,11 @@ final class OpenCall implements AutoCloseable {
 
     void answered(int status) {
         facts.setStatus(status);
+    }
+
+    /** The reply's body, or its next event. */
+    void received(byte[] piece) {
+        reply.add(piece);
     }
 
     /** The provider did no work that it bills. */
@@ -86,6 +102,7 @@ final class OpenCall implements AutoCloseable {
                         .orElse(null))
                 .setEstimated(estimated)
                 .setReason(reason)
+                .setBody(reply.finish())
                 .setDurationMs(Duration.ofNanos(System.nanoTime() - start).toMillis());
         Event outcome = trail.event(claim.attempt(), EventTypes.MODEL_COMPLETED, facts.build());
         unpublished = trail.tryToConclude(outcome) ? null : outcome;
