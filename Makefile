@@ -24,6 +24,7 @@ test:
 	@infra/scripts/setup test
 ifndef MODULE
 	shellcheck $(SCRIPTS)
+	sha256sum --check --quiet infra/released-migrations.sha256
 	$(MVN) --quiet clean spotless:check
 endif
 	infra/scripts/with-engine env $(MVN) -Plint,coverage verify $(SCOPE)

@@ -1,5 +1,7 @@
 package dev.conclave.acceptance;
 
+import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.testing.models.ModelRequest;
@@ -33,6 +35,22 @@ class BudgetTest {
         assertThat(run.at("/result/final_answer").asString()).isEqualTo("enough");
         assertThat(run.path("cost_usd").decimalValue()).isBetween(new BigDecimal("0.20"), new BigDecimal("0.25"));
         assertThat(run.path("cost_complete").asBoolean()).isTrue();
+    }
+
+    @Test
+    void shouldKeepThePatchOfAnAgentThatRanOutOfMoney(SharedServer server) {
+        server.provider.script(BudgetTest::anotherToolCall);
+        String spend = """
+                echo hi > note
+                while :; do
+                  curl -so /dev/null $CONCLAVE_GATEWAY/v1/messages -d '{"model": "claude-x", "max_tokens": 9000}'
+                done""";
+
+        JsonNode run = server.api.run(SharedServer.script("bubblewrap", spend)
+                + "max_cost_usd: 0.1\nfiles: {readme: text}\nsynthesis: {check: [test, -f, note]}");
+
+        assertThat(run.at("/agents/0/failure/kind").asString()).isEqualTo("budget");
+        assertThat(Api.texts(run.at("/agents/0/files_changed"), "")).containsExactly("note");
     }
 
     /** Uses $0.05 of output, or as much of that as the request's limit allows. */

@@ -2,12 +2,10 @@ package dev.conclave.acceptance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.conclave.testing.TestTools;
 import dev.conclave.testing.models.ModelRequest;
 import dev.conclave.testing.models.Reply;
-import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -78,6 +76,11 @@ class BuiltinAgentTest {
         assertThat(run.at("/agents/0/answer").asString("")).as("%s", run).contains("Ordered item=teapot");
         assertThat(Api.texts(run.path("denied_hosts"), "")).containsExactly("tracker.example.test");
         assertThat(run.at("/agents/0/artifacts/0/name").asString()).isEqualTo("screenshot-1.png");
+        assertThat(server.api
+                        .events(run.path("id").asString(), "tool=browser")
+                        .getLast()
+                        .path("artifacts"))
+                .isEqualTo(run.at("/agents/0/artifacts"));
         assertThat(server.api.events(run.path("id").asString(), "tool=browser").toString())
                 .contains(form, run.at("/agents/0/artifacts/0/sha256").asString());
     }

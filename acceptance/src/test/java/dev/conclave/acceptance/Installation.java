@@ -39,7 +39,7 @@ final class Installation implements AutoCloseable {
         environment.put("CONCLAVE_HOME", home().toString());
         environment.put("DOCKER_HOST", "unix://" + folder.resolve("no-engine.sock"));
         // A test's server ends before the optimising compiler has paid for its share of the cores.
- environment.put("CONCLAVE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 " + coverageAgent());
+        environment.put("CONCLAVE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 " + coverageAgent());
     }
 
     void configure(String configuration) throws IOException {

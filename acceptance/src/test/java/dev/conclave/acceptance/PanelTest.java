@@ -1,18 +1,17 @@
 package dev.conclave.acceptance;
 
-import java.nio.file.Files;
-import org.junit.jupiter.api.io.TempDir;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.testing.TestTools;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
@@ -47,10 +46,13 @@ class PanelTest {
 
     @Test
     void shouldLeaveTheJavaOptionsOfAnImageToItsAgent(@TempDir Path context) throws IOException {
-        Files.writeString(context.resolve("Dockerfile"), "FROM " + TestTools.image() + "\nENV JAVA_TOOL_OPTIONS=-XX:+UseG1GC\n");
-        Command.tool(context, "env", "DOCKER_BUILDKIT=0", "docker", "build", "--tag", "conclave-test-java", ".").succeeded();
+        Files.writeString(
+                context.resolve("Dockerfile"), "FROM " + TestTools.image() + "\nENV JAVA_TOOL_OPTIONS=-XX:+UseG1GC\n");
+        Command.tool(context, "env", "DOCKER_BUILDKIT=0", "docker", "build", "--tag", "conclave-test-java", ".")
+                .succeeded();
 
-        String answer = api.answer(SharedServer.script("docker", "echo $JAVA_TOOL_OPTIONS") + "sandbox: {image: conclave-test-java}");
+        String answer = api.answer(
+                SharedServer.script("docker", "echo $JAVA_TOOL_OPTIONS") + "sandbox: {image: conclave-test-java}");
 
         assertThat(answer).isEqualTo("-XX:+UseG1GC");
     }

@@ -95,7 +95,7 @@ public final class Samples {
                 .setName(model)
                 .setRoute("/v1/messages")
                 .setDecision("allowed")
-                .setTokens(dev.conclave.schemas.Tokens.newBuilder()
+                .setTokens(dev.conclave.schemas.TokenCounts.newBuilder()
                         .setInput(10)
                         .setOutput(3)
                         .build())

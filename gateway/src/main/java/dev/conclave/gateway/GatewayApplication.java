@@ -164,7 +164,9 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Router router(Platform platform, GatewaySettings settings,
+    Router router(
+            Platform platform,
+            GatewaySettings settings,
             Checkpoint checkpoint,
             Dialer dialer,
             Upstreams upstreams,
@@ -180,7 +182,13 @@ public final class GatewayApplication {
                 github,
                 Map.of(
                         "/v1/",
-                        new ModelBroker(settings.catalog(), budget, trail, upstreams, scrubber, ModelBodies.of(platform, scrubber)),
+                        new ModelBroker(
+                                settings.catalog(),
+                                budget,
+                                trail,
+                                upstreams,
+                                scrubber,
+                                ModelBodies.of(platform, scrubber)),
                         "/apis/",
                         new ApiBroker(settings.apis(), upstreams, trail, scrubber),
                         "/tools/web_search",

@@ -3,15 +3,6 @@ package dev.conclave.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.conclave.gateway.admission.Callers;
-import dev.conclave.gateway.admission.Listener;
-import dev.conclave.gateway.budget.Budget;
-import dev.conclave.gateway.models.ModelBodies;
-import dev.conclave.gateway.models.ModelBroker;
-import dev.conclave.gateway.secrets.Scrubber;
-import dev.conclave.gateway.trail.Trail;
-import dev.conclave.gateway.upstream.Upstreams;
-import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.LargeValue;
 import dev.conclave.testing.models.Reply;
@@ -32,32 +23,32 @@ class ModelBodiesTest {
                         providers: {anthropic: {base_url: "%s", api_key: %s}}
                         audit: {model_bodies: %s, retention_days: "${ONLY_THE_AUDIT_SERVICE_HAS_THIS}"}
                         """.formatted(provider.url(), KEY, asked))) {
-                for (boolean stream : List.of(false, true)) {
-                    Agent agent = gateway.agent(TestGateway.policy("private"));
+            for (boolean stream : List.of(false, true)) {
+                Agent agent = gateway.agent(TestGateway.policy("private"));
 
-                    String reply = agent.post(
-                                    "/v1/messages",
-                                    "{'model':'claude-test','system':'" + KEY + "','stream':" + stream + "}")
-                            .body();
+                String reply = agent.post(
+                                "/v1/messages",
+                                "{'model':'claude-test','system':'" + KEY + "','stream':" + stream + "}")
+                        .body();
 
-                    LargeValue sent =
-                            agent.await(EventTypes.MODEL_REQUESTED).getModel().getBody();
-                    LargeValue got =
-                            agent.await(EventTypes.MODEL_COMPLETED).getModel().getBody();
-                    if (asked) {
-                        assertThat(text(gateway, sent))
-                                .contains("claude-test", "[redacted]")
-                                .doesNotContain(KEY);
-                        assertThat(sent.getPreview()).doesNotContain(KEY);
-                        assertThat(text(gateway, got))
-                                .isEqualTo(reply)
-                                .contains("the answer")
-                                .doesNotContain(KEY);
-                    } else {
-                        assertThat(Arrays.asList(sent, got)).containsOnlyNulls();
-                        assertThat(gateway.platform.platform().blobFolder()).isEmptyDirectory();
-                    }
+                LargeValue sent =
+                        agent.await(EventTypes.MODEL_REQUESTED).getModel().getBody();
+                LargeValue got =
+                        agent.await(EventTypes.MODEL_COMPLETED).getModel().getBody();
+                if (asked) {
+                    assertThat(text(gateway, sent))
+                            .contains("claude-test", "[redacted]")
+                            .doesNotContain(KEY);
+                    assertThat(sent.getPreview()).doesNotContain(KEY);
+                    assertThat(text(gateway, got))
+                            .isEqualTo(reply)
+                            .contains("the answer")
+                            .doesNotContain(KEY);
+                } else {
+                    assertThat(Arrays.asList(sent, got)).containsOnlyNulls();
+                    assertThat(gateway.platform.platform().blobFolder()).isEmptyDirectory();
                 }
+            }
         }
     }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Heartbeat;
 import dev.conclave.schemas.ModelCall;
-import dev.conclave.schemas.Tokens;
+import dev.conclave.schemas.TokenCounts;
 import dev.conclave.schemas.Topics;
 import dev.conclave.testing.models.Reply;
 import dev.conclave.testing.models.ScriptedProvider;
@@ -80,7 +80,7 @@ class ModelsTest {
         assertThat(agent.events(EventTypes.MODEL_COMPLETED).getFirst().getModel())
                 .returns(agent.await(EventTypes.MODEL_REQUESTED).getModel().getRequestId(), ModelCall::getRequestId)
                 .returns(model, ModelCall::getName)
-                .returns(new Tokens(1000L, 200L, 5000L, 0L), ModelCall::getTokens)
+                .returns(new TokenCounts(1000L, 200L, 5000L, 0L), ModelCall::getTokens)
                 .returns("0.0075", ModelCall::getCostUsd)
                 .returns(200, ModelCall::getStatus)
                 .returns(false, ModelCall::getEstimated);

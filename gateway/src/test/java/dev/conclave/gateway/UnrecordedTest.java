@@ -47,7 +47,7 @@ class UnrecordedTest {
             ForgeClient forge = gateway.bean(ForgeClient.class);
             ForgeLedger ledger = gateway.bean(ForgeLedger.class);
             Router router = gateway.bean(GatewayApplication.class)
-                    .router(
+                    .router(gateway.platform.platform(), 
                             gateway.bean(GatewaySettings.class),
                             gateway.bean(Checkpoint.class),
                             gateway.bean(Dialer.class),

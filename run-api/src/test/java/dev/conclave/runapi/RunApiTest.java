@@ -24,7 +24,7 @@ import dev.conclave.schemas.ModelCall;
 import dev.conclave.schemas.RunRequest;
 import dev.conclave.schemas.RunResult;
 import dev.conclave.schemas.SynthesisCompleted;
-import dev.conclave.schemas.Tokens;
+import dev.conclave.schemas.TokenCounts;
 import dev.conclave.schemas.ToolCall;
 import dev.conclave.schemas.Topics;
 import dev.conclave.testing.TopicProbe;
@@ -514,7 +514,7 @@ class RunApiTest {
                 .setRoute("/v1/messages")
                 .setDecision(denial == null ? "allowed" : "denied")
                 .setDenial(denial)
-                .setTokens(Tokens.newBuilder().setInput(100).build())
+                .setTokens(TokenCounts.newBuilder().setInput(100).build())
                 .setCostUsd("0.130")
                 .build());
         stage.platform.publish(event);

@@ -70,8 +70,8 @@ public final class LocalServer {
         Optional<ServerRecord> server = find();
         server.ifPresent(running -> {
             if (running.servesApi()) {
- drain(running);
-}
+                drain(running);
+            }
             terminate(running);
         });
         return taken || server.isPresent();

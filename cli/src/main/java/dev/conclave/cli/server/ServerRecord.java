@@ -1,7 +1,5 @@
 package dev.conclave.cli.server;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.client.JsonObject;
@@ -14,6 +12,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a running server leaves in {@code server.json}, so that commands find it and know what it was started with. */
 public final class ServerRecord {
@@ -38,7 +37,8 @@ public final class ServerRecord {
      * @param files those that its configuration depends on, existing or not; the first is the configuration file
      * @param variables the names of the environment variables that its configuration depends on
      */
-    public static void announce(Path home, @Nullable URI url, boolean exitsWhenIdle, List<Path> files, Set<String> variables) {
+    public static void announce(
+            Path home, @Nullable URI url, boolean exitsWhenIdle, List<Path> files, Set<String> variables) {
         ProcessIdentity self = ProcessIdentity.of(ProcessHandle.current().pid())
                 .orElseThrow(() -> new ServerException("Could not find the start time of this process."));
         new ServerRecord(self, url, exitsWhenIdle, Fingerprint.take(files, variables, System.getenv())).write(home);
@@ -68,7 +68,8 @@ public final class ServerRecord {
     /** Where it serves the API. A command that needs one fails here when the server has none. */
     public URI url() {
         if (url == null) {
-            throw new ServerException("The server of this home (pid " + pid() + ") does not run run-api. Set CONCLAVE_URL to the one that does.");
+            throw new ServerException("The server of this home (pid " + pid()
+                    + ") does not run run-api. Set CONCLAVE_URL to the one that does.");
         }
         return url;
     }
@@ -118,7 +119,10 @@ public final class ServerRecord {
         return new ServerRecord(
                 new ProcessIdentity(
                         json.whole("pid").orElse(0L), json.text("start_time").orElse("")),
-                json.text("url").filter(text -> !text.isEmpty()).map(URI::create).orElse(null),
+                json.text("url")
+                        .filter(text -> !text.isEmpty())
+                        .map(URI::create)
+                        .orElse(null),
                 json.flag("exits_when_idle").orElse(false),
                 new Fingerprint(
                         json.texts("files").stream().map(Path::of).toList(),

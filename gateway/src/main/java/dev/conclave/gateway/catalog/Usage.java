@@ -1,6 +1,6 @@
 package dev.conclave.gateway.catalog;
 
-import dev.conclave.schemas.Tokens;
+import dev.conclave.schemas.TokenCounts;
 
 /**
  * What a call used, in classes that do not overlap.
@@ -29,8 +29,8 @@ public record Usage(long input, long output, long cacheRead, long cacheWrite, lo
                 searches + more.searches);
     }
 
-    public Tokens tokens() {
-        return Tokens.newBuilder()
+    public TokenCounts tokens() {
+        return TokenCounts.newBuilder()
                 .setInput(input)
                 .setOutput(output)
                 .setCacheRead(cacheRead)

@@ -41,8 +41,6 @@ public final class ModelBroker implements Route {
     private final ModelRelay relay;
     private final ModelBodies bodies;
 
-    
-
     public ModelBroker(
             Catalog catalog, Budget budget, Trail trail, Upstreams upstreams, Scrubber scrubber, ModelBodies bodies) {
         this.bodies = bodies;

@@ -19,7 +19,7 @@ import dev.conclave.schemas.Changes;
 import dev.conclave.schemas.Failure;
 import dev.conclave.schemas.Result;
 import dev.conclave.schemas.RunResult;
-import dev.conclave.schemas.Tokens;
+import dev.conclave.schemas.TokenCounts;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -151,7 +151,7 @@ public final class Reports {
                 .setModel(agent.outline().model())
                 .setProvider(usage.provider())
                 .setEnvironment(agent.outline().backend() == null ? AgentSettings.LOCAL : AgentSettings.SANDBOX)
-                .setTokens(Tokens.newBuilder()
+                .setTokens(TokenCounts.newBuilder()
                         .setInput(usage.input())
                         .setOutput(usage.output())
                         .setCacheRead(usage.cacheRead())

@@ -24,8 +24,8 @@ final class ConfigMask {
             "server.port|bind|socket_folder",
             "blobs.folder",
             "kafka.bootstrap_servers|topic_prefix|port|profiles",
- "git.repo_auth|max_push_bytes",
- "git.auth.*.type|app_id",
+            "git.repo_auth|max_push_bytes",
+            "git.auth.*.type|app_id",
             "database.user",
             "logging.level|format|output",
             "audit.model_bodies|bind|port|retention_days",
@@ -42,7 +42,7 @@ final class ConfigMask {
             "database|schema_registry|audit.url",
             "providers|apis.*.base_url",
             "web_search.base_url",
- "git.url|api_url",
+            "git.url|api_url",
             "gateway.parent_proxy");
 
     private ConfigMask() {}

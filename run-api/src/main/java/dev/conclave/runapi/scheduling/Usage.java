@@ -1,7 +1,7 @@
 package dev.conclave.runapi.scheduling;
 
 import dev.conclave.schemas.ModelCall;
-import dev.conclave.schemas.Tokens;
+import dev.conclave.schemas.TokenCounts;
 import java.math.BigDecimal;
 import java.util.Objects;
 import java.util.Optional;
@@ -27,7 +27,7 @@ public record Usage(
     private static final Pattern AMOUNT = Pattern.compile("[0-9]{1,20}(\\.[0-9]{1,60})?([eE][+-]?[0-9]{1,2})?");
 
     Usage plus(ModelCall call) {
-        var tokens = Objects.requireNonNullElseGet(call.getTokens(), Tokens::new);
+        var tokens = Objects.requireNonNullElseGet(call.getTokens(), TokenCounts::new);
         Optional<BigDecimal> cost = Optional.ofNullable(call.getCostUsd())
                 .filter(AMOUNT.asMatchPredicate())
                 .map(BigDecimal::new);

@@ -28,8 +28,8 @@ sealed interface Step {
     /** The step that brings a sandbox closer to its task. */
     static Step next(AgentTask task, Stopwatch stopwatch, @Nullable Ended ended, Instant now) {
         if (task.getDesired().equals("stopped")) {
-            // Its grant is gone, so the bridge would take nothing more from it.
-            return new End(Outcomes.stopped(task.getStopReason()), false);
+            // Only a stop for the budget leaves the grant, without which the bridge takes nothing more.
+            return new End(Outcomes.stopped(task.getStopReason()), "budget".equals(task.getStopReason()));
         }
         if (ended != null) {
             return ended.exit().code() == 0 && ended.ago().compareTo(VERDICT_PATIENCE) < 0

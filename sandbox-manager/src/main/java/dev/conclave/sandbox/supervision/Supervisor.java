@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Supervisor {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-    private static final Duration FLUSH_GRACE = Duration.ofSeconds(3);
+    private static final Duration FLUSH_GRACE = Duration.ofSeconds(10);
 
     /** What all supervisors share. {@code onChange} is told when {@link #describe} has something new. */
     record Shared(

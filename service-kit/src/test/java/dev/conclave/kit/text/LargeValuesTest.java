@@ -6,7 +6,7 @@ import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentResult;
 import dev.conclave.schemas.Failure;
-import dev.conclave.schemas.Tokens;
+import dev.conclave.schemas.TokenCounts;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,7 +50,7 @@ class LargeValuesTest {
                 .setStatus("succeeded")
                 .setAttempt(1)
                 .setEnvironment("local")
-                .setTokens(Tokens.newBuilder().build())
+                .setTokens(TokenCounts.newBuilder().build())
                 .setCostUsd("0.10")
                 .setAnswer("[1]")
                 .setOutput("[1]")

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Frame implements Closeable {
     public enum Type {
         MESSAGE("number kind content truncated parent_call_id tool call_id native_name input command directory"
-                + " failed exit_code duration_ms"),
+                + " failed exit_code duration_ms attachment_name attachment"),
         FILE("name bytes"),
         VERDICT("status failure_kind failure_message answer output reasoning confidence evidence exit_code changes");
 
@@ -35,7 +35,7 @@ public final class Frame implements Closeable {
     }
 
     private static final Set<String> MAY_BE_LARGE =
-            Set.of("content", "command", "answer", "output", "reasoning", "evidence");
+            Set.of("content", "attachment", "command", "answer", "output", "reasoning", "evidence");
     private static final int SMALL_BYTES = 16 * 1024;
     private static final int IN_MEMORY_BYTES = 256 * 1024;
 

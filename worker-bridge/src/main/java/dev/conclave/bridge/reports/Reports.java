@@ -23,7 +23,10 @@ import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.Message;
 import dev.conclave.schemas.ToolUse;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -83,14 +86,18 @@ public final class Reports {
         message.setTruncated(frame.isTrue("truncated"));
         message.setParentCallId(shortened(frame, "parent_call_id", LABEL_CHARACTERS));
         message.setTool(frame.has("tool") ? tool(frame, message) : null);
-        message.setArtifacts(List.of());
+        var artifacts = new ArrayList<Artifact>();
+        message.setArtifacts(artifacts);
+        if (frame.has("attachment")) {
+            artifacts.add(artifact(frame.required("attachment_name"), decoded(frame.required("attachment"))));
+        }
         // Cleaning can triple the size of a text, so it comes before the measuring.
         content = Texts.clean(content);
         if (Texts.exceeds(content, LargeValues.INLINE_BYTES)) {
             BlobStore.Blob whole = blobs.put(content.getBytes(UTF_8));
             message.setContent(Texts.head(content, LargeValues.PREVIEW_CHARACTERS));
             message.setTruncated(true);
-            message.setArtifacts(List.of(new Artifact("message-" + number + ".txt", whole.sha256(), whole.bytes())));
+            artifacts.add(new Artifact("message-" + number + ".txt", whole.sha256(), whole.bytes()));
         }
         Event event = events.ofAttempt(attempt, EventTypes.MESSAGE, Long.toString(number));
         event.setMessage(message);
@@ -154,6 +161,14 @@ public final class Reports {
                 .setArtifacts(artifacts)
                 .build());
         return event;
+    }
+
+    private static InputStream decoded(String base64) {
+        try {
+            return new ByteArrayInputStream(Base64.getDecoder().decode(base64));
+        } catch (IllegalArgumentException e) {
+            throw new ViolationException("An attachment is not in Base64");
+        }
     }
 
     private static ToolUse tool(Frame frame, Message message) {

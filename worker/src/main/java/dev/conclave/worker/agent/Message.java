@@ -13,7 +13,16 @@ public record Message(
         String content,
         boolean truncated,
         @Nullable ToolUse tool,
-        @Nullable String parentCallId) {
+        @Nullable String parentCallId,
+        @Nullable Attachment attachment) {
+
+    /** A small file that travels with the message, and becomes an artifact of its audit row. */
+    public record Attachment(String name, String base64) {}
+
+    public Message(
+            Kind kind, String content, boolean truncated, @Nullable ToolUse tool, @Nullable String parentCallId) {
+        this(kind, content, truncated, tool, parentCallId, null);
+    }
 
     public enum Kind {
         TEXT,
@@ -35,6 +44,10 @@ public record Message(
     }
 
     public Message under(@Nullable String callId) {
-        return new Message(kind, content, truncated, tool, callId);
+        return new Message(kind, content, truncated, tool, callId, attachment);
+    }
+
+    public Message with(@Nullable Attachment file) {
+        return new Message(kind, content, truncated, tool, parentCallId, file);
     }
 }

@@ -55,6 +55,10 @@ public final class Frames {
             frame.put("truncated", true);
         }
         label(frame, "parent_call_id", message.parentCallId());
+        Message.Attachment attachment = message.attachment();
+        if (attachment != null && attachment.base64().length() <= limits.textBytes()) {
+            frame.put("attachment_name", attachment.name()).put("attachment", attachment.base64());
+        }
         ToolUse tool = message.tool();
         if (tool != null) {
             label(frame, "tool", tool.name());

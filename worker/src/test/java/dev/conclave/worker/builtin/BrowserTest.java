@@ -4,7 +4,6 @@ import static dev.conclave.worker.builtin.StandInGateway.bodyOf;
 import static dev.conclave.worker.builtin.StandInGateway.fixed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.conclave.worker.Fixture;
 import dev.conclave.worker.agent.Patience;
@@ -17,7 +16,6 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

@@ -1,11 +1,15 @@
 package dev.conclave.worker.builtin.tools;
 
+import dev.conclave.worker.agent.Message;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.json.Json;
 import dev.conclave.worker.json.JsonObject;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** One Chromium for the agent, started by its first call. Its results are JSON, so the audit trail can be queried. */
@@ -42,7 +46,12 @@ final class BrowserTool implements Tool {
         }
         try {
             JsonObject reply = process.ask(request, ALLOWANCE.plusSeconds(seconds));
-            return new ToolResult(Json.write(reply), reply.get("error") != null, null);
+            boolean failed = reply.get("error") != null;
+            return new ToolResult(
+                    Json.write(reply),
+                    failed,
+                    null,
+                    !failed && request.get("file") instanceof String file ? attached(Path.of(file)) : null);
         } catch (IOException e) {
             close();
             throw new ToolException("The browser was closed, and 'open' will start a new one. " + e.getMessage());
@@ -72,6 +81,11 @@ final class BrowserTool implements Tool {
                 throw new ToolException(
                         "There is no action '" + action + "'. Use open, read, click, fill or screenshot.");
         };
+    }
+
+    private static Message.Attachment attached(Path file) throws IOException {
+        return new Message.Attachment(
+                file.getFileName().toString(), Base64.getEncoder().encodeToString(Files.readAllBytes(file)));
     }
 
     /** With any other scheme the browser would show files outside the workspace, or its own settings. */

@@ -71,7 +71,8 @@ public final class Toolbox implements AutoCloseable {
                 ? ToolResult.error("There is no tool '" + name + "'. You have " + entries.keySet() + ".")
                 : run(entry, arguments);
         transcript.add(
-                Message.of(Message.Kind.TOOL_RESULT, result.text(), open.end(use, result.failed(), result.exitCode())));
+                Message.of(Message.Kind.TOOL_RESULT, result.text(), open.end(use, result.failed(), result.exitCode()))
+                        .with(result.attachment()));
         return result;
     }
 
