@@ -84,6 +84,8 @@
                   <haltOnFailure>${policy.coverage.enforced}</haltOnFailure>
                   <includes>
                     <include>dev/conclave/gateway/policy/**</include>
+                    <include>dev/conclave/gateway/admission/Callers.class</include>
+                    <include>dev/conclave/gateway/git/wire/PushPolicy*</include>
                   </includes>
                   <rules>
                     <rule>

@@ -47,7 +47,8 @@ class UnrecordedTest {
             ForgeClient forge = gateway.bean(ForgeClient.class);
             ForgeLedger ledger = gateway.bean(ForgeLedger.class);
             Router router = gateway.bean(GatewayApplication.class)
-                    .router(gateway.platform.platform(), 
+                    .router(
+                            gateway.platform.platform(),
                             gateway.bean(GatewaySettings.class),
                             gateway.bean(Checkpoint.class),
                             gateway.bean(Dialer.class),

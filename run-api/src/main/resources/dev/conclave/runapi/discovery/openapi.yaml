@@ -522,7 +522,7 @@ components:
         cost_complete: {type: boolean, description: False if a call had no price.}
         calls: {type: integer}
         estimated_calls: {type: integer}
-        tokens: {$ref: "#/components/schemas/Tokens"}
+        tokens: {$ref: "#/components/schemas/TokenCounts"}
     Verdict:
       type: object
       required: [ok, runs, events, removed_events, blobs, checkpoints, problems]
