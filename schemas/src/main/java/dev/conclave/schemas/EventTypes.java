@@ -15,6 +15,7 @@ public final class EventTypes {
     public static final String EGRESS_CLOSED = "egress.closed";
     public static final String MODEL_REQUESTED = "model.requested";
     public static final String MODEL_COMPLETED = "model.completed";
+    public static final String SANDBOX_CHARGED = "sandbox.charged";
     public static final String GIT = "git";
     public static final String GITHUB = "github";
     public static final String TOOL = "tool";
