@@ -93,7 +93,7 @@ public class SandboxManagerApplication {
             Reports reports,
             CompactedView<AgentTask> tasks,
             Heartbeats heartbeats) {
-        var manager = new Manager(platform, settings.slots(), machine, backends, reports, tasks, heartbeats);
+        var manager = new Manager(platform, settings, machine, backends, reports, tasks, heartbeats);
         if (manager.start() == 0) {
             runtime.removeOthers();
         }

@@ -61,7 +61,7 @@ class SandboxManagerTest {
                 "#!/bin/bash\n[ -e /task/script ] || exec sleep 600\n. /task/script",
                 "rwx------");
         System.setProperty("conclave.worker", temp.resolve("worker").toString());
-        platform = TestPlatform.create("sandbox: {slots: 3}", TestEngine.environment(), Clock.systemUTC());
+        platform = TestPlatform.create("sandbox: {slots: 3, warm: 0}", TestEngine.environment(), Clock.systemUTC());
         service = platform.start(SandboxManagerApplication.SERVICE);
         events = platform.probe(Topics.EVENTS);
         heartbeats = platform.probe(Topics.HEARTBEATS);

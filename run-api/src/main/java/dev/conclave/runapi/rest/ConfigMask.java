@@ -31,6 +31,7 @@ final class ConfigMask {
             "audit.model_bodies|bind|port|retention_days",
             "default_model|limits",
             "sandbox.slots",
+            "sandbox.warm",
             "providers.*.api",
             "models.*.provider|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",

@@ -11,12 +11,12 @@ import com.github.dockerjava.api.model.ContainerConfig;
 import com.github.dockerjava.api.model.HealthCheck;
 import com.github.dockerjava.api.model.PullResponseItem;
 import dev.conclave.sandbox.backend.AgentClis;
-import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.Launch;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.backend.Warmable;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.SandboxSpec;
 import java.io.IOException;
@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One container for each sandbox. Containers outlive the manager, and are found again by their node's label. */
-public final class DockerBackend implements Backend {
+public final class DockerBackend implements Warmable {
     public static final String ALIAS = "docker";
 
     static final String NODE_LABEL = "dev.conclave.node";
@@ -108,6 +108,17 @@ public final class DockerBackend implements Backend {
     @Override
     public String runtimeFolder() {
         return Layout.RUNTIME;
+    }
+
+    @Override
+    public Makeup makeup(SandboxSpec spec) {
+        String imageId;
+        try {
+            imageId = engine.client().inspectImageCmd(spec.getImage()).exec().getId();
+        } catch (RuntimeException e) {
+            throw new SandboxException("Could not look at the image " + spec.getImage() + ": " + Engine.reason(e), e);
+        }
+        return Makeup.of(requireNonNull(imageId), AgentClis.on(machine.searchPath()), spec);
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.conclave.sandbox.host;
 
-import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.Launch;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.sandbox.backend.SearchPath;
+import dev.conclave.sandbox.backend.Warmable;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.SandboxSpec;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sandboxes made of the kernel's namespaces, with the machine's own programs in them. They die with the server. */
-public final class BubblewrapBackend implements Backend {
+public final class BubblewrapBackend implements Warmable {
     public static final String ALIAS = "bubblewrap";
 
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
@@ -77,13 +77,30 @@ public final class BubblewrapBackend implements Backend {
                     + " the system's folders are read-only. Start a container engine, or set `user: agent`.");
         }
         Path bwrap = program();
-        HostView known = view;
-        HostView host = known == null ? HostView.of(machine) : known;
+        HostView host = host();
         return sandboxes.start(launch, folder -> {
             var command = new BubblewrapCommand(machine, host, folder);
             command.fillFolder();
             return HostSandboxes.process(command.line(bwrap, launch), host.variables(), host.path());
         });
+    }
+
+    @Override
+    public Makeup makeup(SandboxSpec spec) {
+        HostView host = host();
+        return Makeup.of(host, host.clis(), spec);
+    }
+
+    @Override
+    public Sandbox startAhead(Launch launch) {
+        Sandbox sandbox = start(launch);
+        sandboxes.rest(sandbox.id());
+        return sandbox;
+    }
+
+    @Override
+    public void onAssigned(Sandbox sandbox) {
+        sandboxes.wake(sandbox.id());
     }
 
     @Override
@@ -110,6 +127,11 @@ public final class BubblewrapBackend implements Backend {
         return failure + " This system forbids the namespaces that it needs. On Ubuntu, give bwrap an AppArmor profile"
                 + " or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; elsewhere, set"
                 + " kernel.unprivileged_userns_clone=1 and user.max_user_namespaces above 0.";
+    }
+
+    private HostView host() {
+        HostView known = view;
+        return known == null ? HostView.of(machine) : known;
     }
 
     private Path program() {

@@ -40,6 +40,7 @@ final class HostSandboxes implements AutoCloseable {
     private final boolean namespaced;
     private final Set<String> held = ConcurrentHashMap.newKeySet();
     private final Map<String, HostSandbox> live = new ConcurrentHashMap<>();
+    private final Set<String> resting = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean watching = new AtomicBoolean();
     private final ScheduledExecutorService watcher;
 
@@ -85,6 +86,16 @@ final class HostSandboxes implements AutoCloseable {
         return builder;
     }
 
+    /** Nothing but a waiting worker runs in the sandbox, so it alone is no reason to keep watch. */
+    void rest(String id) {
+        resting.add(id);
+    }
+
+    void wake(String id) {
+        resting.remove(id);
+        watchSoon();
+    }
+
     void sweep() {
         if (Files.isDirectory(folders)) {
             try (Stream<Path> all = Files.list(folders)) {
@@ -108,6 +119,7 @@ final class HostSandboxes implements AutoCloseable {
 
     private void release(String id) {
         live.remove(id);
+        resting.remove(id);
         removeOrLog(folders.resolve(id));
         held.remove(id);
     }
@@ -122,7 +134,7 @@ final class HostSandboxes implements AutoCloseable {
 
     /** An idle server does not watch. */
     private void watchSoon() {
-        if (!live.isEmpty() && watching.compareAndSet(false, true)) {
+        if (!resting.containsAll(live.keySet()) && watching.compareAndSet(false, true)) {
             var _ = watcher.schedule(this::watch, WATCH_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
         }
     }

@@ -4,6 +4,7 @@ import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.kit.service.Platform;
+import dev.conclave.sandbox.SandboxSettings;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.ManagerState;
@@ -35,7 +36,7 @@ public final class Manager implements AutoCloseable {
 
     public Manager(
             Platform platform,
-            int slots,
+            SandboxSettings settings,
             Machine machine,
             Backends backends,
             Reports reports,
@@ -47,7 +48,8 @@ public final class Manager implements AutoCloseable {
         shared = new Supervisor.Shared(
                 backends,
                 new Placement(backends, machine.offLimits()),
-                new Slots(slots, () -> supervisors.values().forEach(Supervisor::wake)),
+                new Slots(settings.slots(), () -> supervisors.values().forEach(Supervisor::wake)),
+                new WarmPool(settings.warm(), platform.clock()),
                 new Journal(platform.home().folder("attempts")),
                 reports,
                 platform.clock(),
@@ -84,7 +86,7 @@ public final class Manager implements AutoCloseable {
         return inherited.size();
     }
 
-    /** Finishes the removals that were asked for until now, and leaves all other sandboxes to their backends. */
+    /** Removes the warm sandboxes and those that were withdrawn until now, and leaves the rest to their backends. */
     @Override
     public void close() {
         if (!supervisors.isEmpty()) {
@@ -94,6 +96,7 @@ public final class Manager implements AutoCloseable {
             supervisors.values().forEach(Supervisor::leave);
             threads.shutdown();
         }
+        shared.pool().close();
         try {
             if (!threads.awaitTermination(CLOSING_PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
                 LOG.warn("Stopping before the backends have answered: attempts={}", supervisors.keySet());

@@ -3,9 +3,7 @@ package dev.conclave.sandbox.supervision;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.events.Attempt;
-import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.sandbox.backend.Backend;
-import dev.conclave.sandbox.backend.Launch;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.schemas.AgentFinished;
@@ -14,7 +12,6 @@ import dev.conclave.schemas.LiveAttempt;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -37,6 +34,7 @@ final class Supervisor {
             Backends backends,
             Placement placement,
             Slots slots,
+            WarmPool pool,
             Journal journal,
             Reports reports,
             Clock clock,
@@ -183,15 +181,14 @@ final class Supervisor {
     }
 
     private void start(Placement.Place place) {
-        String token = Tokens.random();
         Backend backend = place.backend();
-        Sandbox started = backend.start(new Launch(
-                WorkerRuntime.command(backend.runtimeFolder()), Map.of("CONCLAVE_SANDBOX_TOKEN", token), place.spec()));
+        Berth berth = shared.pool().take(task.getPolicy().getProfile(), backend, place.spec());
+        Sandbox started = berth.sandbox();
         sandbox = started;
         note(new Journal.Entry(
                 backend.alias(),
                 started.id(),
-                Tokens.sha256(token),
+                berth.tokenSha256(),
                 started.image().orElse(null),
                 place.unenforced(),
                 Stopwatch.startedAt(shared.clock().instant())));

@@ -43,7 +43,7 @@ public final class TestEngine implements AutoCloseable {
     }
 
     /** The test image with further steps. */
-    String imageWith(String steps) {
+    public String imageWith(String steps) {
         String name = newImageName();
         byte[] dockerfile = ("FROM " + TestTools.image() + "\n" + steps).getBytes(UTF_8);
         client().buildImageCmd(new Archive().file("Dockerfile", dockerfile).finish())
@@ -55,7 +55,7 @@ public final class TestEngine implements AutoCloseable {
         return name;
     }
 
-    String newImageName() {
+    public String newImageName() {
         images.push(Machine.newSandboxName());
         return images.peek();
     }

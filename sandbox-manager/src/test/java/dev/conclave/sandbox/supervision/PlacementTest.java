@@ -72,6 +72,7 @@ class PlacementTest {
                             backends,
                             new Placement(backends, machine.offLimits()),
                             new Slots(1, () -> {}),
+                            new WarmPool(0, Clock.systemUTC()),
                             new Journal(temp),
                             reports,
                             Clock.systemUTC(),
