@@ -46,6 +46,7 @@ public final class DockerBackend implements Warmable {
     private final Machine machine;
     private final ImageBuild ownImage;
     private final Engine engine;
+    private final OwnContainer ownContainer;
     private final ImageFetches fetches;
     private final Map<String, ImageContents> contentsByImageId = new HashMap<>();
 
@@ -63,6 +64,7 @@ public final class DockerBackend implements Warmable {
         this.ownImage = ownImage;
         this.machine = machine;
         engine = new Engine(machine.environment());
+        ownContainer = new OwnContainer(machine, engine);
         fetches = new ImageFetches(this::pullOrBuild, clock);
     }
 
@@ -107,7 +109,7 @@ public final class DockerBackend implements Warmable {
 
     @Override
     public String runtimeFolder() {
-        return Layout.RUNTIME;
+        return ownContainer.runtimeFolder();
     }
 
     @Override
@@ -144,7 +146,7 @@ public final class DockerBackend implements Warmable {
                     .withHostName(Layout.HOST_NAME)
                     .withWorkingDir(Layout.WORKSPACE)
                     .withHealthcheck(new HealthCheck().withTest(List.of("NONE")))
-                    .withHostConfig(settings.hostConfig(known == null ? askEngine() : known))
+                    .withHostConfig(ownContainer.translated(settings.hostConfig(known == null ? askEngine() : known)))
                     .exec()
                     .getId();
             engine.client()
