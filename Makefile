@@ -1,6 +1,10 @@
 FILE ?= examples/hello.yaml
+PREFIX ?= $(HOME)/.local
 MVN = JAVA_HOME="$$(infra/scripts/java-home)" ./mvnw --batch-mode --no-transfer-progress
-SCRIPTS = .ci/run $(shell grep -rlE '^\#!.*sh$$|^\# shellcheck' bin infra worker/src/build 2>/dev/null)
+
+ifeq ($(OS),Windows_NT)
+$(error Conclave's sandboxes need Linux. On Windows, start it with 'docker compose up': see docs/compose.md)
+endif
 
 # With MODULE=gateway, only that module's tests run; TEST=ProxyTest narrows them further.
 ifdef MODULE
@@ -8,7 +12,7 @@ TEST ?= dev/conclave/$(notdir $(wildcard $(MODULE)/src/test/java/dev/conclave/*)
 SCOPE = --projects $(MODULE) --also-make -Dtest='$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false
 endif
 
-.PHONY: run build test bench format schemas clean
+.PHONY: run build dist install uninstall test lint hooks bench format schemas clean
 
 run:
 	@infra/scripts/setup run
@@ -20,17 +24,34 @@ build:
 	@echo "conclave: building" >&2
 	@$(MVN) --quiet package -Dmaven.test.skip=true --projects standalone --also-make
 
+dist: build
+	@infra/scripts/package archive target/dist
+
+install: build
+	@infra/scripts/package install "$(DESTDIR)$(PREFIX)"
+
+uninstall:
+	@infra/scripts/package uninstall "$(DESTDIR)$(PREFIX)"
+
 test:
 	@infra/scripts/setup test
 ifndef MODULE
-	shellcheck $(SCRIPTS)
-	sha256sum --check --quiet infra/released-migrations.sha256
+	infra/scripts/lint
 	$(MVN) --quiet clean spotless:check
 endif
 	infra/scripts/with-engine env $(MVN) -Plint,coverage verify $(SCOPE)
 ifndef MODULE
 	infra/scripts/check-coverage
 endif
+
+lint:
+	@infra/scripts/setup lint
+	infra/scripts/lint
+
+# Has git run the quick checks before each commit in this checkout.
+hooks:
+	@infra/scripts/setup lint
+	git config core.hooksPath infra/hooks
 
 # VOTING names a folder of scored answers; docs/synthesis.md has their form.
 bench: build
