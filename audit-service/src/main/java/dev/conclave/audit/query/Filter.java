@@ -34,6 +34,13 @@ public record Filter(Optional<String> runId, List<String> conditions, List<Objec
                                                 where latest_ms > time_ms)
                          order by latest_ms desc, position desc limit 1)""";
 
+    /** A runner's queries are kept to its runs by this. */
+    private static final String OF_OWNER = "run_id in (select run_id from events where owner = ?)";
+
+    /** As an array, so that the rows are found by the index of blobs and not by a walk through all. */
+    private static final String WITH_BLOB =
+            "position = any (array(select position from events where blobs @> array[?::text]))";
+
     public static Filter read(Parameters parameters) {
         var filter = new Filter(parameters.runId(), new ArrayList<>(), new ArrayList<>());
         filter.runId.ifPresent(run -> filter.add("run_id = ?", run));
@@ -47,6 +54,8 @@ public record Filter(Optional<String> runId, List<String> conditions, List<Objec
         parameters.get("tool", Row::indexed).ifPresent(tool -> filter.add("tool = ?", tool));
         parameters.get("host", HostName::parse).ifPresent(host -> filter.add("host = ?", host.value()));
         parameters.oneOf("decision", List.of("allowed", "denied")).ifPresent(made -> filter.add("decision = ?", made));
+        parameters.get("owner", Texts::clean).ifPresent(owner -> filter.add(OF_OWNER, owner));
+        parameters.get("blob", Row::indexed).ifPresent(sha256 -> filter.add(WITH_BLOB, sha256));
         filter.addTimes(parameters);
         parameters.get("q", Filter::containing).ifPresent(pattern -> filter.add("json ilike ?", pattern));
         return filter;

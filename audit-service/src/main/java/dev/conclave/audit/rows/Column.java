@@ -30,7 +30,8 @@ public enum Column {
     CACHE_READ_TOKENS("bigint"),
     CACHE_WRITE_TOKENS("bigint"),
     BLOBS("text[]"),
-    HASH("text");
+    HASH("text"),
+    OWNER("text");
 
     private final String sqlName = name().toLowerCase(Locale.ROOT);
     private final String sqlType;

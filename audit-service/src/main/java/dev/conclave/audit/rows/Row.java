@@ -2,6 +2,7 @@ package dev.conclave.audit.rows;
 
 import dev.conclave.audit.proof.Link;
 import dev.conclave.kit.kafka.BadRecordException;
+import dev.conclave.kit.text.BlobReferences;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topics;
@@ -79,7 +80,7 @@ public record Row(EnumMap<Column, String> columns, String json) {
 
     /** The names in the text of the column {@link Column#BLOBS}. */
     public static List<String> blobsIn(String column) {
-        return RowJson.BLOB_NAME
+        return BlobReferences.NAME
                 .matcher(column)
                 .results()
                 .map(MatchResult::group)
@@ -117,6 +118,8 @@ public record Row(EnumMap<Column, String> columns, String json) {
         put(Column.AGENT, tree.path("agent"));
         put(Column.ATTEMPT, tree.path("attempt"));
         put(Column.TOOL, tree.path("tool_name"));
+        put(Column.OWNER, tree.path("run_accepted").path("owner"));
+        put(Column.OWNER, tree.path("run_rejected").path("owner"));
         // Whichever detail is set, so that a new kind of decision is found by the same filters.
         for (JsonNode detail : tree) {
             put(Column.HOST, detail.path("host"));

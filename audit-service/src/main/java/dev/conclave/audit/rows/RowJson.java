@@ -1,18 +1,12 @@
 package dev.conclave.audit.rows;
 
+import dev.conclave.kit.text.BlobReferences;
 import dev.conclave.kit.text.PlainJson;
 import dev.conclave.kit.text.Texts;
-import dev.conclave.schemas.Artifact;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
-import dev.conclave.schemas.LargeValue;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-import org.apache.avro.generic.IndexedRecord;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.json.JsonFactory;
@@ -37,7 +31,6 @@ public final class RowJson {
                     .build())
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build();
-    static final Pattern BLOB_NAME = Pattern.compile("[0-9a-f]{64}");
     private static final int SUMMARY_CHARACTERS = 500;
 
     private RowJson() {}
@@ -61,9 +54,7 @@ public final class RowJson {
                 row.set("artifacts", detail.path("artifacts"));
             }
         }
-        var blobs = new TreeSet<String>();
-        collectBlobs(event, blobs);
-        blobs.removeIf(name -> !BLOB_NAME.matcher(name).matches());
+        Set<String> blobs = BlobReferences.in(event);
         if (!blobs.isEmpty()) {
             blobs.forEach(row.putArray("blobs")::add);
         }
@@ -114,19 +105,6 @@ public final class RowJson {
         JsonNode text = value.isObject() ? value.path("preview") : value;
         if (text.isString() && !row.has(field)) {
             row.put(field, Texts.shorten(text.asString(), SUMMARY_CHARACTERS));
-        }
-    }
-
-    /** Walks the record and not its JSON, in which an agent's own output could pose as a reference. */
-    private static void collectBlobs(@Nullable Object value, Set<String> blobs) {
-        switch (value) {
-            case LargeValue large -> blobs.add(large.getSha256());
-            case Artifact artifact -> blobs.add(artifact.getSha256());
-            case IndexedRecord record ->
-                record.getSchema().getFields().forEach(field -> collectBlobs(record.get(field.pos()), blobs));
-            case List<?> items -> items.forEach(item -> collectBlobs(item, blobs));
-            case Map<?, ?> entries -> entries.values().forEach(item -> collectBlobs(item, blobs));
-            case null, default -> {}
         }
     }
 }
