@@ -10,6 +10,9 @@ import dev.conclave.kit.kafka.Subscriptions;
 import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
+import dev.conclave.runapi.access.AccessSettings;
+import dev.conclave.runapi.access.OpenCalls;
+import dev.conclave.runapi.access.TokenRegister;
 import dev.conclave.runapi.agents.DefaultModels;
 import dev.conclave.runapi.cluster.Cluster;
 import dev.conclave.runapi.dispatch.Assignments;
@@ -27,10 +30,10 @@ import dev.conclave.runapi.reports.RunObjects;
 import dev.conclave.runapi.rest.Health;
 import dev.conclave.runapi.rest.RepositoryRoutes;
 import dev.conclave.runapi.rest.RestApi;
-import dev.conclave.runapi.rest.TokenFilter;
 import dev.conclave.runapi.store.Endings;
 import dev.conclave.runapi.store.FreezeStore;
 import dev.conclave.runapi.store.OutcomeStore;
+import dev.conclave.runapi.store.Owners;
 import dev.conclave.runapi.store.RunStore;
 import java.util.Map;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
@@ -105,6 +108,11 @@ public class RunApiApplication {
     }
 
     @Bean
+    AccessSettings accessSettings(RunApiSettings settings) {
+        return settings.access();
+    }
+
+    @Bean
     Cluster cluster(Platform platform, Wakeup wakeup) {
         return new Cluster(platform, wakeup::signal);
     }
@@ -120,13 +128,15 @@ public class RunApiApplication {
             Outbox outbox,
             Events events,
             Wakeup wakeup,
+            Owners owners,
             BlobStore blobs) {
         var models = new DefaultModels(settings.defaultModel(), cluster::providerNames);
         return new Intake(
-                file -> file.resolve(
+                (file, caller) -> file.resolve(
                         settings.profiles(),
                         models,
-                        bundle -> blobs.find(bundle).isPresent()),
+                        bundle -> blobs.find(bundle).isPresent()
+                                && (!caller.isConfined() || owners.ownsBlob(caller.id(), bundle))),
                 database,
                 store,
                 outcomes,
@@ -142,8 +152,13 @@ public class RunApiApplication {
     }
 
     @Bean
-    MessageListenerContainer requestFeed(Subscriptions subscriptions, Intake intake, Platform platform) {
-        return RequestFeed.listen(subscriptions, intake, platform.limits());
+    MessageListenerContainer requestFeed(
+            Subscriptions subscriptions,
+            Intake intake,
+            Platform platform,
+            AccessSettings access,
+            TokenRegister tokens) {
+        return RequestFeed.listen(subscriptions, intake, platform.limits(), access.kafkaRunAs(), tokens);
     }
 
     @Bean
@@ -151,7 +166,7 @@ public class RunApiApplication {
             Platform platform,
             WebServerApplicationContext context,
             Health health,
-            TokenFilter requests,
+            OpenCalls requests,
             Endings endings,
             Heartbeats heartbeats) {
         var state = new ServerState(

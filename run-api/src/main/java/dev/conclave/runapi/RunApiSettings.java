@@ -2,6 +2,7 @@ package dev.conclave.runapi;
 
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
+import dev.conclave.runapi.access.AccessSettings;
 import dev.conclave.runapi.agents.AgentKeys;
 import dev.conclave.runapi.profiles.Profiles;
 import java.util.Collection;
@@ -9,13 +10,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The sections of the configuration that this service reads. */
-public record RunApiSettings(Profiles profiles, @Nullable String defaultModel) {
-    static final Set<String> SECTIONS = Set.of("profiles", "default_model");
+public record RunApiSettings(Profiles profiles, @Nullable String defaultModel, AccessSettings access) {
+    static final Set<String> SECTIONS = Set.of("profiles", "default_model", "oidc");
 
     static RunApiSettings read(Configuration configuration, Value root) {
         // Only the names of the brokered APIs are read: their secrets are the gateway's.
         Collection<String> apis = configuration.asWritten().path("apis").propertyNames();
+        Profiles profiles = Profiles.read(root.get("profiles"), apis);
         return new RunApiSettings(
-                Profiles.read(root.get("profiles"), apis), AgentKeys.model(root.get("default_model")));
+                profiles,
+                AgentKeys.model(root.get("default_model")),
+                AccessSettings.read(configuration, root, profiles.byName().keySet()));
     }
 }

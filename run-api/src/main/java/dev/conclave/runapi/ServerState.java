@@ -1,7 +1,7 @@
 package dev.conclave.runapi;
 
+import dev.conclave.runapi.access.OpenCalls;
 import dev.conclave.runapi.rest.Health;
-import dev.conclave.runapi.rest.TokenFilter;
 import dev.conclave.runapi.store.Endings;
 import java.net.InetAddress;
 import java.net.URI;
@@ -16,10 +16,10 @@ public final class ServerState {
     private final InetAddress bind;
     private final IntSupplier port;
     private final Health health;
-    private final TokenFilter requests;
+    private final OpenCalls requests;
     private final Endings endings;
 
-    ServerState(InetAddress bind, IntSupplier port, Health health, TokenFilter requests, Endings endings) {
+    ServerState(InetAddress bind, IntSupplier port, Health health, OpenCalls requests, Endings endings) {
         this.bind = bind;
         this.port = port;
         this.health = health;

@@ -44,6 +44,7 @@ final class Descriptions {
         run.withObjectProperty("properties").remove("artifacts_omitted");
         run.withArrayProperty("required").removeIf(name -> name.asString().equals("finished_at"));
         run.withObject("/properties/profile").put("type", "string").put("description", "The profile that bounds it.");
+        run.withObject("/properties/owner").put("type", "string").put("description", "Whose run it is.");
         schemas.add(AgentResult.getClassSchema())
                 .withObject("/properties/paused")
                 .put("type", "boolean")

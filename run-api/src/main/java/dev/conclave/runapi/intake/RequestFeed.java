@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.config.Limits;
-import dev.conclave.kit.document.Document;
 import dev.conclave.kit.document.Encodings;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.kafka.BadRecordException;
@@ -14,13 +13,14 @@ import dev.conclave.kit.kafka.Subscriptions;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.runapi.access.Caller;
+import dev.conclave.runapi.access.Role;
+import dev.conclave.runapi.access.TokenRegister;
 import dev.conclave.runapi.agents.Names;
-import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.runfile.RefusedException;
 import dev.conclave.runapi.runfile.RunFile;
 import dev.conclave.schemas.RunRequest;
 import dev.conclave.schemas.Topics;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -30,20 +30,24 @@ import tools.jackson.core.JacksonException;
 
 /** Takes in the runs that other systems publish. What is no request at all, or takes another run's id, is a dead letter. */
 public final class RequestFeed {
-    private static final String SUBMITTER = "kafka";
-
     private final Intake intake;
     private final Limits limits;
     private final KafkaSettings kafka;
+    private final String runAs;
+    private final TokenRegister tokens;
 
-    private RequestFeed(Intake intake, Limits limits, KafkaSettings kafka) {
+    private RequestFeed(Intake intake, Limits limits, KafkaSettings kafka, String runAs, TokenRegister tokens) {
         this.kafka = kafka;
         this.intake = intake;
         this.limits = limits;
+        this.runAs = runAs;
+        this.tokens = tokens;
     }
 
-    public static MessageListenerContainer listen(Subscriptions subscriptions, Intake intake, Limits limits) {
-        var feed = new RequestFeed(intake, limits, subscriptions.kafka());
+    /** The runs belong to the token named {@code runAs}, which is looked up for each request. */
+    public static MessageListenerContainer listen(
+            Subscriptions subscriptions, Intake intake, Limits limits, String runAs, TokenRegister tokens) {
+        var feed = new RequestFeed(intake, limits, subscriptions.kafka(), runAs, tokens);
         return subscriptions.listen(
                 Topics.RUN_REQUESTS, "intake", record -> Optional.of(feed.decode(record)), batch -> {
                     try {
@@ -74,46 +78,42 @@ public final class RequestFeed {
 
     private void take(Delivery<RunRequest> delivery) {
         byte[] bytes = delivery.value().getRunFile().getBytes(UTF_8);
+        Optional<Caller> owner = tokens.holderOf(runAs).filter(holder -> holder.role() != Role.AUDITOR);
+        Submitter submitter = Submitter.overKafka(owner.orElse(Caller.ADMIN));
         RunFile file = null;
         try {
             file = RunFile.parse(bytes, limits);
-            Optional<String> fault = faultOf(delivery, file);
+            Optional<String> fault = owner.isPresent()
+                    ? faultOf(delivery, file)
+                    : Optional.of("kafka.run_as names '" + runAs + "', but no active runner or admin token has that"
+                            + " name. An admin can make one: conclave token create " + runAs + " --role runner");
             if (fault.isPresent()) {
-                reject(delivery, file, fault.get());
+                reject(delivery, file, submitter, fault.get());
             } else {
-                intake.accept(idOf(delivery, file), file, SUBMITTER);
+                intake.accept(idOf(delivery, file), file, submitter);
             }
         } catch (RefusedException e) {
-            reject(delivery, file, String.valueOf(e.getMessage()));
+            reject(delivery, file, submitter, String.valueOf(e.getMessage()));
+        } catch (ForbiddenProfileException e) {
+            reject(delivery, file, submitter, e.problem().toString());
         }
     }
 
-    private void reject(Delivery<RunRequest> delivery, @Nullable RunFile file, String reason) {
+    private void reject(Delivery<RunRequest> delivery, @Nullable RunFile file, Submitter submitter, String reason) {
         String id = idOf(delivery, file);
         if (file == null) {
-            intake.reject(id, Tokens.sha256(delivery.value().getRunFile()), "", Map.of(), SUBMITTER, reason);
+            intake.reject(id, Tokens.sha256(delivery.value().getRunFile()), "", Map.of(), submitter, reason);
         } else {
-            intake.reject(id, file.contentSha256(), file.task(), file.metadata(), SUBMITTER, reason);
+            intake.reject(id, file.contentSha256(), file.task(), file.metadata(), submitter, reason);
         }
     }
 
     private Optional<String> faultOf(Delivery<RunRequest> delivery, RunFile file) {
         return faultOfId(delivery, file)
-                .or(() -> kafka.requestProfiles().flatMap(allowed -> faultOfProfile(file, allowed)));
-    }
-
-    private Optional<String> faultOfProfile(RunFile file, List<String> allowed) {
-        try {
-            String profile = Document.parse(file.text(), "run file", limits.requestDepth())
-                    .only("profile"::equals)
-                    .read(root -> root.get("profile").text(Profiles.DEFAULT));
-            return allowed.contains(profile)
-                    ? Optional.empty()
-                    : Optional.of("profile: '" + Texts.shorten(profile, 80)
-                            + "' is not open to requests over Kafka; kafka.profiles admits " + allowed);
-        } catch (InvalidDocumentException e) {
-            return Optional.of(String.valueOf(e.getMessage()));
-        }
+                .or(() -> kafka.requestProfiles()
+                        .filter(allowed -> !allowed.contains(file.profile()))
+                        .map(allowed -> "profile: '" + Texts.shorten(file.profile(), 80)
+                                + "' is not open to requests over Kafka; kafka.profiles admits " + allowed));
     }
 
     private static Optional<String> faultOfId(Delivery<RunRequest> delivery, RunFile file) {

@@ -48,6 +48,7 @@ public final class RunObjects {
         if (run.finishedAt().isEmpty()) {
             object.remove("finished_at");
         }
+        object.put("owner", stored.heading().owner());
         Optional.ofNullable(stored.heading().profile()).ifPresent(profile -> object.put("profile", profile));
         Set<String> paused =
                 run.agents().stream().filter(run::holds).map(Agent::name).collect(Collectors.toSet());

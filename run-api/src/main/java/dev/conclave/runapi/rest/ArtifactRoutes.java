@@ -1,9 +1,13 @@
 package dev.conclave.runapi.rest;
 
 import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.text.BlobReferences;
+import dev.conclave.runapi.access.Caller;
+import dev.conclave.runapi.store.Owners;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -16,21 +20,33 @@ import org.springframework.web.server.ResponseStatusException;
 @RestController
 final class ArtifactRoutes {
     private final BlobStore blobs;
+    private final Owners owners;
+    private final AuditService audit;
 
-    ArtifactRoutes(BlobStore blobs) {
+    ArtifactRoutes(BlobStore blobs, Owners owners, AuditService audit) {
         this.blobs = blobs;
+        this.owners = owners;
+        this.audit = audit;
     }
 
     @GetMapping("/api/v1/artifacts/{sha256}")
-    void get(@PathVariable String sha256, HttpServletResponse response) throws IOException {
-        BlobStore.Blob blob = blobs.find(sha256)
-                .orElseThrow(() ->
-                        new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no artifact with that SHA-256."));
+    void get(@PathVariable String sha256, Caller caller, HttpServletResponse response)
+            throws IOException, InterruptedException {
+        Optional<BlobStore.Blob> found = mayRead(caller, sha256) ? blobs.find(sha256) : Optional.empty();
+        BlobStore.Blob blob = found.orElseThrow(
+                () -> new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no artifact with that SHA-256."));
         try (InputStream content = blobs.open(blob.sha256())) {
             response.setContentType(MediaType.APPLICATION_OCTET_STREAM_VALUE);
             response.setContentLengthLong(blob.bytes());
             response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + blob.sha256() + "\"");
             content.transferTo(response.getOutputStream());
         }
+    }
+
+    /** A runner learns a blob's name from a run object or from an audit row, and either may be ahead of the other. */
+    private boolean mayRead(Caller caller, String sha256) throws InterruptedException {
+        return !caller.isConfined()
+                || (BlobReferences.NAME.matcher(sha256).matches()
+                        && (owners.ownsBlob(caller.id(), sha256) || audit.hasBlob(caller.id(), sha256)));
     }
 }

@@ -1,22 +1,18 @@
 package dev.conclave.runapi.rest;
 
-import dev.conclave.kit.service.Platform;
-import dev.conclave.runapi.cluster.Cluster;
+import dev.conclave.runapi.access.Caller;
+import dev.conclave.runapi.access.OpenCalls;
+import dev.conclave.runapi.access.Refusals;
 import dev.conclave.runapi.cluster.UnavailableException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.context.event.EventListener;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -27,74 +23,74 @@ import org.springframework.web.server.ResponseStatusException;
 /** Forwards queries and event streams to the audit service, and passes each piece of its answer on as it comes. */
 @RestController
 final class AuditRoutes {
-    /** With no escape and no dot segment, a path means to the audit service what it means here. */
-    private static final Pattern PLAIN_PATH = Pattern.compile("(?:/[A-Za-z0-9_-][A-Za-z0-9_.-]*+)++");
-
     private static final List<String> REQUEST_HEADERS = List.of(HttpHeaders.ACCEPT, "Last-Event-ID");
     private static final List<String> REPLY_HEADERS =
             List.of(HttpHeaders.CONTENT_TYPE, HttpHeaders.CONTENT_DISPOSITION, HttpHeaders.RETRY_AFTER);
 
-    private final Cluster cluster;
+    private final AuditService audit;
     private final KnownRuns known;
-    private final String serviceToken;
-    private final HttpClient client = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .connectTimeout(Duration.ofSeconds(3))
-            .build();
+    private final OpenCalls calls;
 
-    AuditRoutes(Platform platform, Cluster cluster, KnownRuns known) {
-        this.cluster = cluster;
+    AuditRoutes(AuditService audit, KnownRuns known, OpenCalls calls) {
+        this.audit = audit;
         this.known = known;
-        this.serviceToken = platform.serviceToken();
+        this.calls = calls;
     }
 
-    @GetMapping("/api/v1/audit/**")
-    void query(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
-        relay(ask(request), response);
+    @GetMapping("/api/v1/audit/{route:events|export|domains|costs|verify|key}")
+    void query(@PathVariable String route, Caller caller, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, InterruptedException {
+        String scope = caller.isConfined() && !route.equals("key") ? scopeOf(caller, route, request) : "";
+        relay(ask("/api/v1/audit/" + route, scope, request), caller, response);
     }
 
     @GetMapping("/api/v1/runs/{id}/events")
-    void stream(@PathVariable String id, HttpServletRequest request, HttpServletResponse response)
+    void stream(@PathVariable String id, Caller caller, HttpServletRequest request, HttpServletResponse response)
             throws InterruptedException {
         var _ = known.get(id);
         response.setHeader("X-Accel-Buffering", "no");
         try {
-            relay(ask(request), response);
+            relay(ask("/api/v1/runs/" + id + "/events", "", request), caller, response);
         } catch (IOException | UnavailableException _) {
             // One side has gone. A stream that ends before run.finished tells the client to resume it.
         }
     }
 
-    /** Ends the open streams, which the web server would otherwise wait for. */
-    @EventListener(ContextClosedEvent.class)
-    void onClose() {
-        client.shutdownNow();
+    /** What keeps a runner's query to its own runs: nothing if it names one, and otherwise the filter by owner. */
+    private String scopeOf(Caller runner, String route, HttpServletRequest request) {
+        String[] named = request.getParameterValues("run_id");
+        if (named != null) {
+            for (String id : named) {
+                if (!runner.seesRunsOf(known.get(id).heading().owner())) {
+                    throw Refusals.noSuchRun(id);
+                }
+            }
+            return "";
+        }
+        if (route.equals("verify")) {
+            throw new ResponseStatusException(
+                    HttpStatus.FORBIDDEN, "A runner may not verify the whole trail. Name one of your runs.");
+        }
+        return AuditService.ownedBy(runner.id());
     }
 
-    private HttpResponse<InputStream> ask(HttpServletRequest request) throws InterruptedException {
-        if (!PLAIN_PATH.matcher(request.getRequestURI()).matches()) {
-            throw new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no such route.");
-        }
-        String query = request.getQueryString() == null ? "" : "?" + request.getQueryString();
-        try {
-            HttpRequest.Builder forwarded = HttpRequest.newBuilder(
-                            URI.create(cluster.auditUrl()).resolve(request.getRequestURI() + query))
-                    .header(HttpHeaders.AUTHORIZATION, "Bearer " + serviceToken);
-            REQUEST_HEADERS.forEach(name ->
-                    Optional.ofNullable(request.getHeader(name)).ifPresent(value -> forwarded.header(name, value)));
-            return client.send(forwarded.build(), HttpResponse.BodyHandlers.ofInputStream());
-        } catch (IllegalArgumentException e) {
-            throw new ResponseStatusException(
-                    HttpStatus.BAD_REQUEST, "The query or a header is malformed. Percent-encode its values.", e);
-        } catch (IOException e) {
-            throw new ResponseStatusException(
-                    HttpStatus.SERVICE_UNAVAILABLE, "The audit service does not answer. Try again once it is back.", e);
-        }
+    private HttpResponse<InputStream> ask(String path, String scope, HttpServletRequest request)
+            throws InterruptedException {
+        String query = Stream.of(scope, Objects.requireNonNullElse(request.getQueryString(), ""))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("&"));
+        return audit.get(
+                query.isEmpty() ? path : path + "?" + query,
+                REQUEST_HEADERS.stream()
+                        .filter(name -> request.getHeader(name) != null)
+                        .collect(Collectors.toMap(name -> name, request::getHeader)));
     }
 
-    private static void relay(HttpResponse<InputStream> answer, HttpServletResponse response) throws IOException {
-        try (InputStream body = answer.body()) {
+    /** The web server swallows an interrupt while it waits for a slow client, so a lapsed token closes the source too. */
+    private void relay(HttpResponse<InputStream> answer, Caller caller, HttpServletResponse response)
+            throws IOException {
+        try (InputStream body = answer.body();
+                var _ = calls.watch(caller, body)) {
             response.setStatus(answer.statusCode());
             REPLY_HEADERS.forEach(
                     name -> answer.headers().firstValue(name).ifPresent(value -> response.setHeader(name, value)));

@@ -23,7 +23,8 @@ final class ConfigMask {
     private static final List<String> PLAIN = List.of(
             "server.port|bind|socket_folder",
             "blobs.folder",
-            "kafka.bootstrap_servers|topic_prefix|port|profiles",
+            "kafka.bootstrap_servers|topic_prefix|port|profiles|run_as",
+            "oidc",
             "git.repo_auth|max_push_bytes",
             "git.auth.*.type|app_id",
             "database.user",

@@ -5,6 +5,7 @@ import dev.conclave.kit.hosts.HostEntries;
 import dev.conclave.kit.hosts.HostRule;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.text.Json;
+import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.plan.Access;
 import dev.conclave.runapi.profiles.Profile;
 import dev.conclave.runapi.profiles.Profiles;
@@ -15,7 +16,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The configuration in force. */
+/** The configuration in force. A runner sees its own profiles, and nothing else. */
 @RestController
 final class ConfigRoutes {
     private final Configuration configuration;
@@ -27,16 +28,25 @@ final class ConfigRoutes {
     }
 
     @GetMapping("/api/v1/config")
-    ResponseEntity<byte[]> config() {
-        return Replies.ok(ConfigMask.of(configuration.asWritten()));
+    ResponseEntity<byte[]> config(Caller caller) {
+        var reply = (ObjectNode) ConfigMask.of(configuration.asWritten());
+        narrow(reply, caller);
+        return Replies.ok(reply);
     }
 
     @GetMapping("/api/v1/config/domains")
-    ResponseEntity<byte[]> domains() {
+    ResponseEntity<byte[]> domains(Caller caller) {
         ObjectNode reply = Json.MAPPER.createObjectNode();
         ObjectNode byName = reply.putObject("profiles");
         profiles.byName().forEach((name, profile) -> byName.set(name, Json.MAPPER.valueToTree(Domains.of(profile))));
+        narrow(reply, caller);
         return Replies.ok(reply);
+    }
+
+    static void narrow(ObjectNode reply, Caller caller) {
+        if (caller.isConfined() && reply.retain("profiles").path("profiles") instanceof ObjectNode byName) {
+            byName.retain(caller.profiles());
+        }
     }
 
     /** What a profile lets agents reach. {@code hosts} is {@code allow} with the presets spelled out. */

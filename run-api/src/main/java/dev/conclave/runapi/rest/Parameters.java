@@ -7,6 +7,7 @@ import dev.conclave.kit.document.Suggestions;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.scheduling.Status;
 import dev.conclave.runapi.store.RunQuery;
 import jakarta.servlet.http.HttpServletRequest;
@@ -18,7 +19,7 @@ import java.util.function.Function;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads a request's query as a document, so that its faults are reported as those of a run file are. */
-final class Parameters {
+public final class Parameters {
     private static final String SOURCE = "query";
     private static final String METADATA = "metadata.";
     private static final int DEFAULT_LIMIT = 50;
@@ -31,7 +32,7 @@ final class Parameters {
      *
      * @throws InvalidDocumentException with every fault
      */
-    static <T> T read(HttpServletRequest request, Function<Value, T> reader) {
+    public static <T> T read(HttpServletRequest request, Function<Value, T> reader) {
         ObjectNode query = Json.MAPPER.createObjectNode();
         request.getParameterMap().forEach((name, values) -> {
             String value = Texts.clean(String.join(",", values));
@@ -54,12 +55,13 @@ final class Parameters {
         }
     }
 
-    static RunQuery runQuery(Value query) {
+    static RunQuery runQuery(Value query, Caller caller) {
         return new RunQuery(
                 query.get("status").parse(Parameters::statuses).orElse(List.of()),
                 query.get("since").parse(Parameters::time).orElse(null),
                 query.get("until").parse(Parameters::time).orElse(null),
                 query.get("started_by").textOrNull(),
+                caller.isConfined() ? caller.id() : null,
                 query.get("repository").textOrNull(),
                 query.get("metadata").textMap(),
                 query.get("cursor").whole(1, Long.MAX_VALUE).orElse(null),

@@ -3,8 +3,11 @@ package dev.conclave.runapi.rest;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.access.Refusals;
+import dev.conclave.runapi.access.RuleFilter;
 import dev.conclave.runapi.cluster.UnavailableException;
 import dev.conclave.runapi.intake.ConflictException;
+import dev.conclave.runapi.intake.ForbiddenProfileException;
 import dev.conclave.runapi.runfile.RefusedException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -33,9 +36,13 @@ final class ProblemHandler {
         if (response.isCommitted()) {
             throw fault; // The server then breaks the connection, so that half a reply is not taken for a whole one.
         }
-        return switch (fault) {
+        Exception cause = RuleFilter.hasLapsed(request)
+                ? Refusals.unauthorized("The token was revoked, or expired, while the request was open.")
+                : fault;
+        return switch (cause) {
             case RefusedException refused -> withErrors(statusOf(refused.reason()), refused.problems());
             case InvalidDocumentException invalid -> withErrors(HttpStatus.BAD_REQUEST, invalid.problems());
+            case ForbiddenProfileException forbidden -> withErrors(HttpStatus.FORBIDDEN, List.of(forbidden.problem()));
             case ConflictException conflict ->
                 Replies.problem(HttpStatus.CONFLICT, String.valueOf(conflict.getMessage()), List.of());
             case UnavailableException away -> unavailable(String.valueOf(away.getMessage()), response);

@@ -15,7 +15,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The bodies of replies. They are JSON whatever the request says that it accepts. */
-final class Replies {
+public final class Replies {
     /** An agent's output may be nested as deeply as the parser admits, and then stands some levels down in a reply. */
     private static final JsonMapper WRITER = JsonMapper.builder(JsonFactory.builder()
                     .streamWriteConstraints(StreamWriteConstraints.builder()
@@ -26,11 +26,11 @@ final class Replies {
 
     private Replies() {}
 
-    static ResponseEntity<byte[]> ok(JsonNode body) {
+    public static ResponseEntity<byte[]> ok(JsonNode body) {
         return json(ResponseEntity.ok(), body);
     }
 
-    static ResponseEntity<byte[]> json(ResponseEntity.BodyBuilder reply, JsonNode body) {
+    public static ResponseEntity<byte[]> json(ResponseEntity.BodyBuilder reply, JsonNode body) {
         return reply.contentType(MediaType.APPLICATION_JSON).body(WRITER.writeValueAsBytes(body));
     }
 
@@ -40,7 +40,7 @@ final class Replies {
                 .body(problemDocument(status, detail, errors));
     }
 
-    static byte[] problemDocument(HttpStatusCode status, String detail, List<Problem> errors) {
+    private static byte[] problemDocument(HttpStatusCode status, String detail, List<Problem> errors) {
         ObjectNode document = Json.MAPPER
                 .createObjectNode()
                 .put("type", "about:blank")

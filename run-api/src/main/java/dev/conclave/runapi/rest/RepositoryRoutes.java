@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.text.Json;
+import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.profiles.Profiles;
+import dev.conclave.runapi.store.Owners;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
@@ -28,17 +30,19 @@ public final class RepositoryRoutes {
 
     private final BlobStore blobs;
     private final Profiles profiles;
+    private final Owners owners;
     private final long limit;
 
-    RepositoryRoutes(Platform platform, BlobStore blobs, Profiles profiles) {
+    RepositoryRoutes(Platform platform, BlobStore blobs, Profiles profiles, Owners owners) {
         this.blobs = blobs;
         this.profiles = profiles;
+        this.owners = owners;
         limit = platform.limits().repositoryBytes();
     }
 
     /** Only its first line is read here. Git opens it, and does so in a sandbox. */
     @PostMapping("/api/v1/uploads")
-    ResponseEntity<byte[]> upload(HttpServletRequest request) throws IOException {
+    ResponseEntity<byte[]> upload(HttpServletRequest request, Caller caller) throws IOException {
         requireWithinLimit(request.getContentLengthLong());
         var body = new BufferedInputStream(request.getInputStream());
         body.mark(SIGNATURE_BYTES);
@@ -48,13 +52,14 @@ public final class RepositoryRoutes {
         }
         body.reset();
         BlobStore.Blob blob = blobs.put(new Bounded(body));
+        owners.addUpload(caller.id(), blob.sha256());
         return Replies.json(
                 ResponseEntity.status(HttpStatus.CREATED),
                 Json.MAPPER.createObjectNode().put("sha256", blob.sha256()).put("bytes", blob.bytes()));
     }
 
     @GetMapping("/api/v1/config/repos")
-    ResponseEntity<byte[]> repositories() {
+    ResponseEntity<byte[]> repositories(Caller caller) {
         ObjectNode reply = Json.MAPPER.createObjectNode();
         ObjectNode byName = reply.putObject("profiles");
         profiles.byName()
@@ -63,6 +68,7 @@ public final class RepositoryRoutes {
                         Json.MAPPER
                                 .<ObjectNode>valueToTree(profile.git())
                                 .put("any_repository", profile.anyRepository())));
+        ConfigRoutes.narrow(reply, caller);
         return Replies.ok(reply);
     }
 

@@ -1,5 +1,6 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.runapi.access.AccessControl;
 import dev.conclave.runapi.console.ConsoleRoutes;
 import dev.conclave.runapi.discovery.Discovery;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -13,14 +14,16 @@ import org.springframework.web.servlet.config.annotation.EnableWebMvc;
 @Configuration(proxyBeanMethods = false)
 @ImportAutoConfiguration({TomcatServletWebServerAutoConfiguration.class, DispatcherServletAutoConfiguration.class})
 @Import({
-    TokenFilter.class,
+    AccessControl.class,
     ProblemHandler.class,
     KnownRuns.class,
     Health.class,
     RunRoutes.class,
     SwitchRoutes.class,
     ArtifactRoutes.class,
+    AuditService.class,
     AuditRoutes.class,
+    TokenRoutes.class,
     StatusRoutes.class,
     ConsoleRoutes.class,
     ConfigRoutes.class,

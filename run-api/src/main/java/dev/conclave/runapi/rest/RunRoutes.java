@@ -4,9 +4,11 @@ import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.cluster.Cluster;
 import dev.conclave.runapi.cluster.UnavailableException;
 import dev.conclave.runapi.intake.Intake;
+import dev.conclave.runapi.intake.Submitter;
 import dev.conclave.runapi.reports.RunObjects;
 import dev.conclave.runapi.runfile.RunFile;
 import dev.conclave.runapi.store.Endings;
@@ -22,7 +24,6 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.node.ObjectNode;
@@ -60,14 +61,13 @@ final class RunRoutes {
     }
 
     @PostMapping
-    ResponseEntity<byte[]> submit(HttpServletRequest request, @RequestAttribute(TokenFilter.CALLER) String caller)
-            throws IOException {
+    ResponseEntity<byte[]> submit(HttpServletRequest request, Caller caller) throws IOException {
         RunFile file = RunFile.parse(request.getInputStream().readNBytes(limits.requestBytes() + 1), limits);
         if (!cluster.brokerAnswers()) {
             throw new UnavailableException("The broker does not answer. Try again once it is back.");
         }
         String id = file.id().orElseGet(() -> Tokens.random().substring(0, ID_LENGTH));
-        intake.accept(id, file, caller);
+        intake.accept(id, file, Submitter.of(caller));
         return Replies.json(
                 ResponseEntity.accepted().location(URI.create("/api/v1/runs/" + id)), objects.whole(known.get(id)));
     }
@@ -80,8 +80,8 @@ final class RunRoutes {
     }
 
     @GetMapping
-    ResponseEntity<byte[]> list(HttpServletRequest request) {
-        RunQuery query = Parameters.read(request, Parameters::runQuery);
+    ResponseEntity<byte[]> list(HttpServletRequest request, Caller caller) {
+        RunQuery query = Parameters.read(request, given -> Parameters.runQuery(given, caller));
         // One more of each than is shown tells whether there is more.
         List<StoredRun> found = store.list(query.withLimit(query.limit() + 1), RunObjects.BRIEF_CHARACTERS + 1);
         ObjectNode page = Json.MAPPER.createObjectNode();

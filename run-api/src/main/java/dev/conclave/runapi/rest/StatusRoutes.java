@@ -2,27 +2,32 @@ package dev.conclave.runapi.rest;
 
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.PlainJson;
+import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.cluster.Cluster;
 import dev.conclave.runapi.cluster.UnavailableException;
 import dev.conclave.runapi.dispatch.Freezes;
+import dev.conclave.runapi.store.Owners;
 import java.util.List;
+import java.util.Set;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** How the platform stands. */
+/** How the platform stands. A runner sees only its own attempts, and the freezes that hold it up. */
 @RestController
 final class StatusRoutes {
     private final Health health;
     private final Cluster cluster;
     private final Freezes freezes;
+    private final Owners owners;
 
-    StatusRoutes(Health health, Cluster cluster, Freezes freezes) {
+    StatusRoutes(Health health, Cluster cluster, Freezes freezes, Owners owners) {
         this.health = health;
         this.cluster = cluster;
         this.freezes = freezes;
+        this.owners = owners;
     }
 
     @GetMapping({"/health", "/api/v1/health"})
@@ -35,7 +40,7 @@ final class StatusRoutes {
     }
 
     @GetMapping("/api/v1/status")
-    ResponseEntity<byte[]> status() {
+    ResponseEntity<byte[]> status(Caller caller) {
         Health.Report report = health.check();
         ObjectNode status =
                 Json.MAPPER.createObjectNode().put("healthy", report.problems().isEmpty());
@@ -44,7 +49,10 @@ final class StatusRoutes {
         if (report.activeRuns() != null) {
             status.put("active_runs", report.activeRuns());
             status.putArray("frozen")
-                    .addAll(freezes.all().stream().map(PlainJson::of).toList());
+                    .addAll(freezes.all().stream()
+                            .filter(freeze -> freeze.getProfile() == null || caller.seesProfile(freeze.getProfile()))
+                            .map(PlainJson::of)
+                            .toList());
         }
         ArrayNode services = status.putArray("services");
         cluster.live()
@@ -56,6 +64,11 @@ final class StatusRoutes {
                         managers.addObject().put("node", node).setAll(PlainJson.of(manager)));
         status.putArray("providers")
                 .addAll(cluster.providers().stream().map(PlainJson::of).toList());
+        if (caller.isConfined()) {
+            Set<String> own = owners.runsAmong(caller.id(), managers.findValuesAsString("run_id"));
+            managers.forEach(manager -> manager.withArrayProperty("attempts")
+                    .removeIf(attempt -> !own.contains(attempt.path("run_id").asString())));
+        }
         return Replies.ok(status);
     }
 }

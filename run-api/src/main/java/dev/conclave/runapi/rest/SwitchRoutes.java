@@ -7,6 +7,7 @@ import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.PlainJson;
 import dev.conclave.kit.text.Texts;
+import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.dispatch.Freezes;
 import dev.conclave.runapi.dispatch.Runs;
 import dev.conclave.runapi.profiles.Profiles;
@@ -26,7 +27,6 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
@@ -53,21 +53,17 @@ final class SwitchRoutes {
     }
 
     @PostMapping("/runs/{id}/{action:cancel|pause|resume}")
-    ResponseEntity<byte[]> switchRun(
-            @PathVariable String id, @PathVariable String action, @RequestAttribute(TokenFilter.CALLER) String caller) {
+    ResponseEntity<byte[]> switchRun(@PathVariable String id, @PathVariable String action, Caller caller) {
         return apply(
                 known.get(id),
                 action.equals("cancel")
-                        ? new Input.Cancel(caller)
-                        : new Input.Pause(null, action.equals("pause"), caller));
+                        ? new Input.Cancel(caller.id())
+                        : new Input.Pause(null, action.equals("pause"), caller.id()));
     }
 
     @PostMapping("/runs/{id}/agents/{name}/{action:revoke|pause|resume}")
     ResponseEntity<byte[]> switchAgent(
-            @PathVariable String id,
-            @PathVariable String name,
-            @PathVariable String action,
-            @RequestAttribute(TokenFilter.CALLER) String caller) {
+            @PathVariable String id, @PathVariable String name, @PathVariable String action, Caller caller) {
         StoredRun run = known.get(id);
         if (run.state().agent(name).isEmpty()) {
             List<String> names = run.state().agents().stream().map(Agent::name).toList();
@@ -81,21 +77,18 @@ final class SwitchRoutes {
         return apply(
                 run,
                 action.equals("revoke")
-                        ? new Input.Revoke(name, caller)
-                        : new Input.Pause(name, action.equals("pause"), caller));
+                        ? new Input.Revoke(name, caller.id())
+                        : new Input.Pause(name, action.equals("pause"), caller.id()));
     }
 
     @PostMapping("/admin/{action:freeze|unfreeze}")
-    ResponseEntity<byte[]> freeze(
-            @PathVariable String action,
-            HttpServletRequest request,
-            @RequestAttribute(TokenFilter.CALLER) String caller)
+    ResponseEntity<byte[]> freeze(@PathVariable String action, HttpServletRequest request, Caller caller)
             throws IOException {
         String profile = profileIn(request);
         if (action.equals("freeze")) {
-            freezes.freeze(profile, caller);
+            freezes.freeze(profile, caller.id());
         } else {
-            freezes.unfreeze(profile, caller);
+            freezes.unfreeze(profile, caller.id());
         }
         ObjectNode reply = Json.MAPPER.createObjectNode();
         reply.putArray("frozen")

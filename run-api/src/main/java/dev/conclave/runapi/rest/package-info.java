@@ -1,4 +1,4 @@
-/** The REST API. Every route but the health check needs a token, and every error is a problem document. */
+/** The REST API. A route is reached only through its row in {@code AccessRules}, and every error is a problem document. */
 @NullMarked
 package dev.conclave.runapi.rest;
 

@@ -64,6 +64,11 @@ public final class RunFile {
         return peek("task", task -> Texts.clean(task.text("")), "");
     }
 
+    /** The profile that it asks for, or the default one where that key is at fault. */
+    public String profile() {
+        return peek("profile", profile -> profile.text(Profiles.DEFAULT), Profiles.DEFAULT);
+    }
+
     /** Its metadata, or none where that key is at fault. */
     public Map<String, String> metadata() {
         return peek("metadata", RunInputs::metadata, Map.<String, String>of());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.Events;
+import dev.conclave.kit.text.BlobReferences;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.AvroSerde;
@@ -31,10 +32,12 @@ public final class OutcomeStore {
     private final AvroSerde<Event> serde = AvroSerde.of(Topics.EVENTS);
     private final JdbcClient jdbc;
     private final Events events;
+    private final Owners owners;
 
-    public OutcomeStore(Database database, Events events) {
+    public OutcomeStore(Database database, Events events, Owners owners) {
         this.jdbc = database.jdbc();
         this.events = events;
+        this.owners = owners;
     }
 
     public void keepAgent(String runId, String agent, AgentFinished outcome) {
@@ -87,6 +90,7 @@ public final class OutcomeStore {
         jdbc.sql("insert into outcomes (run_id, name, fingerprint, event) values (?, ?, ?, ?)")
                 .params(event.getRunId(), name, serde.version().fingerprint(), serde.encode(event))
                 .update();
+        owners.addBlobsOfRun(event.getRunId(), BlobReferences.in(event));
     }
 
     private Map<String, Event> read(String condition, String runId, String name) {

@@ -17,12 +17,13 @@ public record RunQuery(
         @Nullable Instant since,
         @Nullable Instant until,
         @Nullable String startedBy,
+        @Nullable String owner,
         @Nullable String repository,
         Map<String, String> metadata,
         @Nullable Long beforeSeq,
         int limit) {
 
     public RunQuery withLimit(int other) {
-        return new RunQuery(statuses, since, until, startedBy, repository, metadata, beforeSeq, other);
+        return new RunQuery(statuses, since, until, startedBy, owner, repository, metadata, beforeSeq, other);
     }
 }

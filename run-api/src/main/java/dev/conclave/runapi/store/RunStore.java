@@ -26,7 +26,7 @@ import tools.jackson.core.type.TypeReference;
 
 /** Runs and their plans. A method joins the caller's transaction. */
 public final class RunStore {
-    private static final String COLUMNS = "seq, id, started_by, profile, metadata, created_at, format, state";
+    private static final String COLUMNS = "seq, id, started_by, owner, profile, metadata, created_at, format, state";
 
     /** A run that has not ended. */
     public record Unfinished(String id, String profile, Needs needs) {}
@@ -40,14 +40,15 @@ public final class RunStore {
     /** False, with nothing stored, if the id is taken. */
     public boolean insert(Heading heading, String contentSha256, Run state) {
         return jdbc.sql("""
-                        insert into runs (id, content_sha256, started_by, profile, task, metadata, labels, created_at,
-                            format, state, needs, status, finished_at)
-                        values (:id, :content, :started_by, :profile, :task, :metadata, string_to_array(:labels, ','),
-                            :created_at, :format, :state, :needs, :status, :finished_at)
+                        insert into runs (id, content_sha256, started_by, owner, profile, task, metadata, labels,
+                            created_at, format, state, needs, status, finished_at)
+                        values (:id, :content, :started_by, :owner, :profile, :task, :metadata,
+                            string_to_array(:labels, ','), :created_at, :format, :state, :needs, :status, :finished_at)
                         on conflict (id) do nothing""")
                         .params(columnsOf(heading.id(), state))
                         .param("content", contentSha256)
                         .param("started_by", heading.startedBy())
+                        .param("owner", heading.owner())
                         .param("profile", heading.profile())
                         .param("task", heading.task())
                         .param("metadata", Json.MAPPER.writeValueAsString(heading.metadata()))
@@ -120,6 +121,7 @@ public final class RunStore {
                             and (:since::timestamptz is null or created_at >= :since)
                             and (:until::timestamptz is null or created_at < :until)
                             and (:started_by::text is null or started_by = :started_by)
+                            and (:owner::text is null or owner = :owner)
                             and (:labels = '' or labels @> string_to_array(:labels, ','))
                             and seq < :before
                         order by seq desc limit :limit""")
@@ -128,6 +130,7 @@ public final class RunStore {
                 .param("since", utc(query.since()))
                 .param("until", utc(query.until()))
                 .param("started_by", query.startedBy())
+                .param("owner", query.owner())
                 .param("labels", labelsOf(query.metadata(), query.repository()))
                 .param("before", Objects.requireNonNullElse(query.beforeSeq(), Long.MAX_VALUE))
                 .param("limit", query.limit())
@@ -187,6 +190,7 @@ public final class RunStore {
         var heading = new Heading(
                 row.getString("id"),
                 row.getString("started_by"),
+                row.getString("owner"),
                 row.getString("profile"),
                 row.getString("task"),
                 Json.MAPPER.readValue(row.getString("metadata"), new TypeReference<Map<String, String>>() {}),

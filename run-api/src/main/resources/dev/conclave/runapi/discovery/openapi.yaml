@@ -209,6 +209,8 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/blob"
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, example: 1000}
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -233,6 +235,8 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/blob"
         - {name: format, in: query, description: A bundle takes run_id and no other filter., schema: {type: string, enum: [ndjson, csv, bundle]}}
       responses:
         "200":
@@ -258,6 +262,8 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/blob"
         - $ref: "#/components/parameters/groups"
       responses:
         "200":
@@ -281,6 +287,8 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/blob"
         - $ref: "#/components/parameters/groups"
         - {name: by, in: query, description: "Any of run, agent, model and day, with commas.", schema: {type: string, default: run}, example: "day,model"}
       responses:
@@ -347,6 +355,64 @@ paths:
             application/json: {schema: {type: object}}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /whoami:
+    get:
+      operationId: whoami
+      summary: Show who the caller is, and on which profiles they may start runs
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Caller"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /tokens:
+    get:
+      operationId: listTokens
+      summary: List all tokens, oldest first, without their secrets
+      responses:
+        "200":
+          description: The tokens.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/AccessTokens"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: createToken
+      summary: Make a token
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, role]
+              properties:
+                name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$"}
+                role: {type: string, enum: [admin, runner, auditor]}
+                profiles: {type: array, items: {type: string}, description: "A runner's. Left out, it is the profile named default."}
+                expires_in_seconds: {type: integer, minimum: 1, maximum: 315360000}
+              additionalProperties: false
+      responses:
+        "201":
+          description: The token, with its secret.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/AccessToken"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /tokens/{name}/revoke:
+    post:
+      operationId: revokeToken
+      summary: Revoke the newest token of that name, and end its open requests
+      parameters:
+        - {name: name, in: path, required: true, description: The token's name., schema: {type: string}}
+      responses:
+        "200":
+          description: The token.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/AccessToken"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /status:
     get:
       operationId: getStatus
@@ -372,7 +438,7 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer}
+    token: {type: http, scheme: bearer, description: "A token of this server, or a JWT of its OIDC issuer."}
   parameters:
     id: {name: id, in: path, required: true, description: The run's id., schema: {type: string}}
     name: {name: name, in: path, required: true, description: The agent's name., schema: {type: string}}
@@ -389,6 +455,8 @@ components:
     since: {name: since, in: query, description: From this time or date on., schema: {type: string}, example: "2026-03-01"}
     until: {name: until, in: query, description: Before this time or date., schema: {type: string}, example: "2026-04-01"}
     q: {name: q, in: query, description: Text anywhere in the row's JSON., schema: {type: string}, example: totals}
+    owner: {name: owner, in: query, description: Only the runs of this owner. Not for a runner., schema: {type: string}, example: admin}
+    blob: {name: blob, in: query, description: Only the rows that refer to the blob with this SHA-256., schema: {type: string}}
   responses:
     Run:
       description: The run object.
@@ -405,8 +473,8 @@ components:
               frozen: {type: array, items: {$ref: "#/components/schemas/Freeze"}}
     Refused:
       description: >-
-        400 invalid, 401 no token or a wrong one, 403 wider than the profile, 404 no such thing, 409 in conflict with
-        what is there, 410 removed by retention, 413 too large.
+        400 invalid, 401 no token or a wrong one, 403 not for the role or wider than the profile, 404 no such thing,
+        409 in conflict with what is there, 410 removed by retention, 413 too large.
       content:
         application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
     Unavailable:
@@ -436,6 +504,33 @@ components:
         timeout_seconds: {type: integer}
         synthesis: {type: object}
       additionalProperties: true
+    Caller:
+      type: object
+      required: [id, role, profiles]
+      properties:
+        id: {type: string, description: How runs and events name them.}
+        role: {type: string, description: "admin, runner or auditor."}
+        profiles: {type: array, items: {type: string}}
+        expires_at: {type: string, format: date-time}
+    AccessToken:
+      allOf:
+        - $ref: "#/components/schemas/Caller"
+        - type: object
+          required: [name, status, created_at, created_by]
+          properties:
+            name: {type: string}
+            status: {type: string, description: "active, expired or revoked."}
+            token: {type: string, description: The secret. Only the reply that makes the token has it.}
+            created_at: {type: string, format: date-time}
+            created_by: {type: string}
+            last_used_at: {type: string, format: date-time, description: To the minute.}
+            revoked_at: {type: string, format: date-time}
+            revoked_by: {type: string}
+    AccessTokens:
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, items: {$ref: "#/components/schemas/AccessToken"}}
     Upload:
       type: object
       required: [sha256]

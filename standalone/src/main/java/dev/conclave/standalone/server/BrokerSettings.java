@@ -29,6 +29,7 @@ record BrokerSettings(
         Value properties = kafka.get("properties");
         Value port = kafka.get("port");
         Value profiles = kafka.get("profiles");
+        var _ = kafka.get("run_as"); // run-api reads it.
         String prefix = kafka.get("topic_prefix").parse(BrokerSettings::prefix).orElse(Topic.DEFAULT_PREFIX);
         if (properties.isPresent() && !servers.isPresent()) {
             properties.problem("is for an outside broker; set kafka.bootstrap_servers too, or remove it");

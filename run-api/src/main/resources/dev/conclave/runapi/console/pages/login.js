@@ -6,11 +6,14 @@ import { session } from '../server/session.js';
 
 const WRONG = 'The server does not know this token.';
 
+/** That refusal goes on to explain a header. Any other, such as of an expired token, is shown as it is. */
+const UNKNOWN = 'The token is missing or wrong.';
+
 export function loginPage() {
   const token = field('token', 'Token', {
     type: 'password',
     autocomplete: 'current-password',
-    hint: ['The first one is in ', h('code', 'admin.token'), ' in the server’s home.'],
+    hint: ['One from ', h('code', 'conclave token create'), ', or the one in ', h('code', 'admin.token'), ' in the server’s home.'],
   });
   const remember = h('input', { type: 'checkbox' });
 
@@ -18,10 +21,10 @@ export function loginPage() {
     // A header cannot carry other characters, and fetch would fail as if the server were away.
     if (!/^[!-~]+$/.test(token.value)) return token.complain([token.value ? WRONG : 'Paste your token.']);
     try {
-      await request('status', { token: token.value });
-      session.begin(token.value, remember.checked);
+      const caller = await (await request('whoami', { token: token.value })).json();
+      session.begin(token.value, caller, remember.checked);
     } catch (fault) {
-      token.complain([fault.status === 401 ? WRONG : fault.message]);
+      token.complain([fault.message.startsWith(UNKNOWN) ? WRONG : fault.message]);
       token.control.select();
     }
   }

@@ -1,0 +1,71 @@
+package dev.conclave.runapi.access;
+
+import dev.conclave.runapi.access.AccessRules.Reach;
+import dev.conclave.runapi.access.AccessRules.Rule;
+import dev.conclave.runapi.agents.Names;
+import dev.conclave.runapi.store.Owners;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/** Holds a request to {@link AccessRules}, and ends it if its token lapses while it is open. */
+public final class RuleFilter extends OncePerRequestFilter {
+    private static final String LAPSED = RuleFilter.class.getName() + ".lapsed";
+
+    private final Owners owners;
+    private final OpenCalls calls;
+
+    RuleFilter(Owners owners, OpenCalls calls) {
+        this.owners = owners;
+        this.calls = calls;
+    }
+
+    /** Whether the request was interrupted because its token was revoked or expired. */
+    public static boolean hasLapsed(HttpServletRequest request) {
+        return request.getAttribute(LAPSED) != null;
+    }
+
+    @Override
+    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
+        Caller caller = CallerArguments.current().orElseThrow(Refusals::unknownToken);
+        check(caller, request.getMethod(), request.getRequestURI());
+        Thread serving = Thread.currentThread();
+        try (var _ = calls.watch(caller, () -> {
+            request.setAttribute(LAPSED, true);
+            serving.interrupt();
+        })) {
+            chain.doFilter(request, response);
+        } finally {
+            if (hasLapsed(request)) {
+                boolean _ = Thread.interrupted();
+            }
+        }
+    }
+
+    private void check(Caller caller, String method, String path) {
+        Rule rule = AccessRules.find(method, path).orElseThrow(() -> Refusals.noRule(AccessRules.methodsOf(path)));
+        Reach reach = rule.reachOf(caller.role());
+        if (reach == Reach.NO) {
+            String others = Stream.of(Role.values())
+                    .filter(role -> rule.reachOf(role) != Reach.NO)
+                    .map(Role::label)
+                    .collect(Collectors.joining(" or "));
+            throw Refusals.of(
+                    HttpStatus.FORBIDDEN,
+                    "The role " + caller.role().label() + " may not do this. It takes the role " + others + ".");
+        }
+        if (reach == Reach.OWN) {
+            String id = rule.runIdIn(path).orElseThrow();
+            if (!Names.isValid(id) || !owners.ownsRun(caller.id(), id)) {
+                throw Refusals.noSuchRun(id);
+            }
+        }
+    }
+}
