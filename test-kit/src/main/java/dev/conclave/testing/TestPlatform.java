@@ -45,7 +45,7 @@ public final class TestPlatform implements AutoCloseable {
 
     private TestPlatform(Platform platform) {
         this.platform = platform;
-        blobs = new BlobStore(platform.blobFolder());
+        blobs = platform.openBlobs();
         publisher = new Publisher(platform.kafka(), new LargeValues(blobs));
     }
 

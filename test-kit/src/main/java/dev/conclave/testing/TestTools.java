@@ -1,6 +1,8 @@
 package dev.conclave.testing;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /** What {@code make test} sets up for the tests. A test that finds it missing is skipped loudly, or fails in CI. */
@@ -23,6 +25,16 @@ public final class TestTools {
         return Path.of(required("CONCLAVE_TEST_TOOLS", "folder of agent CLIs"), "node_modules");
     }
 
+    /** SeaweedFS's program. */
+    public static Path weed() {
+        return program("weed");
+    }
+
+    /** Prometheus's checker. */
+    public static Path promtool() {
+        return program("promtool");
+    }
+
     /** The root of the checkout. */
     public static Path checkout() {
         return Path.of(System.getProperty("conclave.checkout"));
@@ -33,7 +45,19 @@ public final class TestTools {
         if (value != null) {
             return value;
         }
-        String reason = "This test needs a " + what + ", and " + variable + " is not set. Run it with 'make test'.";
+        return missing("This test needs a " + what + ", and " + variable + " is not set. Run it with 'make test'.");
+    }
+
+    private static Path program(String name) {
+        return Stream.of(System.getenv("PATH").split(":"))
+                .map(folder -> Path.of(folder, name))
+                .filter(Files::isExecutable)
+                .findFirst()
+                .orElseGet(() -> missing("This test needs " + name + " on the PATH. Run it with 'make test'."));
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals") // It never returns.
+    private static <T> T missing(String reason) {
         if ("true".equals(System.getenv("CI"))) {
             throw new AssertionError(reason);
         }

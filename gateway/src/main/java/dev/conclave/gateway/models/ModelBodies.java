@@ -42,7 +42,7 @@ public final class ModelBodies {
                         root -> Optional.ofNullable(root.get("audit").entries().get("model_bodies"))
                                 .map(key -> key.flag(false))
                                 .orElse(false));
-        return wanted ? new ModelBodies(new BlobStore(platform.blobFolder()), scrubber) : NONE;
+        return wanted ? new ModelBodies(platform.openBlobs(), scrubber) : NONE;
     }
 
     /**

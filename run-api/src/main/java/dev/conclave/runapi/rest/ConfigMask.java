@@ -25,6 +25,8 @@ final class ConfigMask {
             "blobs.folder",
             "kafka.bootstrap_servers|topic_prefix|port|profiles|run_as",
             "oidc",
+            "blobs.s3.bucket|region|prefix|path_style",
+            "monitoring.bind|port",
             "git.repo_auth|max_push_bytes",
             "git.auth.*.type|app_id",
             "database.user",
@@ -44,6 +46,7 @@ final class ConfigMask {
             "database|schema_registry|audit.url",
             "providers|apis.*.base_url",
             "web_search.base_url",
+            "blobs.s3.endpoint",
             "git.url|api_url",
             "gateway.parent_proxy");
 

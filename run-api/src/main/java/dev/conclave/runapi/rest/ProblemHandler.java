@@ -1,5 +1,6 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.kit.blobs.BlobStoreUnavailableException;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.text.Texts;
@@ -46,6 +47,10 @@ final class ProblemHandler {
             case ConflictException conflict ->
                 Replies.problem(HttpStatus.CONFLICT, String.valueOf(conflict.getMessage()), List.of());
             case UnavailableException away -> unavailable(String.valueOf(away.getMessage()), response);
+            case BlobStoreUnavailableException away -> {
+                LOG.warn("{}", away.getMessage());
+                yield unavailable("The blob store does not answer. Try again once it is back.", response);
+            }
             case TransactionException _,
                     DataAccessResourceFailureException _,
                     TransientDataAccessException _,

@@ -19,7 +19,7 @@ class KitBeans {
 
     @Bean
     BlobStore blobStore(Platform platform) {
-        return new BlobStore(platform.blobFolder());
+        return platform.openBlobs();
     }
 
     @Bean

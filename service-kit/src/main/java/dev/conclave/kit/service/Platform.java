@@ -1,5 +1,7 @@
 package dev.conclave.kit.service;
 
+import dev.conclave.kit.blobs.BlobSettings;
+import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Home;
@@ -22,6 +24,7 @@ import java.util.function.Supplier;
  * @param serviceToken what one service shows another over HTTP
  * @param database read only by a service that has a schema, so that no other needs the password
  * @param embeddedPorts the loopback ports of the embedded broker and Postgres
+ * @param blobFolder where blobs are kept, or wait on their way to a bucket
  */
 public record Platform(
         Configuration configuration,
@@ -37,6 +40,14 @@ public record Platform(
         SocketFolder sockets,
         Limits limits,
         Clock clock) {
+    /** The bucket that the configuration names, or else the folder. */
+    public BlobStore openBlobs() {
+        return BlobSettings.read(configuration)
+                .s3()
+                .map(bucket -> new BlobStore(bucket, blobFolder))
+                .orElseGet(() -> new BlobStore(blobFolder));
+    }
+
     @Override
     public String toString() {
         return "Platform of node " + node;

@@ -70,6 +70,7 @@ public final class Server implements AutoCloseable {
             KafkaSettings kafka = broker().with(registry(), plan.shared.kafka().profiles());
             TopicSetup.createMissing(kafka);
             Platform platform = platform(environment, kafka, database.get());
+            platform.openBlobs().requireReachable();
             List<Callable<Boolean>> starts = plan.services.stream()
                     .<Callable<Boolean>>map(service -> () -> services.add(service.start(platform)))
                     .toList();
@@ -110,7 +111,7 @@ public final class Server implements AutoCloseable {
                 kafka,
                 database,
                 Set.copyOf(embeddedPorts),
-                shared.blobFolder().orElseGet(() -> home.folder("blobs")),
+                shared.blobs().folder().orElseGet(() -> home.folder("blobs")),
                 new SocketFolder(
                         shared.socketFolder().orElseGet(() -> home.folder("run").resolve("sockets"))),
                 shared.limits(),

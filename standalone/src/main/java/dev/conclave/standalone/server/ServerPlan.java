@@ -83,8 +83,8 @@ public final class ServerPlan {
     /** Other processes cannot reach what is embedded in this one, nor the secrets in its home. */
     private static void requireOutsideServers(Configuration configuration) {
         JsonNode written = configuration.asWritten();
-        List<Problem> missing = Stream.of(
-                        "kafka.bootstrap_servers", "database.url", "server.service_token", "blobs.folder")
+        String blobs = written.path("blobs").has("s3") ? "blobs.s3.bucket" : "blobs.folder";
+        List<Problem> missing = Stream.of("kafka.bootstrap_servers", "database.url", "server.service_token", blobs)
                 .filter(key -> !written.at("/" + key.replace('.', '/')).isValueNode())
                 .map(key -> new Problem(
                         configuration.files().getFirst().toString(),

@@ -1,5 +1,6 @@
 package dev.conclave.standalone.server;
 
+import dev.conclave.kit.blobs.BlobSettings;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Limits;
@@ -19,7 +20,7 @@ record SharedSettings(
         Optional<Path> socketFolder,
         BrokerSettings kafka,
         Optional<RegistrySettings> registry,
-        Optional<Path> blobFolder,
+        BlobSettings blobs,
         Logging logging,
         Limits limits) {
     static final Set<String> SECTIONS = Set.of("server", "kafka", "schema_registry", "blobs", "logging", "limits");
@@ -40,7 +41,7 @@ record SharedSettings(
                 Configuration.path(server.get("socket_folder")),
                 BrokerSettings.read(root.get("kafka"), configuration),
                 RegistrySettings.read(root.get("schema_registry")),
-                Configuration.path(root.get("blobs").get("folder")),
+                BlobSettings.read(root.get("blobs"), configuration),
                 Logging.read(root.get("logging")),
                 Limits.read(root.get("limits")));
     }
