@@ -12,7 +12,7 @@ TEST ?= dev/conclave/$(notdir $(wildcard $(MODULE)/src/test/java/dev/conclave/*)
 SCOPE = --projects $(MODULE) --also-make -Dtest='$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false
 endif
 
-.PHONY: run build dist install uninstall test lint hooks bench format schemas clean
+.PHONY: run build dist install uninstall test chaos lint hooks bench format schemas clean
 
 run:
 	@infra/scripts/setup run
@@ -43,6 +43,12 @@ endif
 ifndef MODULE
 	infra/scripts/check-coverage
 endif
+
+# Every row of the crash matrix, at random moments. SEED=123 repeats a run.
+chaos:
+	@infra/scripts/setup test
+	CONCLAVE_CHAOS=$(or $(SEED),random) infra/scripts/with-engine env $(MVN) verify --projects acceptance --also-make \
+		-Dtest=CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest -Dsurefire.failIfNoSpecifiedTests=false
 
 lint:
 	@infra/scripts/setup lint

@@ -15,8 +15,8 @@ has() { command -v "$1" >/dev/null 2>&1; }
 
 is_root() { [ "$(id -u)" = 0 ]; }
 
-# Puts what 'setup' took from conda-forge on the PATH, after the system's own programs.
-use_installed_programs() { export PATH="$PATH:$TOOLS/programs/bin"; }
+# Puts the programs that 'setup' keeps in $TOOLS on the PATH, after the system's own.
+use_installed_programs() { export PATH="$PATH:$TOOLS/programs/bin:$TOOLS/debian/usr/bin"; }
 
 # Prints the folder of a JDK 25, or returns 1.
 find_jdk() {
