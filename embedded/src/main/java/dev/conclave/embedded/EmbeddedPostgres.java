@@ -1,5 +1,7 @@
 package dev.conclave.embedded;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -13,16 +15,21 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A Postgres server as a child process, which syncs every commit, asks for a password and ends when this process does.
+ * One that dies before that is started again.
  *
- * <p>Only the binaries come from zonky. Its launcher is made for tests, and does none of those three.
+ * <p>Only the binaries come from zonky. Its launcher is made for tests, and does none of that.
  */
 public final class EmbeddedPostgres implements AutoCloseable {
     public static final String USER = "conclave";
 
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedPostgres.class);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration RESTART_DELAY = Duration.ofSeconds(2);
 
     /** Runs the server until standard input closes, which the kernel sees to even when this process is killed. */
     private static final String SUPERVISOR = """
@@ -34,8 +41,9 @@ public final class EmbeddedPostgres implements AutoCloseable {
             wait "$server"
             """;
 
-    private final Process supervisor;
     private final int port;
+    private volatile Process supervisor;
+    private boolean closed;
 
     private EmbeddedPostgres(Process supervisor, int port) {
         this.supervisor = supervisor;
@@ -70,6 +78,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
                 "--dynamic_shared_memory_type=mmap"));
         var server = new EmbeddedPostgres(launch(command, log), port);
         server.awaitReady(password, log);
+        Thread.ofPlatform().daemon().name("postgres-watch").start(() -> server.keepRunning(command, log));
         return server;
     }
 
@@ -82,13 +91,43 @@ public final class EmbeddedPostgres implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
+        closed = true;
         supervisor.getOutputStream().close();
         try {
             supervisor.waitFor(PATIENCE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private void keepRunning(List<String> command, Path log) {
+        try {
+            do {
+                supervisor.waitFor();
+                Thread.sleep(RESTART_DELAY);
+            } while (restart(command, log));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** False once it is closed. */
+    private synchronized boolean restart(List<String> command, Path log) {
+        if (!closed) {
+            try {
+                // The new server begins a new log, so the end of the old one is kept here.
+                List<String> lines =
+                        new String(Files.readAllBytes(log), UTF_8).lines().toList();
+                LOG.error(
+                        "The embedded Postgres has died, and is started again: last_lines={}",
+                        lines.subList(Math.max(0, lines.size() - 3), lines.size()));
+                supervisor = launch(command, log);
+            } catch (IOException e) {
+                LOG.error("Could not start the embedded Postgres, and will try again: cause={}", e.toString());
+            }
+        }
+        return !closed;
     }
 
     private static void initialise(PostgresPrograms postgres, Path data, Path log, String password)

@@ -2,6 +2,7 @@ package dev.conclave.embedded;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +28,15 @@ class EmbeddedPostgresTest {
             assertThatThrownBy(() -> query(postgres, "wrong", "select 1"))
                     .hasMessageContaining("password authentication failed");
             query(postgres, "right", "create table kept as select 'Grüße' as word");
+
+            String first =
+                    Files.readAllLines(folder.resolve("data/postmaster.pid")).getFirst();
+            ProcessHandle killed = ProcessHandle.of(Long.parseLong(first)).orElseThrow();
+            killed.destroyForcibly();
+            killed.onExit().join();
+            await().atMost(Duration.ofMinutes(1))
+                    .ignoreExceptionsInstanceOf(SQLException.class)
+                    .until(() -> query(postgres, "right", "select count(*) from kept"), "1"::equals);
         }
         Path pidFile = folder.resolve("data/postmaster.pid");
         assertThat(pidFile).doesNotExist();
