@@ -3,6 +3,7 @@ package dev.conclave.runapi.scheduling;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a run stands. It alternates between {@link Working} and {@link Synthesizing} until it has a result or is
@@ -20,8 +21,13 @@ public sealed interface Phase {
     /** Agents have yet to end: the run's own in round 0, and later those that the round of synthesis asked for. */
     record Working(int round) implements Phase {}
 
-    /** Every agent has ended, and synthesis has yet to answer this round. */
-    record Synthesizing(int round) implements Phase {}
+    /**
+     * Every agent has ended, and synthesis has yet to answer this round.
+     *
+     * @param asked how often it has been asked to
+     * @param deadline when it is asked again, or given up; null in a state that an earlier release stored
+     */
+    record Synthesizing(int round, int asked, @Nullable Instant deadline) implements Phase {}
 
     /** No agent waits, and every live attempt has been told to stop. */
     record Cancelling() implements Phase {}

@@ -68,9 +68,14 @@ public record Run(
     }
 
     public static Run rejected(Instant now) {
+        return hollow(Status.REJECTED, now);
+    }
+
+    /** A run of which nothing is known but its status. */
+    public static Run hollow(String status, Instant since) {
         return new Run(
                 new Terms(0, null, null, null, null, false),
-                new Phase.Ended(Status.REJECTED, now),
+                new Phase.Ended(status, since),
                 false,
                 List.of(),
                 List.of(),
@@ -168,7 +173,11 @@ public record Run(
                         && done.containsAll(agent.outline().after()))
                 .map(agent -> new Needs.Ready(agent.name(), agent.outline().backend()))
                 .toList();
-        Instant deadline = phase instanceof Phase.Settling settling ? settling.deadline() : null;
+        Instant deadline = switch (phase) {
+            case Phase.Settling settling -> settling.deadline();
+            case Phase.Synthesizing synthesizing -> synthesizing.deadline();
+            default -> null;
+        };
         return new Needs(ready, terms.maxConcurrent() - nodes.size(), nodes, deadline);
     }
 }

@@ -98,7 +98,7 @@ public final class Scheduler {
 
     private static void onSynthesized(Draft draft, SynthesisCompleted answer) {
         int round = answer.getRound();
-        if (!draft.phase.equals(new Phase.Synthesizing(round))) {
+        if (!(draft.phase instanceof Phase.Synthesizing waiting) || waiting.round() != round) {
             return;
         }
         draft.commands.add(new Command.KeepSynthesis(answer));
@@ -159,9 +159,9 @@ public final class Scheduler {
     private static void advance(Draft draft) {
         boolean allDone = draft.agents().stream().allMatch(Agent::done);
         if (allDone && !draft.paused && draft.phase instanceof Phase.Working(int round)) {
-            draft.phase = new Phase.Synthesizing(round + 1);
-            draft.commands.add(new Command.RequestSynthesis(round + 1));
+            SynthesisRequests.ask(draft, round + 1, 1);
         }
+        SynthesisRequests.followUp(draft).ifPresent(failure -> onSynthesized(draft, failure));
         if (allDone && draft.phase instanceof Phase.Cancelling) {
             settle(draft, Status.CANCELLED);
         }

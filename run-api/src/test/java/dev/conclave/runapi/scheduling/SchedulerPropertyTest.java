@@ -24,15 +24,18 @@ class SchedulerPropertyTest {
         var table = new Table(RUN);
         var delivered = new ArrayList<Input>();
         var openCalls = new ArrayList<Input.CallCompleted>();
+        var heldBack = new ArrayList<Input>();
         int calls = 0;
 
         for (int step = 0; table.run.finishedAt().isEmpty(); step++) {
             assertThat(step).as("steps until the end").isLessThan(5000);
             Optional<Input> event = act(table, random, openCalls, "call-" + step);
-            if (event.isPresent()) {
-                table.on(event.get());
-                delivered.add(event.get());
-                calls += event.get() instanceof Input.CallRequested ? 1 : 0;
+            calls += event.filter(Input.CallRequested.class::isInstance).isPresent() ? 1 : 0;
+            event.ifPresent(next -> deliverOrHold(table, next, delivered, heldBack, random));
+            if (!heldBack.isEmpty() && random.nextInt(6) == 0) {
+                Input late = heldBack.remove(random.nextInt(heldBack.size()));
+                table.on(late);
+                delivered.add(late);
             }
             assertHarmless(table, delivered, random);
             assertThat(table.tasks.size()).isLessThanOrEqualTo(2);
@@ -44,12 +47,28 @@ class SchedulerPropertyTest {
                             .toList());
         }
 
+        heldBack.forEach(late -> assertThat(table.on(late)).isEmpty());
         assertThat(table.commands).containsOnlyOnce(new Command.PublishResult());
+        assertThat(table.grants).isEmpty();
         assertThat(table.tasks).isEmpty();
         assertThat(table.outcomes).hasSameSizeAs(table.run.agents());
         assertThat(table.run.agents()).allMatch(agent -> agent.attempt() <= Attempts.MAX_ATTEMPTS);
         assertThat(table.run.costUsd()).isEqualByComparingTo(BigDecimal.valueOf(calls, 2));
         assertThat(table.run.costComplete()).isTrue();
+    }
+
+    /**
+     * Some events are first seen long after those that they caused or raced with, as from a node that was cut off. Not
+     * the request of a model call: the gateway makes no call until Kafka has that.
+     */
+    private static void deliverOrHold(
+            Table table, Input event, List<Input> delivered, List<Input> heldBack, Random random) {
+        if (!(event instanceof Input.CallRequested) && random.nextInt(4) == 0) {
+            heldBack.add(event);
+        } else {
+            table.on(event);
+            delivered.add(event);
+        }
     }
 
     /** Delivers an earlier event again. The end of an attempt comes back with another verdict, as from a second source. */
@@ -83,7 +102,8 @@ class SchedulerPropertyTest {
         if (move < 25 && !openCalls.isEmpty()) {
             return Optional.of(openCalls.remove(random.nextInt(openCalls.size())));
         }
-        if (table.run.phase() instanceof Phase.Synthesizing(int round)) {
+        if (table.run.phase() instanceof Phase.Synthesizing waiting) {
+            int round = waiting.round();
             return Optional.of(random.nextBoolean() ? Table.result(round) : Table.judge(round, "chairman"));
         }
         if (!(agent.progress() instanceof Progress.Live live)) {

@@ -61,7 +61,7 @@ class SchedulerTest {
         }
 
         assertThat(table.outcomes).containsEntry("a", LOST);
-        assertThat(table.run.phase()).isEqualTo(new Phase.Synthesizing(1));
+        assertThat(table.run.phase()).hasFieldOrPropertyWithValue("round", 1).isInstanceOf(Phase.Synthesizing.class);
     }
 
     @Test
@@ -170,7 +170,7 @@ class SchedulerTest {
         assertThat(table.run.status()).isEqualTo("synthesizing");
         table.finish("a-2", SUCCESS);
         table.on(Table.result(1));
-        assertThat(table.run.phase()).isEqualTo(new Phase.Synthesizing(2));
+        assertThat(table.run.phase()).hasFieldOrPropertyWithValue("round", 2).isInstanceOf(Phase.Synthesizing.class);
         table.on(Table.result(2));
 
         assertThat(table.run.status()).isEqualTo("succeeded");
