@@ -1,5 +1,6 @@
 package dev.conclave.kit.database;
 
+import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Encoded;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.text.Json;
@@ -8,8 +9,10 @@ import dev.conclave.schemas.Topic;
 import dev.conclave.schemas.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +26,9 @@ import tools.jackson.core.type.TypeReference;
 
 /**
  * Records that reach Kafka if and only if their transaction commits: at least once, and in order where the
- * transactions were ordered by a lock. The commit wakes the sender. The service's first migration makes the table:
+ * transactions were ordered by a lock. The commit wakes the sender. An instance that is cut off from Kafka leaves its
+ * rows to the others, so its own copies may arrive long after theirs: each carries an id, by which a {@link
+ * CompactedView} knows it. The service's first migration makes the table:
  *
  * <pre>
  * create table outbox (id bigint generated always as identity primary key,
@@ -37,6 +42,9 @@ public final class Outbox implements AutoCloseable {
     /** How soon a failed send, or what a dead instance left, is tried. */
     private static final Duration SWEEP = Duration.ofSeconds(2);
 
+    /** How long the rows stay locked for a broker that does not answer. */
+    private static final Duration KAFKA_PATIENCE = Duration.ofSeconds(5);
+
     private record Row(long id, Encoded record) {}
 
     private final Database database;
@@ -44,6 +52,9 @@ public final class Outbox implements AutoCloseable {
     private final Semaphore work = new Semaphore(1);
     private final Thread sender;
     private volatile boolean closed;
+
+    /** The answer to the last batch. Only the sender uses it. */
+    private CompletableFuture<Void> outstanding = CompletableFuture.completedFuture(null);
 
     public Outbox(Database database, Publisher publisher) {
         this.database = database;
@@ -64,12 +75,16 @@ public final class Outbox implements AutoCloseable {
             }
         });
         Encoded record = publisher.encode(topic, key, value);
+        var headers = new LinkedHashMap<>(record.headers());
+        if (topic.compacted()) {
+            headers.put(CompactedView.ID_HEADER, UUID.randomUUID().toString());
+        }
         database.jdbc()
                 .sql("insert into outbox (topic, key, value, headers) values (?, ?, ?, ?)")
                 .param(record.topic())
                 .param(key)
                 .param(record.value())
-                .param(Json.MAPPER.writeValueAsString(record.headers()))
+                .param(Json.MAPPER.writeValueAsString(headers))
                 .update();
     }
 
@@ -93,8 +108,10 @@ public final class Outbox implements AutoCloseable {
                 boolean _ = work.tryAcquire(SWEEP.toMillis(), TimeUnit.MILLISECONDS);
                 work.drainPermits();
                 last = closed;
-                database.transactions().executeWithoutResult(_ -> sendBatch());
-                failing = false;
+                if (outstanding.isDone()) {
+                    database.transactions().executeWithoutResult(_ -> sendBatch());
+                    failing = false;
+                }
             } catch (InterruptedException e) {
                 return;
             } catch (RuntimeException e) {
@@ -131,7 +148,11 @@ public final class Outbox implements AutoCloseable {
                 break; // No later record may overtake one that the producer refused.
             }
         }
-        acknowledgements.forEach(CompletableFuture::join);
+        outstanding = CompletableFuture.allOf(acknowledgements.toArray(CompletableFuture<?>[]::new));
+        outstanding
+                .copy()
+                .orTimeout(KAFKA_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
         database.jdbc()
                 .sql("delete from outbox where id in (:ids)")
                 .param("ids", rows.stream().map(Row::id).toList())

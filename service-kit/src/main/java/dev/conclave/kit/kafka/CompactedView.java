@@ -1,13 +1,16 @@
 package dev.conclave.kit.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.schemas.Topic;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +24,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +33,13 @@ import org.slf4j.LoggerFactory;
 
 /** The latest value of each key of a compacted topic, read whole and kept current by a thread of its own. */
 public final class CompactedView<T extends SpecificRecord> implements AutoCloseable {
+    /** The header with the id of a record that may be sent twice. Its second copy must not undo what came between. */
+    public static final String ID_HEADER = "record-id";
+
     private static final Logger LOG = LoggerFactory.getLogger(CompactedView.class);
     private static final Duration FIRST_READ = Duration.ofMinutes(2);
+    private static final Duration STILL_CURRENT = Duration.ofSeconds(1);
+    private static final int IDS_REMEMBERED = 20_000;
 
     /** Told of each change on the view's thread, after the view shows it. It must not block. */
     public interface Listener<T> {
@@ -45,7 +54,9 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
     private final Map<String, T> values = new ConcurrentHashMap<>();
     private final List<Listener<T>> listeners = new CopyOnWriteArrayList<>();
     private final Object progress = new Object();
+    private final SequencedSet<String> recentIds = new LinkedHashSet<>();
     private long position;
+    private volatile long currentAtNanos = System.nanoTime();
 
     private CompactedView(KafkaSettings kafka, Topic<T> topic) {
         this.topic = topic;
@@ -85,12 +96,16 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
 
     /** Waits until the view shows all that was published before this call. False if that took too long. */
     public boolean catchUp(Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        long start = System.nanoTime();
+        long deadline = start + patience.toNanos();
         try {
             long end = endOffset(deadline);
             synchronized (progress) {
                 while (position < end && deadline - System.nanoTime() > 0) {
                     TimeUnit.NANOSECONDS.timedWait(progress, deadline - System.nanoTime());
+                }
+                if (position >= end && start - currentAtNanos > 0) {
+                    currentAtNanos = start;
                 }
                 return position >= end;
             }
@@ -100,6 +115,14 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
             Thread.currentThread().interrupt();
             return false;
         }
+    }
+
+    /**
+     * Whether the view shows all that was published until a second ago, which it waits for if need be. A view that is
+     * cut off from the broker looks like one of a quiet topic, so whoever acts on a permission in it asks this first.
+     */
+    public boolean isCurrent(Duration patience) {
+        return System.nanoTime() - currentAtNanos < STILL_CURRENT.toNanos() || catchUp(patience);
     }
 
     @Override
@@ -147,7 +170,19 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
         }
     }
 
+    private boolean isRepeat(ConsumerRecord<String, byte[]> record) {
+        Header id = record.headers().lastHeader(ID_HEADER);
+        boolean repeat = id != null && id.value() != null && !recentIds.add(new String(id.value(), UTF_8));
+        if (recentIds.size() > IDS_REMEMBERED) {
+            recentIds.removeFirst();
+        }
+        return repeat;
+    }
+
     private void apply(ConsumerRecord<String, byte[]> record) {
+        if (isRepeat(record)) {
+            return;
+        }
         T value = null;
         try {
             value = record.value() == null ? null : Records.decode(topic, record);

@@ -36,6 +36,11 @@ public final class Grants implements AutoCloseable {
         });
     }
 
+    /** Whether every withdrawal until a moment ago is known here. It waits a little for that. */
+    public boolean areCurrent() {
+        return view.isCurrent(CATCH_UP);
+    }
+
     /** Tells of each grant that is written or withdrawn, by the hash of its token. A lapse is not told. */
     public void addListener(CompactedView.Listener<Grant> listener) {
         view.addListener(listener);
