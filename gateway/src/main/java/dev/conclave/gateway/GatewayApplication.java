@@ -30,9 +30,11 @@ import dev.conclave.kit.events.Events;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.sandboxes.Grants;
+import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
+import dev.conclave.kit.tls.TlsListener;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.GatewayState;
 import dev.conclave.schemas.Heartbeat;
@@ -45,6 +47,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 
 /** The gateway as a service: its sections of the configuration, and how its parts fit together. */
@@ -207,5 +210,11 @@ public final class GatewayApplication {
     @Bean
     Listener listener(Platform platform, Callers callers, Router router) {
         return new Listener(platform.sockets(), callers, router::route);
+    }
+
+    @Bean
+    @Nullable
+    TlsListener tlsListener(Platform platform, Grants grants) throws IOException {
+        return TlsListener.open(platform, grants, SocketFolder.GATEWAY);
     }
 }

@@ -6,16 +6,20 @@ import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.events.Events;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.sandboxes.Grants;
+import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
 import dev.conclave.kit.text.LargeValues;
+import dev.conclave.kit.tls.TlsListener;
+import dev.conclave.kit.tls.TlsSettings;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The {@code worker-bridge} service. It has no settings of its own, and enforces the platform's limits. */
+/** The {@code worker-bridge} service. Its one section is {@code tls}, and it enforces the platform's limits. */
 @Configuration(proxyBeanMethods = false)
 public class BridgeApplication {
     /** Far more than the sandboxes of one node. */
@@ -24,8 +28,11 @@ public class BridgeApplication {
     public static final Service<Settings> SERVICE = new Service<>(
             "worker-bridge",
             BridgeApplication.class,
-            Set.of(),
-            (_, _) -> new Settings(MOST_WAITING),
+            Set.of(TlsSettings.SECTION),
+            (_, root) -> {
+                TlsSettings.check(root);
+                return new Settings(MOST_WAITING);
+            },
             (_, _) -> Map.of());
 
     /** {@code mostWaiting} is how many connections may be open with no grant. */
@@ -34,6 +41,12 @@ public class BridgeApplication {
     @Bean
     Grants grants(Platform platform) {
         return new Grants(platform.kafka(), platform.clock());
+    }
+
+    @Bean
+    @Nullable
+    TlsListener tlsListener(Platform platform, Grants grants) throws IOException {
+        return TlsListener.open(platform, grants, SocketFolder.BRIDGE);
     }
 
     @Bean

@@ -2,7 +2,9 @@ package dev.conclave.worker;
 
 import dev.conclave.worker.agent.Sandbox;
 import dev.conclave.worker.agent.Timing;
+import dev.conclave.worker.remote.Uplink;
 import java.io.IOException;
+import java.util.Map;
 
 /** The entry point of {@code worker.jar}. */
 public final class Main {
@@ -11,7 +13,7 @@ public final class Main {
     public static void main(String[] arguments) {
         Worker worker;
         try {
-            worker = new Worker(Sandbox.of(System.getenv()), Timing.USUAL);
+            worker = new Worker(sandboxOf(System.getenv()), Timing.USUAL);
         } catch (IOException | IllegalArgumentException e) {
             System.err.println("The worker cannot start: " + e.getMessage());
             Runtime.getRuntime().halt(2);
@@ -19,5 +21,11 @@ public final class Main {
         }
         Runtime.getRuntime().addShutdownHook(new Thread(worker::stop, "stop"));
         System.exit(worker.run());
+    }
+
+    private static Sandbox sandboxOf(Map<String, String> environment) throws IOException {
+        return environment.containsKey(Uplink.HOST)
+                ? Uplink.open(environment, Timing.USUAL.gatewayPatience()).sandbox()
+                : Sandbox.of(environment);
     }
 }

@@ -78,8 +78,9 @@ public abstract class BackendContract {
         assertThat(exit.outOfMemory()).isFalse();
     }
 
+    /** A backend on another machine overrides this with its own way to the bridge. */
     @Test
-    void shouldReachASocketWhosePathOnTheHostIsTooLong() throws IOException {
+    protected void shouldReachTheBridgeAlthoughThePathOfItsSocketIsTooLong() throws IOException {
         try (var server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             new SocketFolder(node.home().resolve("sockets")).bind(SocketFolder.BRIDGE, server::bind);
             Sandbox sandbox = start("curl -sS --unix-socket $CONCLAVE_SOCKETS/bridge.sock http://localhost/");
