@@ -52,6 +52,9 @@
   <build>
     <resources>
       <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
         <directory>../infra/images/sandbox</directory>
         <targetPath>dev/conclave/sandbox/docker</targetPath>
       </resource>
