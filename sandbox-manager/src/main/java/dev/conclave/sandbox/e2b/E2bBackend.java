@@ -1,6 +1,7 @@
 package dev.conclave.sandbox.e2b;
 
 import dev.conclave.kit.config.Configuration;
+import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.tls.TlsSettings;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.Launch;
@@ -8,7 +9,9 @@ import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.schemas.BackendKey;
 import dev.conclave.schemas.BackendState;
+import dev.conclave.schemas.ControlState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,8 +47,7 @@ public final class E2bBackend implements Backend {
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /** {@code keyVariable} gives the backend's {@code api_key_env} as it is now. */
-    public E2bBackend(
-            Machine machine, E2bSettings settings, Configuration configuration, Supplier<String> keyVariable) {
+    E2bBackend(Machine machine, E2bSettings settings, Configuration configuration, Supplier<String> keyVariable) {
         this.node = machine.node();
         this.settings = settings;
         this.configuration = configuration;
@@ -53,6 +55,18 @@ public final class E2bBackend implements Backend {
         tls = TlsSettings.of(configuration).orElse(null);
         api = new ControlPlane(wire, settings, this::key);
         runtime = new RuntimeArchive(machine.runtime(), machine.scratch().resolve(ALIAS));
+    }
+
+    /** With its key in the variable that the settings name, whenever they change. */
+    public static E2bBackend of(Machine machine, Configuration configuration, CompactedView<ControlState> control) {
+        return new E2bBackend(
+                machine,
+                configuration.read(Set.of(E2bSettings.SECTION), E2bSettings::read),
+                configuration,
+                () -> control.get("backend-key/" + ALIAS)
+                        .map(ControlState::getBackendKey)
+                        .map(BackendKey::getVariable)
+                        .orElse("E2B_API_KEY"));
     }
 
     @Override

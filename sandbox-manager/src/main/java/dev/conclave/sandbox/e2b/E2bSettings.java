@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param lease how far E2B's own time-out is kept ahead, and so how long a sandbox outlives its manager
  */
 public record E2bSettings(URI apiUrl, @Nullable URI sandboxUrl, Duration lease) {
-    public static E2bSettings read(Value e2b) {
+    public static final String SECTION = "e2b";
+
+    /** Reads the section from the root of the configuration. */
+    public static E2bSettings read(Value root) {
+        Value e2b = root.get(SECTION);
         return new E2bSettings(
                 e2b.get("api_url").parse(E2bSettings::url).orElse(URI.create("https://api.e2b.app")),
                 e2b.get("sandbox_url").parse(E2bSettings::url).orElse(null),

@@ -76,6 +76,6 @@ class AddressesAndRepliesTest {
     }
 
     private static E2bSettings settings(String section) {
-        return Document.parse(section, "conclave.yaml", 8).read(E2bSettings::read);
+        return Document.parse("e2b: " + section, "conclave.yaml", 8).read(E2bSettings::read);
     }
 }
