@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class E2bBackend implements Backend {
     public static final String ALIAS = "e2b";
 
+    /** Where the control topic has its {@code api_key_env}. */
+    public static final String KEY_SETTING = "backend-key/" + ALIAS;
+
     /** The template fixes the processors and the most memory, and its user has sudo. */
     private static final List<String> UNENFORCED = List.of("mounts", "user", "memory_mb", "cpus", "processes");
 
@@ -63,7 +66,7 @@ public final class E2bBackend implements Backend {
                 machine,
                 configuration.read(Set.of(E2bSettings.SECTION), E2bSettings::read),
                 configuration,
-                () -> control.get("backend-key/" + ALIAS)
+                () -> control.get(KEY_SETTING)
                         .map(ControlState::getBackendKey)
                         .map(BackendKey::getVariable)
                         .orElse("E2B_API_KEY"));
