@@ -6,10 +6,13 @@ import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
+import dev.conclave.kit.tls.TlsSettings;
 import dev.conclave.sandbox.backend.Account;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.OffLimits;
 import dev.conclave.sandbox.docker.DockerBackend;
+import dev.conclave.sandbox.e2b.E2bBackend;
+import dev.conclave.sandbox.e2b.E2bSettings;
 import dev.conclave.sandbox.host.BubblewrapBackend;
 import dev.conclave.sandbox.host.ProcessBackend;
 import dev.conclave.sandbox.supervision.Backends;
@@ -17,6 +20,7 @@ import dev.conclave.sandbox.supervision.Manager;
 import dev.conclave.sandbox.supervision.Reports;
 import dev.conclave.sandbox.supervision.WorkerRuntime;
 import dev.conclave.schemas.AgentTask;
+import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,8 +40,12 @@ public class SandboxManagerApplication {
     public static final Service<SandboxSettings> SERVICE = new Service<>(
             "sandbox-manager",
             SandboxManagerApplication.class,
-            Set.of("sandbox"),
-            (_, root) -> SandboxSettings.read(root.get("sandbox")),
+            Set.of("sandbox", E2bSettings.SECTION, TlsSettings.SECTION),
+            (_, root) -> {
+                var _ = E2bSettings.read(root);
+                var _ = TlsSettings.read(root);
+                return SandboxSettings.read(root.get("sandbox"));
+            },
             (_, _) -> Map.of());
 
     @Bean
@@ -56,6 +64,7 @@ public class SandboxManagerApplication {
         Files.setPosixFilePermissions(sockets, PosixFilePermissions.fromString("rwxr-xr-x"));
         var offLimits = new ArrayList<>(List.of(platform.home().root(), platform.blobFolder()));
         offLimits.addAll(platform.configuration().files());
+        TlsSettings.of(platform.configuration()).ifPresent(tls -> offLimits.add(tls.keyFile()));
         offLimits.addAll(DockerBackend.sockets(platform.environment()));
         return new Machine(
                 platform.node(),
@@ -68,9 +77,23 @@ public class SandboxManagerApplication {
     }
 
     @Bean
-    Backends backends(Machine machine, Clock clock) {
-        return new Backends(List.of(
-                new DockerBackend(machine, clock), new BubblewrapBackend(machine), new ProcessBackend(machine)));
+    CompactedView<ControlState> control(Platform platform) {
+        return CompactedView.open(platform.kafka(), Topics.CONTROL);
+    }
+
+    @Bean
+    Backends backends(Platform platform, Machine machine, Clock clock, CompactedView<ControlState> control) {
+        var backends = new Backends(List.of(
+                new DockerBackend(machine, clock),
+                new BubblewrapBackend(machine),
+                new ProcessBackend(machine),
+                E2bBackend.of(machine, platform.configuration(), control)));
+        control.addListener((key, _) -> {
+            if (key.equals(E2bBackend.KEY_SETTING)) {
+                backends.probeAgain(E2bBackend.ALIAS);
+            }
+        });
+        return backends;
     }
 
     @Bean

@@ -95,7 +95,7 @@ class SandboxManagerTest {
 
         assertThat(first.getSlots()).isEqualTo(3);
         assertThat(first.getBackends())
-                .allMatch(BackendState::getReady)
+                .filteredOn(BackendState::getReady)
                 .extracting(BackendState::getAlias)
                 .containsExactly("docker", "bubblewrap", "process");
     }

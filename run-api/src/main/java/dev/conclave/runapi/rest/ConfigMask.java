@@ -35,6 +35,8 @@ final class ConfigMask {
             "default_model|limits",
             "sandbox.slots",
             "sandbox.warm",
+            "tls.host|address|bind|bridge_port|gateway_port|certificate_file|key_file|ca_file",
+            "e2b.lease_seconds",
             "providers.*.api",
             "models.*.provider|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",
@@ -48,6 +50,7 @@ final class ConfigMask {
             "web_search.base_url",
             "blobs.s3.endpoint",
             "git.url|api_url",
+            "e2b.api_url|sandbox_url",
             "gateway.parent_proxy");
 
     private ConfigMask() {}

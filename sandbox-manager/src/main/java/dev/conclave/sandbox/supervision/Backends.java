@@ -60,6 +60,17 @@ public final class Backends implements AutoCloseable {
         return state.getReady() ? state : await(backend, beginProbe(backend));
     }
 
+    /** Its settings have changed. A probe that is under way may still have had the old ones. */
+    public void probeAgain(String alias) {
+        Backend backend = named(alias);
+        if (!probers.isShutdown()) {
+            probers.execute(() -> {
+                var _ = await(backend, requireNonNull(probes.get(alias)));
+                var _ = await(backend, beginProbe(backend));
+            });
+        }
+    }
+
     List<BackendState> states() {
         return byAlias.values().stream().map(this::state).toList();
     }

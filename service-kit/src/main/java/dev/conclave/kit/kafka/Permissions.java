@@ -39,7 +39,7 @@ public final class Permissions {
                                 .joins("scheduler", PatternType.LITERAL)
                                 .deadLetters(AclOperation.WRITE),
                         service(prefix, "sandbox-manager")
-                                .reads(Topics.AGENT_TASKS)
+                                .reads(Topics.AGENT_TASKS, Topics.CONTROL)
                                 .writes(Topics.EVENTS),
                         service(prefix, "worker-bridge").reads(Topics.GRANTS).writes(Topics.EVENTS),
                         service(prefix, "gateway")
