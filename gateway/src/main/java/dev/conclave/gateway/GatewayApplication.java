@@ -3,6 +3,7 @@ package dev.conclave.gateway;
 import dev.conclave.gateway.admission.Callers;
 import dev.conclave.gateway.admission.Listener;
 import dev.conclave.gateway.budget.Budget;
+import dev.conclave.gateway.budget.SandboxTime;
 import dev.conclave.gateway.egress.Checkpoint;
 import dev.conclave.gateway.egress.PlatformPorts;
 import dev.conclave.gateway.egress.Proxy;
@@ -95,6 +96,12 @@ public final class GatewayApplication {
     @Bean
     Budget budget(Platform platform, GatewaySettings settings, Database database, Outbox outbox, Trail trail) {
         return new Budget(database, outbox, trail, platform.node(), settings.lease());
+    }
+
+    @Bean
+    SandboxTime sandboxTime(
+            Platform platform, Database database, Outbox outbox, Events events, CompactedView<ControlState> control) {
+        return new SandboxTime(database, outbox, events, control, platform.clock());
     }
 
     @Bean

@@ -50,19 +50,20 @@ public final class Reports {
         return listing("domains", domains, limit);
     }
 
-    /** What model calls cost, for each group: the dearest first, or the days in order. */
+    /** What model calls and sandbox time cost, for each group: the dearest first, or the days in order. */
     public ObjectNode costs(Filter filter, List<String> by, int limit) {
         String keys = by.stream().map(Reports::expression).collect(Collectors.joining(", "));
         String order = (by.getFirst().equals("day") ? "1, " : "") + "coalesce(sum(cost_usd), 0) desc, " + keys;
         // The total comes first, as the group with no keys, and is of the same snapshot as the others.
         String sql = """
-            select %s count(*) as calls, coalesce(sum(cost_usd), 0) as cost_usd,
+            select %s count(*) filter (where type = 'model.completed') as calls,
+                   coalesce(sum(cost_usd), 0) as cost_usd,
                    count(*) filter (where cost_usd is null) as unpriced,
                    count(*) filter (where estimated) as estimated,
                    coalesce(sum(input_tokens), 0) as input, coalesce(sum(output_tokens), 0) as output,
                    coalesce(sum(cache_read_tokens), 0) as cache_read,
                    coalesce(sum(cache_write_tokens), 0) as cache_write
-            from events where type = 'model.completed' and %s
+            from events where type in ('model.completed', 'sandbox.charged') and %s
             """.formatted(keys + ",", filter.sql())
                 + "group by grouping sets ((), (%1$s)) order by grouping(%1$s) desc, %2$s limit %3$d + 2"
                         .formatted(keys, order, limit);

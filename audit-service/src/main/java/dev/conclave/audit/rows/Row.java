@@ -135,8 +135,9 @@ public record Row(EnumMap<Column, String> columns, String json) {
         put(Column.OUTPUT_TOKENS, model.path("tokens").path("output"));
         put(Column.CACHE_READ_TOKENS, model.path("tokens").path("cache_read"));
         put(Column.CACHE_WRITE_TOKENS, model.path("tokens").path("cache_write"));
-        if (model.path("cost_usd").isNumber()) {
-            BigDecimal cost = model.path("cost_usd").decimalValue();
+        JsonNode charged = (tree.has("sandbox") ? tree.path("sandbox") : model).path("cost_usd");
+        if (charged.isNumber()) {
+            BigDecimal cost = charged.decimalValue();
             if (cost.precision() + Math.abs((long) cost.scale()) <= MAX_COST_DIGITS) {
                 columns.put(Column.COST_USD, cost.toPlainString());
             }

@@ -42,7 +42,7 @@ final class Ledger {
     Demand.Ruling reserveWithin(BigDecimal limit, Claim claim, Demand demand) {
         return database.transactions().execute(_ -> {
             String run = claim.attempt().runId();
-            BigDecimal spent = spend(run, BigDecimal.ZERO);
+            BigDecimal spent = spend(jdbc, run, BigDecimal.ZERO);
             BigDecimal reserved = jdbc.sql("select coalesce(sum(amount_usd), 0) from reservation where run_id = ?")
                     .param(run)
                     .query(BigDecimal.class)
@@ -109,7 +109,7 @@ final class Ledger {
                     returning *""").query((row, _) -> outcomeOf(row)).optional();
             expired.ifPresent(outcome -> {
                 String cost = requireNonNull(outcome.getModel()).getCostUsd();
-                spend(outcome.getRunId(), cost == null ? BigDecimal.ZERO : new BigDecimal(cost));
+                spend(jdbc, outcome.getRunId(), cost == null ? BigDecimal.ZERO : new BigDecimal(cost));
                 outbox.add(outcome);
             });
             return expired.isPresent();
@@ -117,7 +117,7 @@ final class Ledger {
     }
 
     /** Adds to the run's spend and returns the sum. The row stays locked until the transaction ends. */
-    private BigDecimal spend(String run, BigDecimal amount) {
+    static BigDecimal spend(JdbcClient jdbc, String run, BigDecimal amount) {
         return jdbc.sql("""
                 insert into run_spend values (?, ?)
                 on conflict (run_id) do update set spent_usd = run_spend.spent_usd + excluded.spent_usd
