@@ -102,7 +102,10 @@ class DescriptionsTest {
                         .map(parameter -> "?" + parameter.path("name").asString() + "="
                                 + parameter.path("example").asString());
                 Stream.concat(Stream.of(""), queries).forEach(query -> {
-                    String request = path.replace("{id}", "nightly-42") + query;
+                    String request = path.replace("{id}", "nightly-42")
+                                    .replace("{alias}", "docker")
+                                    .replace("{workflow}", "research")
+                            + query;
                     assertThat(validator.validate(server.api.get(request)))
                             .as(request)
                             .isEmpty();

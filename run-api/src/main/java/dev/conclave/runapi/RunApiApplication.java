@@ -30,6 +30,8 @@ import dev.conclave.runapi.reports.RunObjects;
 import dev.conclave.runapi.rest.Health;
 import dev.conclave.runapi.rest.RepositoryRoutes;
 import dev.conclave.runapi.rest.RestApi;
+import dev.conclave.runapi.settings.Settings;
+import dev.conclave.runapi.settings.SettingsBeans;
 import dev.conclave.runapi.store.Endings;
 import dev.conclave.runapi.store.FreezeStore;
 import dev.conclave.runapi.store.OutcomeStore;
@@ -58,6 +60,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     Effects.class,
     Runs.class,
     Freezes.class,
+    SettingsBeans.class,
     Dispatcher.class,
     RepositoryRoutes.class,
     RestApi.class
@@ -129,12 +132,14 @@ public class RunApiApplication {
             Events events,
             Wakeup wakeup,
             Owners owners,
+            Settings stored,
             BlobStore blobs) {
         var models = new DefaultModels(settings.defaultModel(), cluster::providerNames);
         return new Intake(
                 (file, caller) -> file.resolve(
                         settings.profiles(),
                         models,
+                        stored.choices(),
                         bundle -> blobs.find(bundle).isPresent()
                                 && (!caller.isConfined() || owners.ownsBlob(caller.id(), bundle))),
                 database,

@@ -8,6 +8,8 @@ import dev.conclave.runapi.agents.DefaultModels;
 import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.runfile.RunFile;
+import dev.conclave.runapi.settings.Choices;
+import dev.conclave.runapi.settings.TestSettings;
 import java.util.List;
 import java.util.Set;
 
@@ -31,10 +33,15 @@ public final class Plans {
     }
 
     public static RunPlan resolve(String file, String profiles) {
+        return resolve(file, profiles, new TestSettings().choices());
+    }
+
+    public static RunPlan resolve(String file, String profiles, Choices choices) {
         return parse(file)
                 .resolve(
                         profiles(profiles),
                         new DefaultModels(null, () -> Set.of("anthropic", "openai")),
+                        choices,
                         "uploaded"::equals);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.service.Platform;
+import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.Heartbeat;
 import dev.conclave.schemas.ManagerState;
 import dev.conclave.schemas.ProviderState;
@@ -79,6 +80,15 @@ public final class Cluster implements AutoCloseable {
                 .forEach(beat ->
                         Optional.ofNullable(beat.getManager()).ifPresent(state -> managers.put(beat.getNode(), state)));
         return managers;
+    }
+
+    /** The aliases of the backends that some live manager has tried, and found ready. */
+    public Set<String> readyBackends() {
+        return managers().values().stream()
+                .flatMap(manager -> manager.getBackends().stream())
+                .filter(BackendState::getReady)
+                .map(BackendState::getAlias)
+                .collect(Collectors.toSet());
     }
 
     /** Whether a manager that is alive would have been heard by now. */

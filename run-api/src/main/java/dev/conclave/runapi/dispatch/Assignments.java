@@ -12,15 +12,18 @@ import dev.conclave.runapi.plan.WorkspacePlan;
 import dev.conclave.runapi.reports.Reports;
 import dev.conclave.runapi.scheduling.Agent;
 import dev.conclave.runapi.scheduling.Command;
+import dev.conclave.runapi.scheduling.Meter;
 import dev.conclave.runapi.scheduling.Run;
 import dev.conclave.runapi.store.OutcomeStore;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Checkout;
+import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.JudgeRequest;
 import dev.conclave.schemas.Policy;
+import dev.conclave.schemas.SandboxMeter;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +54,10 @@ public final class Assignments {
                 .setStopReason(order.stopReason())
                 .setStarted(order.started())
                 .setTimeoutSeconds(entry.timeoutSeconds())
-                .setSandbox(entry.sandbox().toSpec())
+                .setSandbox(entry.sandbox()
+                        .on(Objects.requireNonNullElse(
+                                agent.outline().backend(), entry.sandbox().backend()))
+                        .toSpec())
                 .setPolicy(policy(plan, agent))
                 .setAssignment(assignment(runId, plan, run, agent))
                 .build();
@@ -60,7 +66,6 @@ public final class Assignments {
     /** The policy comes from the plan and never from the manager's report, so no grant can pass the profile. */
     Grant grant(String runId, RunPlan plan, Run run, Command.WriteGrant order) {
         Agent agent = run.agent(order.agent()).orElseThrow();
-        BigDecimal limit = agent.origin() == null ? plan.panelBudgetUsd() : plan.maxCostUsd();
         return Grant.newBuilder()
                 .setTokenSha256(order.tokenSha256())
                 .setRunId(runId)
@@ -68,10 +73,34 @@ public final class Assignments {
                 .setAttempt(agent.attempt())
                 .setPolicy(policy(plan, agent))
                 .setAssignment(assignment(runId, plan, run, agent))
-                .setSpendLimitUsd(
-                        limit == null ? null : limit.stripTrailingZeros().toPlainString())
+                .setSpendLimitUsd(spendLimit(plan, agent))
                 .setExpiresAt(order.expiresAt())
                 .build();
+    }
+
+    static ControlState meter(String runId, RunPlan plan, Run run, Meter meter) {
+        Agent agent = run.agent(meter.agent()).orElseThrow();
+        return ControlState.newBuilder()
+                .setMeter(SandboxMeter.newBuilder()
+                        .setRunId(runId)
+                        .setAgent(meter.agent())
+                        .setAttempt(meter.attempt())
+                        .setRevision(meter.reading().revision())
+                        .setBackend(meter.backend())
+                        .setUsdPerMinute(requireNonNull(plan.prices().get(meter.backend()))
+                                .toPlainString())
+                        .setUsedMs(meter.reading().usedMs())
+                        .setRunningSince(meter.reading().runningSince())
+                        .setMaxMs(agent.outline().timeoutSeconds() * 1000L)
+                        .setEnded(meter.reading().ended())
+                        .setSpendLimitUsd(spendLimit(plan, agent))
+                        .build())
+                .build();
+    }
+
+    private static @Nullable String spendLimit(RunPlan plan, Agent agent) {
+        BigDecimal limit = agent.origin() == null ? plan.panelBudgetUsd() : plan.maxCostUsd();
+        return limit == null ? null : limit.stripTrailingZeros().toPlainString();
     }
 
     private Assignment assignment(String runId, RunPlan plan, Run run, Agent agent) {

@@ -5,6 +5,7 @@ import dev.conclave.runapi.cluster.Cluster;
 import dev.conclave.runapi.scheduling.Input;
 import dev.conclave.runapi.scheduling.Needs;
 import dev.conclave.runapi.scheduling.Placement;
+import dev.conclave.runapi.settings.Settings;
 import dev.conclave.runapi.store.FreezeStore;
 import dev.conclave.runapi.store.RunStore;
 import dev.conclave.schemas.Freeze;
@@ -27,6 +28,7 @@ public final class Dispatcher implements AutoCloseable {
     private final Database database;
     private final RunStore store;
     private final FreezeStore freezes;
+    private final Settings settings;
     private final Runs runs;
     private final Cluster cluster;
     private final Wakeup wakeup;
@@ -38,6 +40,7 @@ public final class Dispatcher implements AutoCloseable {
             Database database,
             RunStore store,
             FreezeStore freezes,
+            Settings settings,
             Runs runs,
             Cluster cluster,
             Wakeup wakeup,
@@ -45,6 +48,7 @@ public final class Dispatcher implements AutoCloseable {
         this.database = database;
         this.store = store;
         this.freezes = freezes;
+        this.settings = settings;
         this.runs = runs;
         this.cluster = cluster;
         this.wakeup = wakeup;
@@ -88,7 +92,8 @@ public final class Dispatcher implements AutoCloseable {
                     .anyMatch(profile -> profile == null || profile.equals(run.profile()));
             needs.put(run.id(), held ? run.needs().frozen() : run.needs());
         }
-        Map<String, List<Input>> placements = Placement.decide(needs, cluster.managers(), cluster.heardAll());
+        Map<String, List<Input>> placements =
+                Placement.decide(needs, cluster.managers(), settings.capacity(), cluster.heardAll());
         needs.forEach((id, need) -> {
             var inputs = new ArrayList<>(placements.getOrDefault(id, List.of()));
             need.nodes().stream()

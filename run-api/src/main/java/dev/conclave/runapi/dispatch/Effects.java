@@ -7,6 +7,7 @@ import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.plan.WorkspacePlan;
 import dev.conclave.runapi.reports.Reports;
 import dev.conclave.runapi.scheduling.Command;
+import dev.conclave.runapi.scheduling.Meter;
 import dev.conclave.runapi.scheduling.Run;
 import dev.conclave.runapi.store.Heading;
 import dev.conclave.runapi.store.OutcomeStore;
@@ -78,6 +79,13 @@ public final class Effects {
             case Command.WriteGrant order ->
                 outbox.add(Topics.GRANTS, order.tokenSha256(), assignments.grant(runId, plan.get(), run, order));
             case Command.RemoveGrant(String token) -> outbox.add(Topics.GRANTS, token, null);
+            case Command.WriteMeter(Meter meter) ->
+                outbox.add(
+                        Topics.CONTROL,
+                        meterKey(runId, meter.agent(), meter.attempt()),
+                        Assignments.meter(runId, plan.get(), run, meter));
+            case Command.RemoveMeter(String agent, int attempt) ->
+                outbox.add(Topics.CONTROL, meterKey(runId, agent, attempt), null);
             case Command.KeepOutcome(String agent, AgentFinished outcome) ->
                 outcomes.keepAgent(runId, agent, withSalvage(runId, run, agent, outcome));
             case Command.KeepSalvage(String agent, int attempt, AgentSalvaged saved) ->
@@ -92,6 +100,10 @@ public final class Effects {
             case Command.PublishResult _ ->
                 publishResult(store.find(runId).orElseThrow().heading(), run);
         }
+    }
+
+    private static String meterKey(String runId, String agent, int attempt) {
+        return "meter/" + new Attempt(runId, agent, attempt).key();
     }
 
     private AgentFinished withSalvage(String runId, Run run, String agent, AgentFinished outcome) {

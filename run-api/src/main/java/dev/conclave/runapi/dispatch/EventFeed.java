@@ -34,6 +34,7 @@ public final class EventFeed {
             EventTypes.AGENT_SALVAGED,
             EventTypes.GITHUB,
             EventTypes.MODEL_COMPLETED,
+            EventTypes.SANDBOX_CHARGED,
             EventTypes.EGRESS,
             EventTypes.TOOL,
             EventTypes.SYNTHESIS_COMPLETED);
@@ -105,6 +106,8 @@ public final class EventFeed {
                         .map(url -> new Input.PullRequestOpened(agent, url));
             case EventTypes.MODEL_REQUESTED ->
                 Optional.ofNullable(event.getModel()).map(call -> new Input.CallRequested(agent, attempt, call));
+            case EventTypes.SANDBOX_CHARGED ->
+                Optional.ofNullable(event.getSandbox()).map(charge -> new Input.Charged(agent, attempt, charge));
             case EventTypes.MODEL_COMPLETED ->
                 Optional.ofNullable(event.getModel()).map(call -> new Input.CallCompleted(agent, call));
             default -> Optional.empty();

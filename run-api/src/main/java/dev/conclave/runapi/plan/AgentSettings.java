@@ -32,6 +32,25 @@ public record AgentSettings(
     public static final AgentSettings NONE =
             new AgentSettings(null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
+    public AgentSettings in(String otherEnvironment) {
+        return new AgentSettings(
+                driver,
+                otherEnvironment,
+                model,
+                role,
+                systemPrompt,
+                maxTurns,
+                temperature,
+                maxTokens,
+                tools,
+                env,
+                workingDirectory,
+                command,
+                output,
+                options,
+                outputSchema);
+    }
+
     /** Whether it is one model call with no sandbox. */
     public boolean runsLocally() {
         return LOCAL.equals(environment);

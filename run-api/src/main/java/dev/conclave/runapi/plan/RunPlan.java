@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param files a JSON object from path to content
  * @param judge the pattern for the agents that synthesis asks for; null where it can have none
  * @param workspace null where it has neither a repository nor a setup
+ * @param prices US dollars a minute, for each backend that is not free
  */
 public record RunPlan(
         String task,
@@ -24,7 +25,8 @@ public record RunPlan(
         List<AgentPlan> agents,
         String strategy,
         @Nullable AgentPlan judge,
-        @Nullable WorkspacePlan workspace) {
+        @Nullable WorkspacePlan workspace,
+        Map<String, BigDecimal> prices) {
     private static final BigDecimal PANEL_SHARE = new BigDecimal("0.9");
 
     /** The names of the agents, replicas spelled out, in order. */

@@ -6,15 +6,22 @@ import java.util.List;
 
 /** The sandbox that an agent gets. */
 public record Sandbox(String backend, String image, int memoryMb, double cpus, String user, List<HostMount> mounts) {
+    /** In a profile or a run file, what the settings prefer. In a plan, the first of the local backends that works. */
     public static final String AUTO = "auto";
+
+    public static final String DOCKER = "docker";
+    public static final String BUBBLEWRAP = "bubblewrap";
+    public static final String E2B = "e2b";
+    /** The backends that isolate agents on a manager's own machine, in the order in which it tries them. */
+    public static final List<String> LOCAL_BACKENDS = List.of(DOCKER, BUBBLEWRAP);
 
     /** The backend that isolates nothing, and so is used only where the operator names it. */
     public static final String PROCESS = "process";
 
     public record HostMount(String source, String target, boolean readOnly) {}
 
-    public Sandbox on(String otherBackend, String otherImage) {
-        return new Sandbox(otherBackend, otherImage, memoryMb, cpus, user, mounts);
+    public Sandbox on(String otherBackend) {
+        return new Sandbox(otherBackend, image, memoryMb, cpus, user, mounts);
     }
 
     public SandboxSpec toSpec() {

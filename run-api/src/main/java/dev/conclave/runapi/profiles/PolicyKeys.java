@@ -7,9 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Reads the values that a profile and a run file both have. */
+/** Reads the values that profiles, settings and run files have in common. */
 public final class PolicyKeys {
-    private static final List<String> BACKENDS = List.of(Sandbox.AUTO, "docker", "bubblewrap", Sandbox.PROCESS);
+    private static final List<String> BACKENDS =
+            List.of(Sandbox.AUTO, Sandbox.DOCKER, Sandbox.BUBBLEWRAP, Sandbox.E2B, Sandbox.PROCESS);
     private static final Pattern IMAGE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/:@-]{0,511}");
     private static final int MAX_TIMEOUT_SECONDS = 30 * 24 * 3600;
     private static final BigDecimal MAX_COST_USD = BigDecimal.valueOf(1_000_000);
@@ -34,6 +35,14 @@ public final class PolicyKeys {
 
     public static Optional<Integer> timeoutSeconds(Value value) {
         return value.integer(1, MAX_TIMEOUT_SECONDS);
+    }
+
+    public static Optional<Integer> memoryMb(Value value) {
+        return value.integer(64, 16 << 20);
+    }
+
+    public static Optional<Integer> maxConcurrent(Value value) {
+        return value.integer(1, 10_000);
     }
 
     public static Optional<BigDecimal> costUsd(Value value) {

@@ -25,7 +25,7 @@ import org.springframework.util.PatternMatchUtils;
  * @param anyRepository whether a run may name any repository, and is then granted that one
  */
 public record Profile(
-        Sandbox sandbox,
+        SandboxRules sandbox,
         List<String> backends,
         List<String> images,
         Caps caps,
@@ -36,6 +36,15 @@ public record Profile(
         boolean anyRepository) {
     /** In {@code may_allow}, any public host. In {@code images}, any text. */
     static final String ANY = "*";
+
+    /** The profile's {@code sandbox}. A null leaves the value to the backend's settings. */
+    public record SandboxRules(
+            String backend,
+            @Nullable String image,
+            @Nullable Integer memoryMb,
+            double cpus,
+            String user,
+            List<Sandbox.HostMount> mounts) {}
 
     /** The profile's {@code limits}. Null is no limit. */
     public record Caps(

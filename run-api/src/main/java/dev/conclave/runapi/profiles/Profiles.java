@@ -46,7 +46,7 @@ public record Profiles(Map<String, Profile> byName) {
         List<String> any = List.of(Profile.ANY);
         return new Profile(
                 plain.sandbox(),
-                List.of("docker", "bubblewrap"),
+                List.of(Sandbox.DOCKER, Sandbox.BUBBLEWRAP, Sandbox.E2B),
                 any,
                 plain.caps(),
                 plain.access(),
@@ -78,11 +78,11 @@ public record Profiles(Map<String, Profile> byName) {
                 false);
     }
 
-    private static Sandbox sandbox(Value sandbox) {
-        return new Sandbox(
+    private static Profile.SandboxRules sandbox(Value sandbox) {
+        return new Profile.SandboxRules(
                 PolicyKeys.backend(sandbox.get("backend")).orElse(Sandbox.AUTO),
-                PolicyKeys.image(sandbox.get("image")).orElse("conclave-sandbox"),
-                sandbox.get("memory_mb").integer(64, 16 << 20).orElse(2048),
+                PolicyKeys.image(sandbox.get("image")).orElse(null),
+                PolicyKeys.memoryMb(sandbox.get("memory_mb")).orElse(null),
                 sandbox.get("cpus")
                         .decimal(new BigDecimal("0.01"), BigDecimal.valueOf(1024))
                         .orElse(BigDecimal.TWO)

@@ -6,6 +6,7 @@ import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.cluster.Cluster;
 import dev.conclave.runapi.cluster.UnavailableException;
 import dev.conclave.runapi.dispatch.Freezes;
+import dev.conclave.runapi.settings.Drains;
 import dev.conclave.runapi.store.Owners;
 import java.util.List;
 import java.util.Set;
@@ -21,12 +22,14 @@ final class StatusRoutes {
     private final Health health;
     private final Cluster cluster;
     private final Freezes freezes;
+    private final Drains drains;
     private final Owners owners;
 
-    StatusRoutes(Health health, Cluster cluster, Freezes freezes, Owners owners) {
+    StatusRoutes(Health health, Cluster cluster, Freezes freezes, Drains drains, Owners owners) {
         this.health = health;
         this.cluster = cluster;
         this.freezes = freezes;
+        this.drains = drains;
         this.owners = owners;
     }
 
@@ -48,6 +51,7 @@ final class StatusRoutes {
         report.problems().forEach(problems::add);
         if (report.activeRuns() != null) {
             status.put("active_runs", report.activeRuns());
+            status.set("drained", drains.report());
             status.putArray("frozen")
                     .addAll(freezes.all().stream()
                             .filter(freeze -> freeze.getProfile() == null || caller.seesProfile(freeze.getProfile()))
@@ -58,10 +62,13 @@ final class StatusRoutes {
         cluster.live()
                 .forEach(beat ->
                         services.addObject().put("service", beat.getService()).put("node", beat.getNode()));
+        List<String> drained = status.path("drained").findValuesAsString("node");
         ArrayNode managers = status.putArray("managers");
         cluster.managers()
-                .forEach((node, manager) ->
-                        managers.addObject().put("node", node).setAll(PlainJson.of(manager)));
+                .forEach((node, manager) -> managers.addObject()
+                        .put("node", node)
+                        .put("drained", drained.contains(node))
+                        .setAll(PlainJson.of(manager)));
         status.putArray("providers")
                 .addAll(cluster.providers().stream().map(PlainJson::of).toList());
         if (caller.isConfined()) {

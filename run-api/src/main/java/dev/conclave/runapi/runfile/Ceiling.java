@@ -3,7 +3,6 @@ package dev.conclave.runapi.runfile;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostEntries;
 import dev.conclave.runapi.plan.Access;
-import dev.conclave.runapi.plan.Sandbox;
 import dev.conclave.runapi.profiles.PolicyKeys;
 import dev.conclave.runapi.profiles.Profile;
 import java.math.BigDecimal;
@@ -11,15 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that a profile bounds, and reports each that asks for more than it gives. */
 final class Ceiling {
-    private static final int DEFAULT_TIMEOUT_SECONDS = 600;
-
     private final Profile profile;
     private final BiConsumer<Value, String> excess;
 
@@ -55,30 +51,21 @@ final class Ceiling {
         return given.withNetwork(mode, List.of());
     }
 
-    Sandbox sandbox(Value sandbox, Sandbox inherited) {
-        Value backendKey = sandbox.get("backend");
-        Value imageKey = sandbox.get("image");
-        Optional<String> backend = PolicyKeys.backend(backendKey);
-        Optional<String> image = PolicyKeys.image(imageKey);
-        if (image.isPresent()
-                && backend.filter(Set.of("bubblewrap", Sandbox.PROCESS)::contains)
-                        .isPresent()) {
-            imageKey.problem("has no effect on the " + backend.get() + " backend; remove it, or use backend: docker");
-        }
-        backend.ifPresent(name ->
-                require(profile.admitsBackend(name), backendKey, "the backend " + name, "sandbox.may_use.backends"));
-        image.ifPresent(
-                name -> require(profile.admitsImage(name), imageKey, "the image " + name, "sandbox.may_use.images"));
-        return inherited.on(backend.orElse(inherited.backend()), image.orElse(inherited.image()));
+    void checkBackend(Value place, String name) {
+        require(profile.admitsBackend(name), place, "the backend " + name, "sandbox.may_use.backends");
     }
 
-    int defaultTimeoutSeconds() {
+    void checkImage(Value place, String name) {
+        require(profile.admitsImage(name), place, "the image " + name, "sandbox.may_use.images");
+    }
+
+    /** A time-out from the settings is only a default, so it gives way to the profile's limit. */
+    int lowered(int timeoutSeconds) {
         return Math.min(
-                DEFAULT_TIMEOUT_SECONDS,
-                Objects.requireNonNullElse(profile.caps().timeoutSeconds(), Integer.MAX_VALUE));
+                timeoutSeconds, Objects.requireNonNullElse(profile.caps().timeoutSeconds(), Integer.MAX_VALUE));
     }
 
-    int timeoutSeconds(Value timeout, int inherited) {
+    Optional<Integer> timeoutSeconds(Value timeout) {
         Optional<Integer> asked = PolicyKeys.timeoutSeconds(timeout);
         Integer cap = profile.caps().timeoutSeconds();
         require(
@@ -86,7 +73,7 @@ final class Ceiling {
                 timeout,
                 "more than " + cap + " seconds",
                 "limits.timeout_seconds");
-        return asked.orElse(inherited);
+        return asked;
     }
 
     @Nullable

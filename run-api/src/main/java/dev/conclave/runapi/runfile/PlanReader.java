@@ -9,11 +9,13 @@ import dev.conclave.runapi.plan.AgentPlan;
 import dev.conclave.runapi.plan.AgentSettings;
 import dev.conclave.runapi.plan.GitRules;
 import dev.conclave.runapi.plan.RunPlan;
-import dev.conclave.runapi.plan.Sandbox;
 import dev.conclave.runapi.plan.Source;
 import dev.conclave.runapi.plan.WorkspacePlan;
+import dev.conclave.runapi.profiles.PolicyKeys;
 import dev.conclave.runapi.profiles.Profile;
 import dev.conclave.runapi.profiles.Profiles;
+import dev.conclave.runapi.settings.Choices;
+import dev.conclave.runapi.settings.ExecutionConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,11 +37,14 @@ final class PlanReader {
     private final Profile profile;
     private final Ceiling ceiling;
     private final AgentResolver resolver;
-    private final Sandbox sandbox;
-    private final int timeoutSeconds;
+    private final Choices choices;
+    private final @Nullable ExecutionConfig workflow;
+    private final Sandboxes sandboxes;
+    private final Sandboxes.Wish runWish;
 
     /** The last parameter is told the message of each fault that is only a request for more than the profile gives. */
-    PlanReader(Value root, Profiles profiles, DefaultModels models, Consumer<String> excesses) {
+    PlanReader(Value root, Profiles profiles, DefaultModels models, Choices choices, Consumer<String> excesses) {
+        this.choices = choices;
         this.root = root;
         Optional<Profile> chosen = profileOf(root.get("profile"), profiles);
         // With no such profile the rest is still checked, but not against the bounds of the stand-in.
@@ -51,8 +56,12 @@ final class PlanReader {
                     place.problem(message);
                 }));
         resolver = new AgentResolver(models);
-        sandbox = ceiling.sandbox(root.get("sandbox"), profile.sandbox());
-        timeoutSeconds = ceiling.timeoutSeconds(root.get("timeout_seconds"), ceiling.defaultTimeoutSeconds());
+        workflow = root.get("workflow")
+                .oneOf(choices.workflows().keySet())
+                .map(choices.workflows()::get)
+                .orElse(null);
+        sandboxes = new Sandboxes(profile, ceiling, choices);
+        runWish = sandboxes.ofRun(root, workflow);
     }
 
     RunPlan read(int maxAgents, Predicate<String> uploaded) {
@@ -70,8 +79,11 @@ final class PlanReader {
                 .orElse(synthesis.get("check").isPresent() ? WorkspaceKeys.VERIFIED : "voting");
         Optional<AgentPlan> judge = judge(synthesis, strategy);
         String files = RunInputs.files(root.get("files"));
-        WorkspacePlan workspace =
-                new WorkspaceKeys(root, ceiling, profile.git(), uploaded).read(strategy, timeoutSeconds, sandbox);
+        WorkspacePlan workspace = new WorkspaceKeys(root, ceiling, profile.git(), uploaded)
+                .read(strategy, sandboxes.timeoutSeconds(runWish), sandboxes.sandbox(runWish));
+        if (workspace != null) {
+            sandboxes.checkUsable(runWish);
+        }
         if (!agents.isEmpty()
                 && Stream.concat(agents.stream(), judge.stream())
                         .allMatch(agent -> agent.settings().runsLocally())) {
@@ -90,12 +102,15 @@ final class PlanReader {
                 RunInputs.context(root.get("context")),
                 files,
                 ceiling.access(root.get("network")).withGit(gitRules(workspace)),
-                root.get("max_concurrent").integer(1, 10_000).orElse(DEFAULT_MAX_CONCURRENT),
+                PolicyKeys.maxConcurrent(root.get("max_concurrent"))
+                        .or(() -> Optional.ofNullable(workflow).map(ExecutionConfig::maxConcurrent))
+                        .orElse(DEFAULT_MAX_CONCURRENT),
                 ceiling.maxCostUsd(root.get("max_cost_usd")),
                 agents,
                 strategy,
                 judge.orElse(null),
-                workspace);
+                workspace,
+                choices.prices());
     }
 
     private GitRules gitRules(@Nullable WorkspacePlan workspace) {
@@ -108,12 +123,18 @@ final class PlanReader {
     }
 
     private AgentPlan agent(Value agent, String name, List<String> members) {
-        return new AgentPlan(
-                members,
-                List.of(),
-                ceiling.timeoutSeconds(agent.get("timeout_seconds"), timeoutSeconds),
-                ceiling.sandbox(agent.get("sandbox"), sandbox),
-                resolver.resolve(agent, profile.agents().getOrDefault(name, AgentSettings.NONE)));
+        Sandboxes.Wish wish = sandboxes.over(runWish, agent);
+        AgentSettings defaults = profile.agents().getOrDefault(name, AgentSettings.NONE);
+        AgentSettings settings =
+                resolver.resolve(agent, workflow == null ? defaults : defaults.in(workflow.environment()));
+        if (!settings.runsLocally()) {
+            sandboxes.checkUsable(wish);
+        }
+        return planOf(members, wish, settings);
+    }
+
+    private AgentPlan planOf(List<String> members, Sandboxes.Wish wish, AgentSettings settings) {
+        return new AgentPlan(members, List.of(), sandboxes.timeoutSeconds(wish), sandboxes.sandbox(wish), settings);
     }
 
     private Optional<AgentPlan> judge(Value synthesis, String strategy) {
@@ -132,7 +153,7 @@ final class PlanReader {
         }
         if (asksModel) {
             return resolver.judge(AgentKeys.model(model), strategy.equals(SUMMARY) ? null : CHAIRMAN)
-                    .map(settings -> new AgentPlan(List.of(), List.of(), timeoutSeconds, sandbox, settings));
+                    .map(settings -> planOf(List.of(), runWish, settings));
         }
         if (!strategy.equals(CUSTOM)) {
             return Optional.empty();

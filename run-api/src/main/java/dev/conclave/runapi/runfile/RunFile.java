@@ -11,6 +11,7 @@ import dev.conclave.runapi.agents.DefaultModels;
 import dev.conclave.runapi.agents.Names;
 import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.profiles.Profiles;
+import dev.conclave.runapi.settings.Choices;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -85,11 +86,11 @@ public final class RunFile {
      * @param uploaded whether there is an upload with that SHA-256
      * @throws RefusedException with every fault
      */
-    public RunPlan resolve(Profiles profiles, DefaultModels models, Predicate<String> uploaded) {
+    public RunPlan resolve(Profiles profiles, DefaultModels models, Choices choices, Predicate<String> uploaded) {
         var excesses = new HashSet<String>();
         try {
-            return document.read(root ->
-                    new PlanReader(root, profiles, models, excesses::add).read(limits.requestAgents(), uploaded));
+            return document.read(root -> new PlanReader(root, profiles, models, choices, excesses::add)
+                    .read(limits.requestAgents(), uploaded));
         } catch (InvalidDocumentException e) {
             boolean onlyTooWide = e.problems().stream().map(Problem::message).allMatch(excesses::contains);
             throw new RefusedException(

@@ -1,6 +1,7 @@
 package dev.conclave.runapi.scheduling;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,10 +75,16 @@ public record Agent(
         return progress instanceof Progress.Waiting;
     }
 
-    Agent placedOn(String node) {
+    /** The backend that its live attempt is on, or may come to be on. */
+    Optional<String> backendHeld() {
+        return Optional.ofNullable(site == null ? outline.backend() : site.backend())
+                .filter(_ -> progress instanceof Progress.Live);
+    }
+
+    Agent placedOn(String node, @Nullable String narrowedTo) {
         return new Agent(
                 name,
-                outline,
+                narrowedTo == null ? outline : outline.on(narrowedTo),
                 origin,
                 new Progress.Live(node, List.of(), null, null),
                 attempt + 1,

@@ -18,7 +18,7 @@ final class Attempts {
         Needs needs = draft.toRun().needs();
         if (needs.room() > 0
                 && needs.ready().stream().anyMatch(ready -> ready.agent().equals(placed.agent()))) {
-            draft.put(draft.agent(placed.agent()).orElseThrow().placedOn(placed.node()));
+            draft.put(draft.agent(placed.agent()).orElseThrow().placedOn(placed.node(), placed.narrowedTo()));
         }
     }
 
@@ -68,6 +68,14 @@ final class Attempts {
 
     static void stop(Draft draft, Agent agent, Progress.Live live, String reason) {
         draft.put(agent.with(new Progress.Live(live.node(), live.tokens(), live.startedAt(), reason)));
+    }
+
+    static void stopForBudget(Draft draft, String name, int attempt) {
+        draft.ifLive(name, attempt, (agent, live) -> {
+            if (live.stop() == null) {
+                stop(draft, agent, live, Status.BUDGET);
+            }
+        });
     }
 
     static void reportLost(Draft draft, String node) {

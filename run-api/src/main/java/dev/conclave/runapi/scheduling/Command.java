@@ -24,6 +24,11 @@ public sealed interface Command {
 
     record RemoveGrant(String tokenSha256) implements Command {}
 
+    /** Tells the gateways how long a sandbox that costs money has run. */
+    record WriteMeter(Meter meter) implements Command {}
+
+    record RemoveMeter(String agent, int attempt) implements Command {}
+
     /** Stores how the agent ended for good. */
     record KeepOutcome(String agent, AgentFinished outcome) implements Command {}
 

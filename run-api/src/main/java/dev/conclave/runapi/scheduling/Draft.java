@@ -19,6 +19,7 @@ final class Draft {
     final Set<String> openCalls;
     final Set<String> deniedHosts;
     final Set<String> deniedToPreparation;
+    final List<Meter> meters;
     final List<Command> commands = new ArrayList<>();
     Phase phase;
     boolean paused;
@@ -33,6 +34,7 @@ final class Draft {
         openCalls = new LinkedHashSet<>(run.openCalls());
         deniedHosts = new LinkedHashSet<>(run.deniedHosts());
         deniedToPreparation = new LinkedHashSet<>(run.deniedToPreparation());
+        meters = new ArrayList<>(run.meters());
         run.agents().forEach(agent -> agents.put(agent.name(), agent));
     }
 
@@ -74,6 +76,7 @@ final class Draft {
                 agents(),
                 List.copyOf(openCalls),
                 List.copyOf(deniedHosts),
-                List.copyOf(deniedToPreparation));
+                List.copyOf(deniedToPreparation),
+                List.copyOf(meters));
     }
 }

@@ -4,14 +4,23 @@ import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.AgentStarted;
 import dev.conclave.schemas.ModelCall;
+import dev.conclave.schemas.SandboxCharge;
 import dev.conclave.schemas.SynthesisCompleted;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Something that happened to a run. One that does not fit the run's state changes nothing. */
 public sealed interface Input {
-    /** A manager has a slot for the agent. */
-    record Placed(String agent, String node) implements Input {}
+    /**
+     * A manager has a slot for the agent.
+     *
+     * @param narrowedTo the one backend that is left of {@code auto}, if the manager is not to choose
+     */
+    record Placed(String agent, String node, @Nullable String narrowedTo) implements Input {
+        public Placed(String agent, String node) {
+            this(agent, node, null);
+        }
+    }
 
     /** No live manager has the agent's backend. */
     record Unplaceable(String agent, String reasons) implements Input {}
@@ -28,6 +37,8 @@ public sealed interface Input {
     record CallRequested(String agent, int attempt, ModelCall call) implements Input {}
 
     record CallCompleted(String agent, ModelCall call) implements Input {}
+
+    record Charged(String agent, int attempt, SandboxCharge charge) implements Input {}
 
     record Salvaged(String agent, int attempt, AgentSalvaged saved) implements Input {}
 

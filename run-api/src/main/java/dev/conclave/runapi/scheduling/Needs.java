@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param ready the agents that lack only a slot, in order
  * @param room how many more attempts its {@code max_concurrent} admits
  * @param nodes the node of each live attempt
+ * @param backends the backend of each live attempt that has a sandbox
  * @param deadline when it wants a {@link Input.Tick}
  */
 public record Needs(
         List<Ready> ready,
         int room,
         List<String> nodes,
+        List<String> backends,
         @Nullable Instant deadline) {
 
     /** An agent and its backend, which is null where it needs no sandbox. */
@@ -23,6 +25,6 @@ public record Needs(
 
     /** The same for a run that may start nothing. */
     public Needs frozen() {
-        return new Needs(List.of(), room, nodes, deadline);
+        return new Needs(List.of(), room, nodes, backends, deadline);
     }
 }

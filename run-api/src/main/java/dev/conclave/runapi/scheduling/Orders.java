@@ -17,7 +17,7 @@ final class Orders {
     private Orders() {}
 
     static List<Command> between(Run before, Run after, Instant now) {
-        var commands = new ArrayList<Command>();
+        var commands = new ArrayList<>(Meters.between(before, after));
         // Agents are only ever appended, and a new one has neither task nor grant.
         for (int i = 0; i < before.agents().size(); i++) {
             Agent was = before.agents().get(i);

@@ -46,7 +46,7 @@ final class Outcomes {
             case Status.BUDGET ->
                 failed(
                         Status.BUDGET,
-                        "The run's budget cannot pay for another model call. Raise max_cost_usd to go further.");
+                        "The run's budget cannot pay for the agent to go on. Raise max_cost_usd to go further.");
             case Status.REVOKED -> revoked();
             default -> of(Status.CANCELLED);
         };

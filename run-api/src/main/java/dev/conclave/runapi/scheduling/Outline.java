@@ -17,6 +17,10 @@ public record Outline(
         @Nullable String role,
         @Nullable String model) {
 
+    Outline on(String otherBackend) {
+        return new Outline(after, otherBackend, timeoutSeconds, role, model);
+    }
+
     static Outline of(AgentPlan plan) {
         AgentSettings settings = plan.settings();
         return new Outline(

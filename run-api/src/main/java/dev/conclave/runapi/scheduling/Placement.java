@@ -1,5 +1,7 @@
 package dev.conclave.runapi.scheduling;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.conclave.runapi.plan.Sandbox;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.ManagerState;
@@ -11,8 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Shares the managers' slots among runs: each goes to the run that holds the fewest, and among those to the oldest. */
 public final class Placement {
@@ -33,12 +33,14 @@ public final class Placement {
     }
 
     private final Map<String, ManagerState> managers;
+    private final Quotas quotas;
     private final Map<String, Integer> free = new TreeMap<>();
     private final Map<String, List<Input>> decisions = new LinkedHashMap<>();
 
-    private Placement(Map<String, ManagerState> managers) {
+    private Placement(Map<String, ManagerState> managers, Capacity capacity) {
+        quotas = new Quotas(capacity);
         this.managers = new TreeMap<>(managers);
-        managers.forEach((node, manager) -> free.put(node, manager.getSlots()));
+        managers.forEach((node, manager) -> free.put(node, capacity.drained().contains(node) ? 0 : manager.getSlots()));
     }
 
     /**
@@ -49,12 +51,13 @@ public final class Placement {
      * @param heardAll whether every live manager has had the time to speak; until then no agent fails for want of one
      */
     public static Map<String, List<Input>> decide(
-            Map<String, Needs> runs, Map<String, ManagerState> managers, boolean heardAll) {
-        var placement = new Placement(managers);
+            Map<String, Needs> runs, Map<String, ManagerState> managers, Capacity capacity, boolean heardAll) {
+        var placement = new Placement(managers, capacity);
         var claims = new PriorityQueue<>(
                 Comparator.<Claim>comparingInt(claim -> claim.held).thenComparingInt(claim -> claim.age));
         runs.forEach((id, needs) -> {
             needs.nodes().forEach(node -> placement.free.computeIfPresent(node, (_, slots) -> slots - 1));
+            needs.backends().forEach(placement.quotas::take);
             claims.add(new Claim(id, claims.size(), needs));
             if (heardAll && !managers.isEmpty()) {
                 needs.ready().forEach(ready -> placement.refuseIfUnserved(id, ready));
@@ -71,12 +74,16 @@ public final class Placement {
 
     private boolean placeOne(Claim claim) {
         for (Needs.Ready ready : claim.ready) {
-            Optional<String> node = nodesWith(ready.backend())
-                    .filter(name -> freeOn(name) > 0)
-                    .max(Comparator.comparingInt(this::freeOn));
-            if (node.isPresent()) {
-                free.merge(node.get(), -1, Integer::sum);
-                add(claim.runId, new Input.Placed(ready.agent(), node.get()));
+            Optional<Input.Placed> best = managers.keySet().stream()
+                    .filter(node -> freeOn(node) > 0)
+                    .flatMap(node -> placeOn(node, ready).stream())
+                    .max(Comparator.comparingInt(placed -> freeOn(placed.node())));
+            if (best.isPresent()) {
+                free.merge(best.get().node(), -1, Integer::sum);
+                Optional.ofNullable(best.get().narrowedTo())
+                        .or(() -> Optional.ofNullable(ready.backend()))
+                        .ifPresent(quotas::take);
+                add(claim.runId, best.get());
                 claim.ready.remove(ready);
                 claim.room--;
                 claim.held++;
@@ -86,31 +93,33 @@ public final class Placement {
         return false;
     }
 
+    private Optional<Input.Placed> placeOn(String node, Needs.Ready ready) {
+        String backend = ready.backend();
+        if (backend == null) {
+            return Optional.of(new Input.Placed(ready.agent(), node));
+        }
+        return quotas.choose(requireNonNull(managers.get(node)), backend)
+                .map(chosen -> new Input.Placed(ready.agent(), node, chosen.equals(backend) ? null : chosen));
+    }
+
+    /** A drained manager counts as serving, so that agents wait out its maintenance. */
     private void refuseIfUnserved(String runId, Needs.Ready ready) {
         String backend = ready.backend();
-        if (backend == null || nodesWith(backend).findAny().isPresent()) {
+        if (backend == null
+                || managers.values().stream()
+                        .flatMap(manager -> quotas.offers(manager, backend))
+                        .anyMatch(BackendState::getReady)) {
             return;
         }
         String what = backend.equals(Sandbox.AUTO) ? "a backend that isolates agents" : "the " + backend + " backend";
-        var reasons = new StringBuilder("No sandbox manager has " + what + " ready.");
-        managers.forEach((node, manager) -> offers(manager, backend)
+        var reasons = new StringBuilder(
+                quotas.isSwitchedOff(backend)
+                        ? "The agent needs " + what + ", which was switched off in the settings while it waited."
+                        : "No sandbox manager has " + what + " ready.");
+        managers.forEach((node, manager) -> quotas.offers(manager, backend)
                 .forEach(state ->
                         reasons.append("\n%s on node %s: %s".formatted(state.getAlias(), node, state.getDetail()))));
         add(runId, new Input.Unplaceable(ready.agent(), reasons.toString()));
-    }
-
-    private Stream<String> nodesWith(@Nullable String backend) {
-        return managers.entrySet().stream()
-                .filter(manager ->
-                        backend == null || offers(manager.getValue(), backend).anyMatch(BackendState::getReady))
-                .map(Map.Entry::getKey);
-    }
-
-    private static Stream<BackendState> offers(ManagerState manager, String backend) {
-        return manager.getBackends().stream()
-                .filter(state -> backend.equals(Sandbox.AUTO)
-                        ? !state.getAlias().equals(Sandbox.PROCESS)
-                        : state.getAlias().equals(backend));
     }
 
     private int freeOn(String node) {

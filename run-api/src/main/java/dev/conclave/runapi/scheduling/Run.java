@@ -7,6 +7,7 @@ import dev.conclave.runapi.plan.WorkspacePlan;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param openCalls the model calls that were allowed and have no outcome yet, by request id
  * @param deniedToPreparation the first few host entries that the job that prepares the run lacked
+ * @param meters those of the attempts that are not yet paid in full
  */
 public record Run(
         Terms terms,
@@ -26,7 +28,8 @@ public record Run(
         List<Agent> agents,
         List<String> openCalls,
         List<String> deniedHosts,
-        List<String> deniedToPreparation) {
+        List<String> deniedToPreparation,
+        List<Meter> meters) {
 
     /**
      * What never changes.
@@ -34,6 +37,7 @@ public record Run(
      * @param judge the outline of the agents that synthesis asks for, if it can have any
      * @param judgeName the name that the run file gives them
      * @param job the outline of its jobs, where it has a repository or a setup
+     * @param prices US dollars a minute, for each backend that is not free
      */
     public record Terms(
             int maxConcurrent,
@@ -41,7 +45,9 @@ public record Run(
             @Nullable String judgeName,
             @Nullable Outline job,
             @Nullable Source source,
-            boolean runsSetup) {}
+            boolean runsSetup,
+            @Nullable BigDecimal maxCostUsd,
+            Map<String, BigDecimal> prices) {}
 
     public static Run accepted(RunPlan plan) {
         List<Agent> agents = plan.agents().stream()
@@ -56,7 +62,9 @@ public record Run(
                 judge == null || judge.names().isEmpty() ? null : judge.names().getFirst(),
                 job,
                 workspace == null ? null : workspace.source(),
-                workspace != null && !workspace.setup().isEmpty());
+                workspace != null && !workspace.setup().isEmpty(),
+                plan.maxCostUsd(),
+                plan.prices());
         if (job != null) {
             String name = Scheduler.freeName("setup", plan.agentNames()::contains);
             agents = Stream.concat(
@@ -64,7 +72,7 @@ public record Run(
                             Stream.of(Agent.waiting(name, job, new Agent.Origin(0, 0, Agent.PREPARE, null))))
                     .toList();
         }
-        return new Run(terms, new Phase.Working(0), false, agents, List.of(), List.of(), List.of());
+        return new Run(terms, new Phase.Working(0), false, agents, List.of(), List.of(), List.of(), List.of());
     }
 
     public static Run rejected(Instant now) {
@@ -74,9 +82,10 @@ public record Run(
     /** A run of which nothing is known but its status. */
     public static Run hollow(String status, Instant since) {
         return new Run(
-                new Terms(0, null, null, null, null, false),
+                new Terms(0, null, null, null, null, false, null, Map.of()),
                 new Phase.Ended(status, since),
                 false,
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of(),
@@ -152,10 +161,10 @@ public record Run(
         return agents.stream().map(agent -> agent.usage().costUsd()).reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 
-    /** False when a call had no price, or when the run ended with a call that never got its outcome. */
+    /** False when a call had no price, or when the run ended with a call or a sandbox that was never settled. */
     public boolean costComplete() {
         return agents.stream().noneMatch(agent -> agent.usage().unpriced())
-                && (finishedAt().isEmpty() || openCalls.isEmpty());
+                && (finishedAt().isEmpty() || (openCalls.isEmpty() && meters.isEmpty()));
     }
 
     public Needs needs() {
@@ -178,6 +187,8 @@ public record Run(
             case Phase.Synthesizing synthesizing -> synthesizing.deadline();
             default -> null;
         };
-        return new Needs(ready, terms.maxConcurrent() - nodes.size(), nodes, deadline);
+        List<String> backends =
+                agents.stream().flatMap(agent -> agent.backendHeld().stream()).toList();
+        return new Needs(ready, terms.maxConcurrent() - nodes.size(), nodes, backends, deadline);
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** From the state of a run and one input to its next state, and to what must happen on the way. */
 public final class Scheduler {
-    /** How long an outcome waits for open model calls. Past it, the run ends with its cost marked incomplete. */
+    /** How long an outcome waits for open calls and meters. Past it, the run ends with its cost marked incomplete. */
     static final Duration SETTLING_TIME = Duration.ofMinutes(2);
 
     static final int MAX_DENIED_HOSTS = 100;
@@ -45,6 +45,7 @@ public final class Scheduler {
             case Input.Finished finished -> Attempts.finish(draft, finished);
             case Input.CallRequested requested -> onCallRequested(draft, requested, settled);
             case Input.CallCompleted completed -> onCallCompleted(draft, completed, settled);
+            case Input.Charged charged -> Meters.charge(draft, charged);
             case Input.Salvaged(String agent, int attempt, AgentSalvaged saved) ->
                 draft.ifLive(
                         agent, attempt, (_, _) -> draft.commands.add(new Command.KeepSalvage(agent, attempt, saved)));
@@ -57,6 +58,7 @@ public final class Scheduler {
             case Input.Revoke revoke -> Switches.revoke(draft, revoke);
             case Input.Tick _ -> {}
         }
+        Meters.follow(draft, input);
         skipOrphans(draft);
         advance(draft);
         Run next = draft.toRun();
@@ -69,11 +71,7 @@ public final class Scheduler {
     private static void onCallRequested(Draft draft, Input.CallRequested requested, Predicate<String> settled) {
         ModelCall call = requested.call();
         if (Status.BUDGET.equals(call.getDenial())) {
-            draft.ifLive(requested.agent(), requested.attempt(), (agent, live) -> {
-                if (live.stop() == null) {
-                    Attempts.stop(draft, agent, live, Status.BUDGET);
-                }
-            });
+            Attempts.stopForBudget(draft, requested.agent(), requested.attempt());
         } else if (call.getDecision().equals("allowed") && !settled.test(call.getRequestId())) {
             draft.openCalls.add(call.getRequestId());
         }
@@ -166,7 +164,7 @@ public final class Scheduler {
             settle(draft, Status.CANCELLED);
         }
         if (draft.phase instanceof Phase.Settling(String status, Instant deadline)
-                && (draft.openCalls.isEmpty() || !draft.now.isBefore(deadline))) {
+                && ((draft.openCalls.isEmpty() && draft.meters.isEmpty()) || !draft.now.isBefore(deadline))) {
             draft.phase = new Phase.Ended(status, draft.now);
             draft.commands.add(new Command.PublishResult());
         }

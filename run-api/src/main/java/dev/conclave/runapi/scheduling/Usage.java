@@ -26,11 +26,17 @@ public record Usage(
 
     private static final Pattern AMOUNT = Pattern.compile("[0-9]{1,20}(\\.[0-9]{1,60})?([eE][+-]?[0-9]{1,2})?");
 
+    static Optional<BigDecimal> amount(@Nullable String text) {
+        return Optional.ofNullable(text).filter(AMOUNT.asMatchPredicate()).map(BigDecimal::new);
+    }
+
+    Usage plus(BigDecimal usd) {
+        return new Usage(input, output, cacheRead, cacheWrite, costUsd.add(usd), unpriced, provider);
+    }
+
     Usage plus(ModelCall call) {
         var tokens = Objects.requireNonNullElseGet(call.getTokens(), TokenCounts::new);
-        Optional<BigDecimal> cost = Optional.ofNullable(call.getCostUsd())
-                .filter(AMOUNT.asMatchPredicate())
-                .map(BigDecimal::new);
+        Optional<BigDecimal> cost = amount(call.getCostUsd());
         return new Usage(
                 input + tokens.getInput(),
                 output + tokens.getOutput(),

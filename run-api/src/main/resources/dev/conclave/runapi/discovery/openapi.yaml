@@ -5,7 +5,8 @@ info:
   version: "1"
   description: >-
     Runs several AI agents on one task, each in a sandbox, and gives one answer with its audit trail. Times are
-    RFC 3339 in UTC, and money is a decimal number of US dollars. A field with no value is left out, except next_cursor.
+    RFC 3339 in UTC, and money is a decimal number of US dollars. A field with no value is left out, except next_cursor
+    and in the settings.
     Later releases add fields, kinds and statuses.
 servers:
   - url: /api/v1
@@ -166,6 +167,99 @@ paths:
         "200": {$ref: "#/components/responses/Frozen"}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /admin/managers/{id}/drain:
+    post:
+      operationId: drain
+      summary: Give a sandbox manager no new attempt
+      parameters:
+        - $ref: "#/components/parameters/manager"
+      responses:
+        "200": {$ref: "#/components/responses/Drained"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /admin/managers/{id}/undrain:
+    post:
+      operationId: undrain
+      summary: Give it attempts again
+      parameters:
+        - $ref: "#/components/parameters/manager"
+      responses:
+        "200": {$ref: "#/components/responses/Drained"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /settings/compute-backends:
+    get:
+      operationId: listBackends
+      summary: List the compute backends
+      responses:
+        "200": {$ref: "#/components/responses/ComputeBackends"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /settings/compute-backends/{alias}:
+    get:
+      operationId: getBackend
+      summary: Show a compute backend
+      parameters:
+        - $ref: "#/components/parameters/alias"
+      responses:
+        "200": {$ref: "#/components/responses/ComputeBackend"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: changeBackend
+      summary: Change a compute backend
+      description: A field that is left out keeps its value.
+      parameters:
+        - $ref: "#/components/parameters/alias"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ComputeBackend"}}
+      responses:
+        "200": {$ref: "#/components/responses/ComputeBackend"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /settings/execution-configs:
+    get:
+      operationId: listWorkflows
+      summary: List the workflows' execution configs
+      responses:
+        "200": {$ref: "#/components/responses/ExecutionConfigs"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /settings/execution-configs/{workflow}:
+    get:
+      operationId: getWorkflow
+      summary: Show a workflow
+      parameters:
+        - $ref: "#/components/parameters/workflow"
+      responses:
+        "200": {$ref: "#/components/responses/ExecutionConfig"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: changeWorkflow
+      summary: Change a workflow, or add it
+      description: A field that is left out keeps its value.
+      parameters:
+        - $ref: "#/components/parameters/workflow"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ExecutionConfig"}}
+      responses:
+        "200": {$ref: "#/components/responses/ExecutionConfig"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: removeWorkflow
+      summary: Remove a workflow
+      parameters:
+        - $ref: "#/components/parameters/workflow"
+      responses:
+        "200": {$ref: "#/components/responses/ExecutionConfig"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /uploads:
     post:
       operationId: upload
@@ -275,7 +369,7 @@ paths:
   /audit/costs:
     get:
       operationId: sumCosts
-      summary: Sum what model calls cost
+      summary: Sum what model calls and sandbox time cost
       parameters:
         - $ref: "#/components/parameters/run_id"
         - $ref: "#/components/parameters/agent"
@@ -443,6 +537,9 @@ components:
     id: {name: id, in: path, required: true, description: The run's id., schema: {type: string}}
     name: {name: name, in: path, required: true, description: The agent's name., schema: {type: string}}
     profile: {name: profile, in: query, description: Only this profile., schema: {type: string}}
+    manager: {name: id, in: path, required: true, description: The manager's node., schema: {type: string}}
+    alias: {name: alias, in: path, required: true, schema: {type: string}, example: docker}
+    workflow: {name: workflow, in: path, required: true, schema: {type: string}, example: research}
     cursor: {name: cursor, in: query, description: The last page's next_cursor., schema: {type: string}}
     groups: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}, example: 10000}
     run_id: {name: run_id, in: query, schema: {type: string}, example: nightly-42}
@@ -471,6 +568,41 @@ components:
             required: [frozen]
             properties:
               frozen: {type: array, items: {$ref: "#/components/schemas/Freeze"}}
+    Drained:
+      description: The managers that are drained now.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [drained]
+            properties:
+              drained: {type: array, items: {$ref: "#/components/schemas/Drain"}}
+    ComputeBackend:
+      description: The backend.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/ComputeBackend"}}
+    ComputeBackends:
+      description: All of them.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [backends]
+            properties:
+              backends: {type: array, items: {$ref: "#/components/schemas/ComputeBackend"}}
+    ExecutionConfig:
+      description: The workflow.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/ExecutionConfig"}}
+    ExecutionConfigs:
+      description: All of them.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [configs]
+            properties:
+              configs: {type: array, items: {$ref: "#/components/schemas/ExecutionConfig"}}
     Refused:
       description: >-
         400 invalid, 401 no token or a wrong one, 403 not for the role or wider than the profile, 404 no such thing,
@@ -494,6 +626,7 @@ components:
         metadata: {type: object, additionalProperties: {type: string}}
         files: {type: object, additionalProperties: {type: string}}
         profile: {type: string}
+        workflow: {type: string}
         repository:
           type: object
           properties: {name: {type: string}, ref: {type: string}, branch: {type: string}, bundle: {type: string}}
@@ -531,6 +664,39 @@ components:
       required: [tokens]
       properties:
         tokens: {type: array, items: {$ref: "#/components/schemas/AccessToken"}}
+    ComputeBackend:
+      type: object
+      properties:
+        alias: {type: string, readOnly: true}
+        backend_type: {type: string, readOnly: true}
+        display_name: {type: string}
+        api_key_env: {type: [string, "null"], description: The variable that managers read its key from.}
+        configured: {type: boolean, readOnly: true, description: Whether a live manager has found it ready.}
+        is_active: {type: boolean}
+        is_default: {type: boolean, description: True of exactly one backend.}
+        default_template: {type: [string, "null"], description: An image or an E2B template.}
+        default_timeout_seconds: {type: integer}
+        default_memory_mb: {type: integer}
+        cost_per_minute: {type: number}
+        max_concurrent: {type: [integer, "null"], description: Over all runs. Null is no limit.}
+    ExecutionConfig:
+      type: object
+      description: A null leaves the value to the profile, and then to the backend.
+      properties:
+        workflow_type: {type: string, readOnly: true}
+        environment: {type: string, enum: [local, sandbox]}
+        compute_backend: {type: [string, "null"]}
+        template: {type: [string, "null"]}
+        max_concurrent: {type: [integer, "null"]}
+        timeout_seconds: {type: [integer, "null"]}
+    Drain:
+      type: object
+      required: [node, actor, time, attempts]
+      properties:
+        node: {type: string}
+        actor: {type: string}
+        time: {type: string, format: date-time}
+        attempts: {type: integer, description: How many it has left. At 0 it can be stopped.}
     Upload:
       type: object
       required: [sha256]
@@ -655,11 +821,12 @@ components:
         problems: {type: array, items: {type: string}}
         active_runs: {type: integer}
         frozen: {type: array, items: {$ref: "#/components/schemas/Freeze"}}
+        drained: {type: array, items: {$ref: "#/components/schemas/Drain"}}
         services: {type: array, items: {type: object, properties: {service: {type: string}, node: {type: string}}}}
         managers:
           type: array
           items:
             allOf:
               - $ref: "#/components/schemas/ManagerState"
-              - {type: object, required: [node], properties: {node: {type: string}}}
+              - {type: object, required: [node], properties: {node: {type: string}, drained: {type: boolean}}}
         providers: {type: array, items: {$ref: "#/components/schemas/ProviderState"}}

@@ -13,6 +13,7 @@ import dev.conclave.runapi.Plans;
 import dev.conclave.runapi.agents.DefaultModels;
 import dev.conclave.runapi.plan.AgentPlan;
 import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.settings.TestSettings;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +29,7 @@ class RunFileTest {
             agents: []                                 | agents                   | list at least one
             id: a b                                    | id                       | not a valid name
             taks: x                                    | taks                     | Did you mean 'task'?
-            workflow: research                         | workflow                 | not a known key
+            workflow: research                         | workflow                 | is not known
             profile: defualt                           | profile                  | Did you mean 'default'?
             max_concurrent: -1                         | max_concurrent           | from 1 to
             max_cost_usd: -0.5                         | max_cost_usd             | from 0 to
@@ -40,7 +41,7 @@ class RunFileTest {
             files: {a: y, ./a: z}                      | files../a                | second name for a
             files: {a: y, a.b: y, a/b: z}              | files.a                  | also the folder of a/b
             metadata: {a: [b]}                         | metadata.a               | must be text
-            sandbox: {backend: e2b}                    | sandbox.backend          | not known
+            sandbox: {backend: lxc}                    | sandbox.backend          | not known
             sandbox: {image: 'a b'}                    | sandbox.image            | not an image's name
             sandbox: {backend: bubblewrap, image: x}   | sandbox.image            | has no effect
             network: {allow: ['https://a.test/v1']}    | network.allow[0]         | write 'a.test'
@@ -212,7 +213,11 @@ class RunFileTest {
     })
     void shouldChooseTheDefaultModel(String driver, String configured, String provider, String model) {
         RunPlan plan = parse("{task: t, agents: [{driver: " + driver + "}]}")
-                .resolve(Plans.profiles(""), new DefaultModels(configured, () -> Set.of(provider)), _ -> false);
+                .resolve(
+                        Plans.profiles(""),
+                        new DefaultModels(configured, () -> Set.of(provider)),
+                        new TestSettings().choices(),
+                        _ -> false);
 
         assertThat(plan.agent("agent").settings().model()).isEqualTo(model);
     }
@@ -221,12 +226,12 @@ class RunFileTest {
     void shouldNameTheVariableWhenNoProviderHasAKey() {
         var none = new DefaultModels(null, () -> Set.of("ollama"));
 
-        assertThatThrownBy(() ->
-                        parse("{task: t, agents: [{driver: codex}]}").resolve(Plans.profiles(""), none, _ -> false))
+        assertThatThrownBy(() -> parse("{task: t, agents: [{driver: codex}]}")
+                        .resolve(Plans.profiles(""), none, new TestSettings().choices(), _ -> false))
                 .hasMessageContaining("agents[0].model")
                 .hasMessageContaining("set OPENAI_API_KEY");
         assertThat(parse("{task: t, agents: [{model: m}], synthesis: {strategy: summary}}")
-                        .resolve(Plans.profiles(""), none, _ -> false)
+                        .resolve(Plans.profiles(""), none, new TestSettings().choices(), _ -> false)
                         .judge())
                 .isNull();
     }

@@ -20,7 +20,8 @@ class StoredJsonTest {
                   {"name": "b", "outline": {}, "progress": {"is": "waiting"}, "usage": {"cost_usd": 0}}]}""", Run.class);
 
         assertThat(run.agents()).extracting(Agent::status).containsExactly("running", "queued");
-        assertThat(run.needs()).isEqualTo(new Needs(List.of(new Needs.Ready("b", null)), 2, List.of("n"), null));
+        assertThat(run.needs())
+                .isEqualTo(new Needs(List.of(new Needs.Ready("b", null)), 2, List.of("n"), List.of("auto"), null));
         assertThat(run.costUsd()).hasToString("0.10");
         assertThat(run.deniedHosts()).isEmpty();
     }

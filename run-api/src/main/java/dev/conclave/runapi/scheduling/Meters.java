@@ -1,0 +1,89 @@
+package dev.conclave.runapi.scheduling;
+
+import dev.conclave.schemas.SandboxCharge;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The time of sandboxes that cost money. The scheduler only says when each one ran. The gateway turns that into money,
+ * against the same budget as model calls, and a meter stays until its last charge has come back.
+ */
+final class Meters {
+    private Meters() {}
+
+    /** Makes the meters agree with the attempts, whatever the input did to those. */
+    static void follow(Draft draft, Input input) {
+        if (input instanceof Input.Started started) {
+            open(draft, started);
+        }
+        Instant end = input instanceof Input.Finished finished ? finished.time() : draft.now;
+        draft.meters.replaceAll(meter -> {
+            Meter.Reading reading = meter.reading();
+            if (reading.ended()) {
+                return meter;
+            }
+            Agent agent = draft.agent(meter.agent()).orElseThrow();
+            if (agent.attempt() != meter.attempt() || !(agent.progress() instanceof Progress.Live)) {
+                return meter.with(reading.endedAt(end));
+            }
+            return meter.with(
+                    draft.paused || agent.paused() ? reading.pausedAt(draft.now) : reading.runningFrom(draft.now));
+        });
+    }
+
+    /** A charge carries its attempt's total, so one that is repeated or overtaken changes nothing. */
+    static void charge(Draft draft, Input.Charged charged) {
+        SandboxCharge charge = charged.charge();
+        Optional<BigDecimal> total = Usage.amount(charge.getTotalCostUsd());
+        Meter meter = find(draft.meters, charged.agent(), charged.attempt()).orElse(null);
+        if (meter == null || total.isEmpty()) {
+            return;
+        }
+        if (charge.getNumber() > meter.charges()) {
+            Agent agent = draft.agent(meter.agent()).orElseThrow();
+            draft.put(agent.with(agent.usage().plus(total.get().subtract(meter.chargedUsd()))));
+            if (charge.getLast() && meter.reading().ended()) {
+                draft.meters.remove(meter);
+            } else {
+                draft.meters.set(draft.meters.indexOf(meter), meter.charged(charge.getNumber(), total.get()));
+            }
+        }
+        if (charge.getBudgetSpent()) {
+            Attempts.stopForBudget(draft, charged.agent(), charged.attempt());
+        }
+    }
+
+    /** Keeps the control topic in step. A run that has ended leaves nothing there, paid or not. */
+    static List<Command> between(Run before, Run after) {
+        List<Meter> standing = after.finishedAt().isPresent() ? List.of() : after.meters();
+        Stream<Command> removals = before.meters().stream()
+                .filter(meter -> find(standing, meter.agent(), meter.attempt()).isEmpty())
+                .map(meter -> new Command.RemoveMeter(meter.agent(), meter.attempt()));
+        Stream<Command> writes = standing.stream()
+                .filter(meter -> find(before.meters(), meter.agent(), meter.attempt())
+                        .filter(old -> old.reading().equals(meter.reading()))
+                        .isEmpty())
+                .map(Command.WriteMeter::new);
+        return Stream.concat(removals, writes).toList();
+    }
+
+    private static void open(Draft draft, Input.Started started) {
+        String backend = started.report().getBackend();
+        if (backend != null
+                && draft.terms.prices().containsKey(backend)
+                && find(draft.meters, started.agent(), started.attempt()).isEmpty()) {
+            draft.ifLive(
+                    started.agent(),
+                    started.attempt(),
+                    (_, _) -> draft.meters.add(
+                            Meter.startedAt(started.time(), started.agent(), started.attempt(), backend)));
+        }
+    }
+
+    private static Optional<Meter> find(List<Meter> meters, String agent, int attempt) {
+        return meters.stream().filter(meter -> meter.isOf(agent, attempt)).findFirst();
+    }
+}
