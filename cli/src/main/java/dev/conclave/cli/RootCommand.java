@@ -34,6 +34,8 @@ import picocli.CommandLine.ScopeType;
             KillSwitches.Revoke.class,
             KillSwitches.FreezeAll.class,
             KillSwitches.Unfreeze.class,
+            DrainCommands.Start.class,
+            DrainCommands.Lift.class,
             ServerCommands.Start.class,
             ServerCommands.Stop.class,
             ServerCommands.Status.class

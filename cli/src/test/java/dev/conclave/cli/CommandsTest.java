@@ -342,6 +342,22 @@ class CommandsTest {
                 .isZero();
     }
 
+    @Test
+    void shouldWaitForADrainedManagerToBeEmpty() {
+        String drained = "'drained':[{'node':'n1','actor':'admin','attempts':%d}]";
+        api.on("POST /admin/managers/n1/drain", 200, "{" + drained.formatted(2) + "}");
+        assertThat(conclave("drain", "n1").out()).contains("n1 is drained, by admin. It has 2 attempts left.");
+        assertThat(conclave("drain", "n1", "--timeout", "0").err()).contains("stays drained");
+
+        // The first reply is that of a server whose database is away.
+        var replies = List.of("{}", "{'active_runs':0," + drained.formatted(0) + "}", "{'active_runs':0}")
+                .iterator();
+        api.on("GET /status", replies::next);
+        assertThat(conclave("drain", "n1", "--wait").out()).contains("It is empty.");
+        assertThat(conclave("drain", "n1", "--wait").err()).contains("lifted before");
+        assertThat(conclave("undrain", "..").status()).isEqualTo(2);
+    }
+
     private Outcome conclave(String... arguments) {
         var out = new StringWriter();
         var err = new StringWriter();

@@ -170,6 +170,12 @@ public final class ConclaveClient {
         return Freeze.allIn(post("/admin/unfreeze", JsonObject.empty().withOptional("profile", profile)));
     }
 
+    /** Drains the sandbox manager of a node, or with false undrains it, and gives the drains that are then in force. */
+    public List<Drain> setDrained(String node, boolean drained) {
+        String path = "/admin/managers/" + segment(node, "a node's name") + (drained ? "/drain" : "/undrain");
+        return Drain.allIn(post(path, JsonObject.empty()));
+    }
+
     private Page<Event> auditPage(Map<String, String> filters) {
         return Page.from(get("/audit/events" + Http.query(filters)), "events", Event::from);
     }

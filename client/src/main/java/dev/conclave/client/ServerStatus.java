@@ -52,6 +52,11 @@ public record ServerStatus(
                 json);
     }
 
+    /** The managers that are drained, alive or not. None are known while {@link #activeRuns} is not. */
+    public List<Drain> drained() {
+        return Drain.allIn(json);
+    }
+
     /** The live attempts of all managers. */
     public List<LiveAttempt> attempts() {
         return managers.stream().flatMap(manager -> manager.attempts().stream()).toList();

@@ -69,8 +69,18 @@ record Narration(Kind kind, String text) {
                                 + Figures.grouped(detail.whole("bytes_out").orElse(0L)) + " out");
             case "model.requested" -> decision("model" + part(" ", detail, "name"), detail);
             case "model.completed" -> modelOutcome(detail);
+            case "sandbox.charged" ->
+                new Narration(
+                        Kind.DETAIL,
+                        "time on " + part("", detail, "backend") + ": "
+                                + detail.decimal("total_cost_usd")
+                                        .map(Figures::money)
+                                        .orElse("no price") + " in all");
             case "tool" -> tool(detail);
-            case "control" -> new Narration(Kind.WARNING, part("", detail, "action") + part(" by ", detail, "actor"));
+            case "control" ->
+                new Narration(
+                        Kind.WARNING,
+                        part("", detail, "action") + part(" ", detail, "subject") + part(" by ", detail, "actor"));
             case "notice" ->
                 new Narration(is(detail, "level", "warning") ? Kind.WARNING : Kind.STEP, part("", detail, "text"));
             default -> new Narration(Kind.DETAIL, event.type() + " " + detail);

@@ -90,7 +90,7 @@ final class Progress {
                 running.remove(agent);
                 ended.add(agent);
             }
-            case "model.completed" ->
+            case "model.completed", "sandbox.charged" ->
                 event.detail()
                         .decimal("cost_usd")
                         .ifPresentOrElse(cost -> costs.merge(agent, cost, BigDecimal::add), () -> costComplete = false);

@@ -1,5 +1,6 @@
 package dev.conclave.cli.display;
 
+import dev.conclave.client.Drain;
 import dev.conclave.client.Freeze;
 import dev.conclave.client.ServerStatus;
 import java.util.ArrayList;
@@ -17,11 +18,16 @@ public final class StatusReport {
                 + SafeText.line(where));
         status.problems().forEach(problem -> lines.add("  " + style.bad("✗") + " " + SafeText.line(problem)));
         status.frozen().forEach(freeze -> lines.add(frozen(freeze, style)));
+        status.drained().forEach(drain -> lines.add(drained(drain, style)));
         int slots =
                 status.managers().stream().mapToInt(ServerStatus.Manager::slots).sum();
         lines.add("");
         lines.add("Active runs  " + Objects.toString(status.activeRuns(), "unknown"));
         lines.add("Sandboxes    " + status.attempts().size() + " of " + Figures.count(slots, "slot"));
+        lines.add("Managers     "
+                + listed(status.managers().stream()
+                        .map(ServerStatus.Manager::node)
+                        .toList()));
         lines.add("Providers    " + listed(status.providers()));
         lines.add("Services     " + listed(status.services()));
         for (Table table : List.of(backends(status, style), attempts(status))) {
@@ -39,6 +45,21 @@ public final class StatusReport {
         return frozen.isEmpty()
                 ? List.of("Nothing is frozen.")
                 : frozen.stream().map(freeze -> frozen(freeze, style)).toList();
+    }
+
+    /** The drains in force, one line each. */
+    public static List<String> drains(List<Drain> drains, Style style) {
+        return drains.isEmpty()
+                ? List.of("No manager is drained.")
+                : drains.stream().map(drain -> drained(drain, style)).toList();
+    }
+
+    private static String drained(Drain drain, Style style) {
+        return style.caution("Manager " + SafeText.line(drain.node()) + " is drained")
+                + SafeText.block(", by " + drain.actor() + (drain.time() == null ? "" : " since " + drain.time()))
+                + (drain.attempts() == 0
+                        ? ". It is empty."
+                        : ". It has " + Figures.count(drain.attempts(), "attempt") + " left.");
     }
 
     private static String frozen(Freeze freeze, Style style) {

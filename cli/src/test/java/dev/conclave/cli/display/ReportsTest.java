@@ -107,6 +107,7 @@ class ReportsTest {
 
                 Active runs  1
                 Sandboxes    1 of 4 slots
+                Managers     n
                 Providers    none
                 Services     run-api
 
