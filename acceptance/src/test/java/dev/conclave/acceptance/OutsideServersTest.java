@@ -12,6 +12,9 @@ import dev.conclave.schemas.Topics;
 import dev.conclave.testing.SharedServers;
 import dev.conclave.testing.TopicProbe;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import org.junit.jupiter.api.Test;
@@ -41,11 +44,19 @@ class OutsideServersTest {
                         database.user(),
                         shared);
 
+        URI monitor;
+        try (var free = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
+            monitor = URI.create("http://127.0.0.1:" + free.getLocalPort());
+        }
+        String scraper = Tokens.random();
+        String monitoring = "monitoring: {port: %d, token: %s}".formatted(monitor.getPort(), scraper);
+
         try (var centre = new Installation(configuration).with("DATABASE_PASSWORD", database.password());
-                var node = new Installation(configuration).with("DATABASE_PASSWORD", database.password())) {
+                var node =
+                        new Installation(configuration + monitoring).with("DATABASE_PASSWORD", database.password())) {
             node.launch("serve", "sandbox-manager", "worker-bridge", "gateway");
-            centre.launch("serve", "run-api", "audit-service", "synthesis-service")
-                    .awaitProgress("\"formattedMessage\":\"Serving at");
+            Command central = centre.launch("serve", "run-api", "audit-service", "synthesis-service");
+            central.awaitProgress("\"formattedMessage\":\"Serving at");
             JsonNode run = centre.conclave("run", "--json", Installation.example("hello.yaml"))
                     .succeeded()
                     .json();
@@ -62,6 +73,13 @@ class OutsideServersTest {
                 assertThat(events.all().stream().map(Event::getType))
                         .contains("run.accepted", "agent.started", "message", "egress", "run.finished");
             }
+            central.awaitProgress("\"run\":%s,\"agent\":\"by-awk\",\"attempt\":1".formatted(run.path("id")));
+            assertEachProcessMeasuresItself(
+                    Scrape.of(centre.api().base(), centre.api().token()), Scrape.of(monitor, scraper));
+            assertThat(Scrape.get(monitor.resolve("/metrics"), "wrong").statusCode())
+                    .isEqualTo(401);
+            assertThat(Scrape.get(monitor.resolve("/health"), "none").statusCode())
+                    .isEqualTo(200);
             assertThat(node.conclave("runs").exited(1).err()).contains("does not run run-api");
             assertThat(node.conclave("stop").succeeded().out()).contains("has stopped");
             assertThat(centre.home().resolve("kafka")).doesNotExist();
@@ -76,5 +94,16 @@ class OutsideServersTest {
                     .contains("kafka.bootstrap_servers: is required");
             assertThat(user.conclave("serve", "gatway").exited(2).err()).contains("Did you mean 'gateway'?");
         }
+    }
+
+    private static void assertEachProcessMeasuresItself(Scrape centre, Scrape node) {
+        assertThat(centre.sum("conclave_runs_finished_total")).isOne();
+        assertThat(centre.samples("conclave_consumer_lag"))
+                .map(sample -> sample.split("\"", -1)[1])
+                .containsExactly("audit", "intake", "scheduler", "synthesis");
+        assertThat(node.sum("conclave_agent_start_seconds_count")).isEqualTo(3);
+        assertThat(node.sum("conclave_gateway_decisions_total", "decision=denied"))
+                .isOne();
+        assertThat(node.samples("conclave_runs_finished_total")).isEmpty();
     }
 }

@@ -22,6 +22,7 @@ import dev.conclave.gateway.tools.ApiBroker;
 import dev.conclave.gateway.tools.WebFetch;
 import dev.conclave.gateway.tools.WebSearch;
 import dev.conclave.gateway.trail.Trail;
+import dev.conclave.gateway.trail.TrailMeters;
 import dev.conclave.gateway.upstream.Dialer;
 import dev.conclave.gateway.upstream.Resolver;
 import dev.conclave.gateway.upstream.Upstreams;
@@ -30,6 +31,7 @@ import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.Events;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.metrics.Metrics;
 import dev.conclave.kit.sandboxes.Grants;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Heartbeats;
@@ -79,8 +81,8 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Trail trail(Publisher publisher, Events events, Scrubber scrubber) {
-        return new Trail(publisher::publish, events, scrubber, KAFKA_PATIENCE);
+    Trail trail(Publisher publisher, Metrics metrics, Events events, Scrubber scrubber) {
+        return new Trail(new TrailMeters(publisher, metrics)::publish, events, scrubber, KAFKA_PATIENCE);
     }
 
     @Bean

@@ -24,6 +24,7 @@ import dev.conclave.runapi.dispatch.Runs;
 import dev.conclave.runapi.dispatch.Wakeup;
 import dev.conclave.runapi.intake.Intake;
 import dev.conclave.runapi.intake.RequestFeed;
+import dev.conclave.runapi.metrics.MetricsRoute;
 import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.reports.Reports;
 import dev.conclave.runapi.reports.RunObjects;
@@ -63,6 +64,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     SettingsBeans.class,
     Dispatcher.class,
     RepositoryRoutes.class,
+    MetricsRoute.class,
     RestApi.class
 })
 public class RunApiApplication {

@@ -3,6 +3,7 @@ package dev.conclave.sandbox;
 import dev.conclave.kit.events.Events;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.metrics.Metrics;
 import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
@@ -18,6 +19,7 @@ import dev.conclave.sandbox.host.ProcessBackend;
 import dev.conclave.sandbox.supervision.Backends;
 import dev.conclave.sandbox.supervision.Manager;
 import dev.conclave.sandbox.supervision.Reports;
+import dev.conclave.sandbox.supervision.StartTimes;
 import dev.conclave.sandbox.supervision.WorkerRuntime;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.ControlState;
@@ -97,8 +99,9 @@ public class SandboxManagerApplication {
     }
 
     @Bean
-    Reports reports(Events events, Publisher publisher) {
-        return new Reports(events, publisher::publish);
+    Reports reports(Events events, Publisher publisher, Metrics metrics, CompactedView<AgentTask> tasks) {
+        var starts = new StartTimes(metrics, tasks);
+        return new Reports(events, report -> publisher.publish(starts.note(report)));
     }
 
     @Bean

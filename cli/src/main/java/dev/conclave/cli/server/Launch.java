@@ -107,7 +107,9 @@ final class Launch {
 
     private String printed() {
         try (InputStream in = Files.newInputStream(log)) {
-            in.skipNBytes(Math.max(logStart, Files.size(log) - SHOWN_LOG_BYTES));
+            long size = Files.size(log);
+            // A log that has shrunk has been rotated.
+            in.skipNBytes(Math.max(size < logStart ? 0 : logStart, size - SHOWN_LOG_BYTES));
             return new String(in.readAllBytes(), UTF_8).stripTrailing();
         } catch (IOException e) {
             return "(could not be read: " + e + ")";

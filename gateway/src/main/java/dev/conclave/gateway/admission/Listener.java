@@ -4,6 +4,7 @@ import dev.conclave.gateway.http.Connection;
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.http.Tether;
+import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Grant;
@@ -151,6 +152,7 @@ public final class Listener implements SmartLifecycle {
                     throw new Refusal(
                             403, "no_grant", "This sandbox has no grant: its agent has ended or was revoked.");
                 }
+                Attempt.of(grant.get()).markThread();
                 serve(exchange, grant.get(), caller);
             } catch (Refusal refusal) {
                 exchange.refuse(refusal);

@@ -3,6 +3,7 @@ package dev.conclave.runapi.dispatch;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.Events;
+import dev.conclave.runapi.metrics.RunMeters;
 import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.plan.WorkspacePlan;
 import dev.conclave.runapi.reports.Reports;
@@ -34,6 +35,7 @@ public final class Effects {
     private final OutcomeStore outcomes;
     private final Assignments assignments;
     private final Reports reports;
+    private final RunMeters meters;
     private final Outbox outbox;
     private final Events events;
 
@@ -42,12 +44,14 @@ public final class Effects {
             OutcomeStore outcomes,
             Assignments assignments,
             Reports reports,
+            RunMeters meters,
             Outbox outbox,
             Events events) {
         this.store = store;
         this.outcomes = outcomes;
         this.assignments = assignments;
         this.reports = reports;
+        this.meters = meters;
         this.outbox = outbox;
         this.events = events;
     }
@@ -65,6 +69,7 @@ public final class Effects {
                 .build());
         outbox.add(event);
         outbox.add(Topics.RESULTS, heading.id(), result);
+        meters.onResult(result);
     }
 
     void perform(String runId, Supplier<RunPlan> plan, Run run, Command command) {

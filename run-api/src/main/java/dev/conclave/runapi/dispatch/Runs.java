@@ -3,6 +3,7 @@ package dev.conclave.runapi.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.database.Database;
+import dev.conclave.runapi.metrics.RunMeters;
 import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.scheduling.Input;
 import dev.conclave.runapi.scheduling.Run;
@@ -25,16 +26,18 @@ public final class Runs {
     private final TransactionTemplate transactions;
     private final RunStore store;
     private final Effects effects;
+    private final RunMeters meters;
     private final Wakeup wakeup;
     private final Clock clock;
 
-    public Runs(Database database, RunStore store, Effects effects, Wakeup wakeup, Clock clock) {
+    public Runs(Database database, RunStore store, Effects effects, RunMeters meters, Wakeup wakeup, Clock clock) {
         transactions =
                 new TransactionTemplate(requireNonNull(database.transactions().getTransactionManager()));
         // No transaction ever holds two runs, so none can deadlock, and one run's fault undoes no other's work.
         transactions.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
         this.store = store;
         this.effects = effects;
+        this.meters = meters;
         this.wakeup = wakeup;
         this.clock = clock;
     }
@@ -55,6 +58,7 @@ public final class Runs {
         for (Input input : inputs) {
             Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
             Scheduler.Step step = Scheduler.next(run, input, now, requestId -> store.isSettled(runId, requestId));
+            meters.onStep(runId, run, step);
             run = step.run();
             step.commands().forEach(command -> effects.perform(runId, plan, step.run(), command));
         }

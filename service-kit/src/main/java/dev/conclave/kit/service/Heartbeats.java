@@ -5,6 +5,7 @@ import dev.conclave.schemas.Heartbeat;
 import dev.conclave.schemas.Topics;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +28,7 @@ public final class Heartbeats implements SmartLifecycle {
     private final Semaphore due = new Semaphore(1);
     private volatile Consumer<Heartbeat> details = _ -> {};
     private volatile @Nullable Thread sender;
+    private volatile Instant acknowledged = Instant.EPOCH;
 
     Heartbeats(String service, String node, Publisher publisher, Clock clock) {
         this.service = service;
@@ -43,6 +45,11 @@ public final class Heartbeats implements SmartLifecycle {
     /** Sends the next heartbeat at once, because its content has changed. */
     public void beatNow() {
         due.release();
+    }
+
+    /** Whether the broker has taken one of the last five. */
+    public boolean areAcknowledged() {
+        return acknowledged.plus(INTERVAL.multipliedBy(5)).isAfter(clock.instant());
     }
 
     @Override
@@ -93,6 +100,7 @@ public final class Heartbeats implements SmartLifecycle {
                     .build();
             details.accept(heartbeat);
             publisher.publish(Topics.HEARTBEATS, key, heartbeat).get();
+            acknowledged = clock.instant();
         } catch (ExecutionException | RuntimeException e) {
             LOG.warn("Could not send a heartbeat: service={} cause={}", service, e.toString());
         }

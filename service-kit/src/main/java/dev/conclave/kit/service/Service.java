@@ -2,6 +2,7 @@ package dev.conclave.kit.service;
 
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
+import dev.conclave.kit.metrics.Metrics;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -19,8 +20,8 @@ import org.springframework.core.env.MapPropertySource;
  * One of Conclave's services: a Spring Boot application, and the part of the configuration that is its own.
  *
  * @param name the name of its folder
- * @param application its Spring configuration, which can inject the settings, the {@link Platform} and all that {@link
- *     KitBeans} makes
+ * @param application its Spring configuration, which can inject the settings, the {@link Platform}, the {@link Metrics}
+ *     and all that {@link KitBeans} makes
  * @param sections the top-level keys of the configuration that only this service reads
  * @param reader makes its settings from the root of the configuration
  * @param springProperties its Spring properties; it serves HTTP if they have {@code server.port}
@@ -48,6 +49,11 @@ public record Service<S>(
 
     /** Returns once it serves. Closing the context stops it. */
     public ConfigurableApplicationContext start(Platform platform) {
+        return start(platform, new Metrics());
+    }
+
+    /** The same, with the metrics that it shares with the other services of the process. */
+    public ConfigurableApplicationContext start(Platform platform, Metrics metrics) {
         S settings = settings(platform.configuration());
         var properties = new HashMap<>(springProperties.apply(platform, settings));
         properties.put("spring.application.name", name);
@@ -66,6 +72,7 @@ public record Service<S>(
         spring.addInitializers((GenericApplicationContext context) -> {
             context.getBeanFactory().registerSingleton("service", this);
             context.getBeanFactory().registerSingleton("platform", platform);
+            context.getBeanFactory().registerSingleton("metrics", metrics);
             context.getBeanFactory().registerSingleton("settings", settings);
         });
         return spring.run();

@@ -46,7 +46,7 @@ public final class Foreground {
                         HOME_IS_TAKEN,
                         "Another server holds " + home.root()
                                 + ". Stop it with 'conclave stop', or set CONCLAVE_HOME to another folder."))) {
-            plan.logging().apply();
+            plan.logging().applyIn(home.root());
             new Foreground().run(plan, home, idleExit);
         }
     }

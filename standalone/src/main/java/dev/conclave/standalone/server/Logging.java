@@ -4,14 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
-import ch.qos.logback.classic.encoder.JsonEncoder;
 import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.OutputStreamAppender;
 import ch.qos.logback.core.encoder.Encoder;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
+import dev.conclave.standalone.monitoring.JsonLines;
+import dev.conclave.standalone.monitoring.RotatingLog;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -49,6 +51,15 @@ public record Logging(String level, boolean json, Optional<Path> file) {
 
     /** Sets up the logging of this process. */
     public void apply() throws IOException {
+        apply(System.err);
+    }
+
+    /** The same for the server of that home. */
+    void applyIn(Path home) throws IOException {
+        apply(RotatingLog.standardError(home));
+    }
+
+    private void apply(OutputStream standardError) throws IOException {
         var context = (LoggerContext) LoggerFactory.getILoggerFactory();
         context.reset();
         var appender = new OutputStreamAppender<ILoggingEvent>();
@@ -56,7 +67,7 @@ public record Logging(String level, boolean json, Optional<Path> file) {
         appender.setEncoder(encoder(context));
         appender.setOutputStream(
                 file.isEmpty()
-                        ? System.err
+                        ? standardError
                         : Files.newOutputStream(file.get(), StandardOpenOption.CREATE, StandardOpenOption.APPEND));
         appender.start();
 
@@ -72,7 +83,7 @@ public record Logging(String level, boolean json, Optional<Path> file) {
     }
 
     private Encoder<ILoggingEvent> encoder(LoggerContext context) {
-        Encoder<ILoggingEvent> encoder = json ? jsonEncoder() : textEncoder();
+        Encoder<ILoggingEvent> encoder = json ? new JsonLines() : textEncoder();
         encoder.setContext(context);
         encoder.start();
         return encoder;
@@ -83,17 +94,6 @@ public record Logging(String level, boolean json, Optional<Path> file) {
         encoder.setCharset(UTF_8);
         // A message may quote an agent, who must not be able to forge a line or move the cursor.
         encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0} %replace(%msg){'\\p{Cc}', ' '}%n");
-        return encoder;
-    }
-
-    private static Encoder<ILoggingEvent> jsonEncoder() {
-        var encoder = new JsonEncoder();
-        encoder.setWithFormattedMessage(true);
-        encoder.setWithMessage(false);
-        encoder.setWithArguments(false);
-        encoder.setWithContext(false);
-        encoder.setWithSequenceNumber(false);
-        encoder.setWithNanoseconds(false);
         return encoder;
     }
 }

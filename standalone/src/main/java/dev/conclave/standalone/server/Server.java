@@ -8,23 +8,24 @@ import dev.conclave.kit.config.Home;
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.kafka.Permissions;
 import dev.conclave.kit.kafka.TopicSetup;
+import dev.conclave.kit.metrics.Metrics;
 import dev.conclave.kit.registry.OutsideRegistry;
 import dev.conclave.kit.registry.RegistrySettings;
 import dev.conclave.kit.registry.SchemaRegistry;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.runapi.ServerState;
+import dev.conclave.standalone.monitoring.ConsumerGauges;
+import dev.conclave.standalone.monitoring.MonitoringListener;
+import dev.conclave.standalone.monitoring.MonitoringSettings;
+import dev.conclave.standalone.monitoring.ServiceHealth;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,6 +38,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.kafka.listener.MessageListenerContainer;
 
 /** The services of a plan and the embedded servers below them. Each layer starts, and stops, all at once. */
 public final class Server implements AutoCloseable {
@@ -48,6 +50,8 @@ public final class Server implements AutoCloseable {
     private final List<AutoCloseable> embedded = new CopyOnWriteArrayList<>();
     private final Set<Integer> embeddedPorts = ConcurrentHashMap.newKeySet();
     private final List<ConfigurableApplicationContext> services = new CopyOnWriteArrayList<>();
+    private final Metrics metrics = new Metrics();
+    private volatile boolean serving;
 
     public Server(ServerPlan plan, Home home) {
         this.plan = plan;
@@ -56,15 +60,10 @@ public final class Server implements AutoCloseable {
 
     /** Returns once every service has started. Whether it fails or not, the caller closes the server. */
     public void start(Map<String, String> environment) throws ExecutionException, InterruptedException, IOException {
-        if (plan.servesApi()) {
-            requireFree(plan.shared.server(), "server.port in the configuration; 0 takes any free port");
+        for (Port port : plan.ports()) {
+            port.requireFree();
         }
-        OptionalInt publicPort = plan.shared.kafka().port();
-        if (publicPort.isPresent()) {
-            requireFree(
-                    new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), publicPort.getAsInt()),
-                    "another kafka.port");
-        }
+        monitor();
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
             Future<Supplier<DatabaseSettings>> database = threads.submit(this::database);
             KafkaSettings kafka = broker().with(registry(), plan.shared.kafka().profiles());
@@ -72,11 +71,17 @@ public final class Server implements AutoCloseable {
             Platform platform = platform(environment, kafka, database.get());
             platform.openBlobs().requireReachable();
             List<Callable<Boolean>> starts = plan.services.stream()
-                    .<Callable<Boolean>>map(service -> () -> services.add(service.start(platform)))
+                    .<Callable<Boolean>>map(service -> () -> services.add(service.start(platform, metrics)))
                     .toList();
             for (Future<Boolean> started : threads.invokeAll(starts)) {
                 started.get();
             }
+            metrics.gauges(new ConsumerGauges(
+                    kafka,
+                    services.stream()
+                            .flatMap(context -> context.getBeanProvider(MessageListenerContainer.class).stream())
+                            .toList()));
+            serving = true;
         }
     }
 
@@ -94,6 +99,7 @@ public final class Server implements AutoCloseable {
 
     @Override
     public void close() {
+        serving = false;
         closeAll(services);
         closeAll(embedded);
     }
@@ -151,16 +157,22 @@ public final class Server implements AutoCloseable {
         return () -> new DatabaseSettings(postgres.url("postgres"), EmbeddedPostgres.USER, password);
     }
 
-    /** Finds the commonest fault before the seconds that the broker takes. */
-    private static void requireFree(InetSocketAddress address, String setting) throws IOException {
-        try (var probe = new ServerSocket()) {
-            probe.bind(address);
-        } catch (IOException e) {
-            throw new IOException(
-                    "Cannot listen on " + address.getHostString() + ":" + address.getPort() + " (" + e.getMessage()
-                            + "). Stop what listens there, or set " + setting + ".",
-                    e);
+    /** It listens from the first moment, so that a health check can tell a slow start from a dead process. */
+    private void monitor() throws IOException {
+        metrics.watchJvm();
+        Optional<MonitoringSettings> settings = plan.shared.monitoring();
+        if (settings.isPresent()) {
+            embedded.add(new MonitoringListener(settings.get(), metrics, this::problems));
+            embeddedPorts.add(settings.get().address().getPort());
         }
+    }
+
+    private List<String> problems() {
+        return serving
+                ? services.stream()
+                        .flatMap(service -> ServiceHealth.problemsOf(service).stream())
+                        .toList()
+                : List.of("The server is starting or stopping.");
     }
 
     private static void closeAll(List<? extends AutoCloseable> layer) {

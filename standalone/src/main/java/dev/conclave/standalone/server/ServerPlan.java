@@ -5,7 +5,10 @@ import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.service.Service;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -66,6 +69,20 @@ public final class ServerPlan {
     /** Whether the REST API is among the services. */
     public boolean servesApi() {
         return services.contains(Services.ALL.getFirst());
+    }
+
+    /** The ports that the configuration fixes. All others are chosen freely. */
+    public List<Port> ports() {
+        var ports = new ArrayList<Port>();
+        if (servesApi()) {
+            ports.add(new Port(shared.server(), "server.port in the configuration; 0 takes any free port"));
+        }
+        shared.kafka()
+                .port()
+                .ifPresent(port -> ports.add(new Port(
+                        new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port), "another kafka.port")));
+        shared.monitoring().ifPresent(settings -> ports.add(new Port(settings.address(), "another monitoring.port")));
+        return ports;
     }
 
     boolean embedsDatabase() {

@@ -7,6 +7,7 @@ import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostName;
 import dev.conclave.kit.registry.RegistrySettings;
+import dev.conclave.standalone.monitoring.MonitoringSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -21,9 +22,11 @@ record SharedSettings(
         BrokerSettings kafka,
         Optional<RegistrySettings> registry,
         BlobSettings blobs,
+        Optional<MonitoringSettings> monitoring,
         Logging logging,
         Limits limits) {
-    static final Set<String> SECTIONS = Set.of("server", "kafka", "schema_registry", "blobs", "logging", "limits");
+    static final Set<String> SECTIONS =
+            Set.of("server", "kafka", "schema_registry", "blobs", "monitoring", "logging", "limits");
 
     private static final int SHORTEST_TOKEN = 32;
 
@@ -35,13 +38,13 @@ record SharedSettings(
         Value server = root.get("server");
         return new SharedSettings(
                 new InetSocketAddress(
-                        server.get("bind").parse(SharedSettings::address).orElse(InetAddress.ofLiteral("127.0.0.1")),
-                        server.get("port").integer(0, 65_535).orElse(7070)),
+                        bind(server), server.get("port").integer(0, 65_535).orElse(7070)),
                 server.get("service_token").parse(SharedSettings::token),
                 Configuration.path(server.get("socket_folder")),
                 BrokerSettings.read(root.get("kafka"), configuration),
                 RegistrySettings.read(root.get("schema_registry")),
                 BlobSettings.read(root.get("blobs"), configuration),
+                monitoring(root.get("monitoring")),
                 Logging.read(root.get("logging")),
                 Limits.read(root.get("limits")));
     }
@@ -63,6 +66,21 @@ record SharedSettings(
     @Override
     public String toString() {
         return "Settings for " + server;
+    }
+
+    private static Optional<MonitoringSettings> monitoring(Value section) {
+        Value port = section.get("port");
+        if (section.isPresent() && !port.isPresent()) {
+            port.problem("is required; 9464 is the usual one");
+        }
+        InetAddress bind = bind(section);
+        Optional<String> token = section.get("token").parse(SharedSettings::token);
+        return port.integer(1, 65_535)
+                .map(number -> new MonitoringSettings(new InetSocketAddress(bind, number), token));
+    }
+
+    private static InetAddress bind(Value section) {
+        return section.get("bind").parse(SharedSettings::address).orElse(InetAddress.ofLiteral("127.0.0.1"));
     }
 
     private static InetAddress address(String text) {

@@ -80,6 +80,7 @@ final class Intake {
 
     /** Reads frames up to the verdict. A worker that breaks a rule ends its attempt. */
     void take(DataInputStream in, Connection connection) throws IOException, InterruptedException {
+        attempt.markThread();
         while (!reading.tryLock(1, TimeUnit.SECONDS)) {
             requireOpen(connection);
         }
