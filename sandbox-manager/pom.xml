@@ -38,6 +38,13 @@
       <artifactId>docker-java-transport-zerodep</artifactId>
       <version>${docker-java.version}</version>
     </dependency>
+    <!-- Only so that the compiler can read the annotations on docker-java's request class. -->
+    <dependency>
+      <groupId>org.immutables</groupId>
+      <artifactId>value-annotations</artifactId>
+      <version>2.10.1</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>

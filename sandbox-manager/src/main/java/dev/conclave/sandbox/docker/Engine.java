@@ -92,7 +92,7 @@ final class Engine implements AutoCloseable {
 
     /**
      * No API version is named, so each engine answers in its own. Each live container keeps one connection open and
-     * silent, so there is no limit on their number, nor on the time for an answer.
+     * silent, so there is no limit on their number.
      */
     private DockerClient connect() {
         var config = new DefaultDockerClientConfig.Builder()
@@ -104,12 +104,14 @@ final class Engine implements AutoCloseable {
                 .build();
         return DockerClientImpl.getInstance(
                 config,
-                new ZerodepDockerHttpClient.Builder()
-                        .dockerHost(config.getDockerHost())
-                        .sslConfig(config.getSSLConfig())
-                        .maxConnections(Integer.MAX_VALUE)
-                        .connectionTimeout(Duration.ofSeconds(5))
-                        .build());
+                new BoundedCalls(
+                        new ZerodepDockerHttpClient.Builder()
+                                .dockerHost(config.getDockerHost())
+                                .sslConfig(config.getSSLConfig())
+                                .maxConnections(Integer.MAX_VALUE)
+                                .connectionTimeout(Duration.ofSeconds(5))
+                                .build(),
+                        BoundedCalls.USUAL_PATIENCE));
     }
 
     /** Where {@code docker login} keeps what a pull from a private registry needs. */
