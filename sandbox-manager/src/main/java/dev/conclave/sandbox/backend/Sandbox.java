@@ -14,6 +14,16 @@ public interface Sandbox {
     /** Completes, and never exceptionally, once the main process and with it all others have ended. */
     CompletableFuture<Exit> exit();
 
+    /** The size of the files that it has made. Zero where they are not on this node's disks. */
+    default long diskBytes() throws InterruptedException {
+        return 0;
+    }
+
+    /** Its processes and threads, where passing {@link Backend#MAX_PROCESSES} only makes a fork fail. Otherwise zero. */
+    default long confinedProcesses() throws InterruptedException {
+        return 0;
+    }
+
     /** Returns once no process in it runs. */
     void pause();
 

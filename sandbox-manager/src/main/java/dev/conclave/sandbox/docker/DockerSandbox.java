@@ -75,6 +75,16 @@ final class DockerSandbox implements Sandbox {
     }
 
     @Override
+    public long diskBytes() {
+        return new ContainerUsage(engine, id).diskBytes();
+    }
+
+    @Override
+    public long confinedProcesses() throws InterruptedException {
+        return new ContainerUsage(engine, id).processes();
+    }
+
+    @Override
     public void pause() {
         call("pause", () -> engine.client().pauseContainerCmd(id).exec(), state -> isSet(state.getPaused()));
     }

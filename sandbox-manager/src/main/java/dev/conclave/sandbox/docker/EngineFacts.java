@@ -4,6 +4,7 @@ import com.github.dockerjava.api.model.Info;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** What an engine says of itself. */
 record EngineFacts(String version, int cpus, List<String> unenforced) {
@@ -14,9 +15,12 @@ record EngineFacts(String version, int cpus, List<String> unenforced) {
         return new EngineFacts(
                 String.valueOf(info.getServerVersion()),
                 Math.max(1, Objects.requireNonNullElse(info.getNCPU(), 1)),
-                LIMIT_BY_ABILITY.entrySet().stream()
-                        .filter(limit -> Objects.equals(info.getRawValues().get(limit.getKey()), false))
-                        .map(Map.Entry::getValue)
+                Stream.concat(
+                                LIMIT_BY_ABILITY.entrySet().stream()
+                                        .filter(limit -> Objects.equals(
+                                                info.getRawValues().get(limit.getKey()), false))
+                                        .map(Map.Entry::getValue),
+                                Stream.of("workspace_bytes"))
                         .sorted()
                         .toList());
     }

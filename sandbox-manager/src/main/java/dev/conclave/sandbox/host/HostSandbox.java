@@ -6,6 +6,7 @@ import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -26,6 +27,7 @@ final class HostSandbox implements Sandbox {
     private static final int FIRST_AFTER_INIT = 2;
 
     private final String id;
+    private final Path folder;
     private final Process leader;
     private final boolean namespaced;
     private final long memoryBytes;
@@ -36,8 +38,9 @@ final class HostSandbox implements Sandbox {
     private volatile String remark = "";
 
     /** The leader is the main process or, when {@code namespaced}, the bubblewrap that runs it. */
-    HostSandbox(String id, Process leader, boolean namespaced, long memoryBytes, Runnable onRemoval) {
+    HostSandbox(String id, Path folder, Process leader, boolean namespaced, long memoryBytes, Runnable onRemoval) {
         this.id = id;
+        this.folder = folder;
         this.leader = leader;
         this.namespaced = namespaced;
         this.memoryBytes = memoryBytes;
@@ -59,6 +62,11 @@ final class HostSandbox implements Sandbox {
     @Override
     public CompletableFuture<Exit> exit() {
         return exit;
+    }
+
+    @Override
+    public long diskBytes() throws InterruptedException {
+        return DiskUsage.of(folder);
     }
 
     /** A process may fork just before its signal, so this goes on until a look finds none that could. */

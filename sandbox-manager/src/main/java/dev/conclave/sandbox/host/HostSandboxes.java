@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 /** The sandboxes of one backend on this machine: their folders, their launch, and the watch on their limits. */
 final class HostSandboxes implements AutoCloseable {
     /** Without a control group these are watched, or not held at all. */
-    static final List<String> UNENFORCED = List.of("memory_mb", "cpus", "processes");
+    static final List<String> UNENFORCED = List.of("memory_mb", "cpus", "processes", "workspace_bytes");
 
     private static final Logger LOG = LoggerFactory.getLogger(HostSandboxes.class);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
@@ -67,7 +67,8 @@ final class HostSandboxes implements AutoCloseable {
             builder.environment().putAll(launch.environment());
             builder.redirectErrorStream(true).redirectInput(Path.of("/dev/null").toFile());
             Process leader = launcher.submit(builder::start).get();
-            var sandbox = new HostSandbox(id, leader, namespaced, launch.memoryBytes(), () -> release(id));
+            var sandbox = new HostSandbox(
+                    id, folders.resolve(id), leader, namespaced, launch.memoryBytes(), () -> release(id));
             live.put(id, sandbox);
             watchSoon();
             return sandbox;

@@ -52,6 +52,7 @@ public final class Manager implements AutoCloseable {
                 new WarmPool(settings.warm(), platform.clock()),
                 new Journal(platform.home().folder("attempts")),
                 reports,
+                platform.limits().workspaceBytes(),
                 platform.clock(),
                 heartbeats::beatNow);
     }

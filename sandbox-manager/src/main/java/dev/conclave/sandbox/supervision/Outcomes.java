@@ -5,10 +5,14 @@ import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.Failure;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The ends of an attempt that only the manager can see, each as it is reported. */
 final class Outcomes {
+    /** SIGKILL, SIGTERM, and what an engine notes for the containers that it finds dead. */
+    private static final Set<Integer> ENDED_FROM_OUTSIDE = Set.of(137, 143, 255);
+
     private Outcomes() {}
 
     static AgentFinished stopped(@Nullable String reason) {
@@ -46,6 +50,9 @@ final class Outcomes {
         return failed(
                 "sandbox",
                 "The sandbox ended with exit code " + exit.code() + " before the agent had a result."
+                        + (ENDED_FROM_OUTSIDE.contains(exit.code())
+                                ? " A restart of the container engine ends one so."
+                                : "")
                         + (exit.output().isEmpty() ? "" : " Its last output:\n" + exit.output()));
     }
 

@@ -37,6 +37,7 @@ final class Supervisor {
             WarmPool pool,
             Journal journal,
             Reports reports,
+            long workspaceBytes,
             Clock clock,
             Runnable onChange) {}
 
@@ -139,7 +140,9 @@ final class Supervisor {
             }
             Sandbox started = sandbox;
             if (started != null) {
-                return watch(started, requireNonNull(entry));
+                try (var gauge = new Gauge(started, shared.workspaceBytes(), this::wake)) {
+                    return watch(started, requireNonNull(entry), gauge);
+                }
             }
             if (!isWanted()) {
                 return null;
@@ -195,7 +198,8 @@ final class Supervisor {
         shared.onChange().run();
     }
 
-    private @Nullable AgentFinished watch(Sandbox watched, Journal.Entry first) throws InterruptedException {
+    private @Nullable AgentFinished watch(Sandbox watched, Journal.Entry first, Gauge gauge)
+            throws InterruptedException {
         if (!task.getStarted()) {
             shared.reports().started(task, first);
         }
@@ -209,7 +213,10 @@ final class Supervisor {
                 exitSeen = exitSeen == null ? now : exitSeen;
                 ended = new Step.Ended(watched.exit().join(), Duration.between(exitSeen, now));
             }
-            switch (Step.next(task, current.stopwatch(), ended, now)) {
+            Step usual = Step.next(task, current.stopwatch(), ended, now);
+            switch (gauge.excess()
+                    .<Step>map(outcome -> new Step.End(outcome, false))
+                    .orElse(usual)) {
                 case Step.Wait(Duration atMost) -> {
                     boolean _ = changed.tryAcquire(atMost.toNanos(), TimeUnit.NANOSECONDS);
                 }

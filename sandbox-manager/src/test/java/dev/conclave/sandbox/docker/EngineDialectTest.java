@@ -70,7 +70,7 @@ class EngineDialectTest {
         BackendState state = backend.probe();
 
         assertThat(state.getDetail()).isEqualTo("engine 29.1.0");
-        assertThat(state.getUnenforced()).containsExactly("cpus", "processes");
+        assertThat(state.getUnenforced()).containsExactly("cpus", "processes", "workspace_bytes");
         assertThat(requests).noneMatch(path -> path.startsWith("/v"));
     }
 

@@ -75,6 +75,7 @@ class PlacementTest {
                             new WarmPool(0, Clock.systemUTC()),
                             new Journal(temp),
                             reports,
+                            Long.MAX_VALUE,
                             Clock.systemUTC(),
                             () -> {}),
                     TestTasks.task("r").build());

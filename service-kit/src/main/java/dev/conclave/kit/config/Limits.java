@@ -11,6 +11,7 @@ public record Limits(
         long outputBytes,
         long artifactBytes,
         long repositoryBytes,
+        long workspaceBytes,
         int gatewayRequestsPerSecond,
         int gatewayRequestBurst,
         int gatewayConnections) {
@@ -25,6 +26,7 @@ public record Limits(
                 limits.get("output_bytes").whole(1024, 1L << 40).orElse(256L * MIB),
                 limits.get("artifact_bytes").whole(0, 1L << 40).orElse(256L * MIB),
                 limits.get("repository_bytes").whole(1, 1L << 40).orElse(1024L * MIB),
+                limits.get("workspace_bytes").whole(MIB, 1L << 50).orElse(16 * 1024L * MIB),
                 limits.get("gateway_requests_per_second").integer(1, 1_000_000).orElse(200),
                 limits.get("gateway_request_burst").integer(1, 1_000_000).orElse(2000),
                 limits.get("gateway_connections").integer(1, 65_536).orElse(256));
