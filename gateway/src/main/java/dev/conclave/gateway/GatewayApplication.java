@@ -81,8 +81,14 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Trail trail(Publisher publisher, Metrics metrics, Events events, Scrubber scrubber) {
-        return new Trail(new TrailMeters(publisher, metrics)::publish, events, scrubber, KAFKA_PATIENCE);
+    Trail trail(
+            Publisher publisher, Metrics metrics, Grants grants, CompactedView<ControlState> control, Events events, Scrubber scrubber) {
+        return new Trail(
+new TrailMeters(publisher, metrics)::publish,
+                () -> grants.areCurrent() && control.isCurrent(KAFKA_PATIENCE),
+                events,
+                scrubber,
+                KAFKA_PATIENCE);
     }
 
     @Bean

@@ -41,6 +41,7 @@ class UnrecordedTest {
                         queued.add(event);
                         return new CompletableFuture<>();
                     },
+                    () -> true,
                     gateway.bean(Events.class),
                     gateway.bean(Scrubber.class),
                     Duration.ofMillis(20));

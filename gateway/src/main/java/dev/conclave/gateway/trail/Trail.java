@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.avro.generic.IndexedRecord;
 import org.slf4j.Logger;
@@ -27,13 +28,20 @@ public final class Trail {
     private static final Logger LOG = LoggerFactory.getLogger(Trail.class);
 
     private final Function<Event, CompletableFuture<Void>> publisher;
+    private final BooleanSupplier rulesAreCurrent;
     private final Events events;
     private final Scrubber scrubber;
     private final Duration patience;
 
+    /** {@code rulesAreCurrent} waits a little until the latest grants and freezes have taken effect, and says if they have. */
     public Trail(
-            Function<Event, CompletableFuture<Void>> publisher, Events events, Scrubber scrubber, Duration patience) {
+            Function<Event, CompletableFuture<Void>> publisher,
+            BooleanSupplier rulesAreCurrent,
+            Events events,
+            Scrubber scrubber,
+            Duration patience) {
         this.publisher = publisher;
+        this.rulesAreCurrent = rulesAreCurrent;
         this.events = events;
         this.scrubber = scrubber;
         this.patience = patience;
@@ -76,7 +84,9 @@ public final class Trail {
      * @throws Refusal if that takes too long. The event may still arrive, so an allowed decision needs its outcome.
      */
     public void decide(Event decision) throws Refusal {
-        if (!acknowledged(publisher.apply(decision))) {
+        // After an outage the acknowledgement can overtake the news that the grant was withdrawn, which cuts the
+        // caller.
+        if (!acknowledged(publisher.apply(decision)) || !rulesAreCurrent.getAsBoolean()) {
             throw new Refusal(
                     503, "unrecorded", "The gateway cannot reach its audit trail, and passes nothing until it can.");
         }

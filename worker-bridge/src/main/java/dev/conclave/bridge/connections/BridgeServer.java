@@ -80,6 +80,10 @@ public final class BridgeServer implements AutoCloseable {
         return grants.current(tokenSha256);
     }
 
+    boolean grantsAreCurrent() {
+        return grants.areCurrent();
+    }
+
     Downloads downloads() {
         return downloads;
     }

@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -171,6 +172,10 @@ final class Connection {
 
     /** Whether the attempt may still speak. The writer sees a lapse too, but a worker that never reads can stall it. */
     boolean isGranted(String tokenSha256) {
+        // A bridge that is cut off cannot know, and leaves the messages in the spool until it does.
+        while (isOpen() && !server.grantsAreCurrent()) {
+            LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+        }
         return isOpen() && server.grantOf(tokenSha256).isPresent();
     }
 
