@@ -64,6 +64,9 @@ public final class Server implements AutoCloseable {
             port.requireFree();
         }
         monitor();
+        if (plan.embedsDatabase() || plan.shared.kafka().outside().isEmpty()) {
+            embedded.add(DiskRoom.watch(home));
+        }
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
             Future<Supplier<DatabaseSettings>> database = threads.submit(this::database);
             KafkaSettings kafka = broker().with(registry(), plan.shared.kafka().profiles());
