@@ -16,6 +16,7 @@ import dev.conclave.kit.service.Service;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topics;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -61,7 +62,8 @@ public class AuditApplication {
 
     @Bean
     Database database(Platform platform) {
-        return Database.open(platform.database().get(), "audit");
+        // A search or a report may go through the whole trail.
+        return Database.open(platform.database().get(), "audit", Duration.ofMinutes(2));
     }
 
     @Bean

@@ -1,8 +1,8 @@
 package dev.conclave.audit.store;
 
 import dev.conclave.kit.config.DatabaseSettings;
+import dev.conclave.kit.database.Database;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -97,8 +97,7 @@ public final class Commits implements SmartLifecycle {
     private void listenUntilStopped() {
         boolean reported = false;
         while (isRunning()) {
-            try (Connection connection =
-                            DriverManager.getConnection(database.url(), database.user(), database.password());
+            try (Connection connection = Database.connect(database);
                     Statement statement = connection.createStatement()) {
                 statement.execute("listen " + CHANNEL);
                 reported = false;

@@ -1,13 +1,11 @@
 package dev.conclave.runapi.store;
 
 import dev.conclave.kit.config.DatabaseSettings;
+import dev.conclave.kit.database.Database;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -26,6 +24,7 @@ public final class Endings implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Endings.class);
     private static final Duration RECONNECT = Duration.ofSeconds(1);
+    private static final Duration QUIET = Duration.ofSeconds(20);
 
     private record Waiter(String runId, Semaphore news) {}
 
@@ -91,15 +90,14 @@ public final class Endings implements AutoCloseable {
     }
 
     private void listen() throws SQLException {
-        var properties = new Properties();
-        properties.putAll(Map.of("user", database.user(), "password", database.password(), "tcpKeepAlive", "true"));
-        try (Connection open = DriverManager.getConnection(database.url(), properties);
+        try (Connection open = Database.connect(database);
                 Statement statement = open.createStatement()) {
             connection = open;
             statement.execute("listen " + CHANNEL);
             wakeAll(); // A run may have ended while nobody listened.
-            while (closed.getCount() > 0) {
-                for (PGNotification ended : open.unwrap(PGConnection.class).getNotifications(0)) {
+            // A connection that is cut off looks like one that has no news, so it is tried between two waits.
+            while (closed.getCount() > 0 && open.isValid((int) QUIET.toSeconds())) {
+                for (PGNotification ended : open.unwrap(PGConnection.class).getNotifications((int) QUIET.toMillis())) {
                     lastEndNanos = System.nanoTime();
                     waiters.stream()
                             .filter(waiter -> waiter.runId().equals(ended.getParameter()))
