@@ -82,9 +82,14 @@ public final class GatewayApplication {
 
     @Bean
     Trail trail(
-            Publisher publisher, Metrics metrics, Grants grants, CompactedView<ControlState> control, Events events, Scrubber scrubber) {
+            Publisher publisher,
+            Metrics metrics,
+            Grants grants,
+            CompactedView<ControlState> control,
+            Events events,
+            Scrubber scrubber) {
         return new Trail(
-new TrailMeters(publisher, metrics)::publish,
+                new TrailMeters(publisher, metrics)::publish,
                 () -> grants.areCurrent() && control.isCurrent(KAFKA_PATIENCE),
                 events,
                 scrubber,

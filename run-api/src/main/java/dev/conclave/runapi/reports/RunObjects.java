@@ -5,9 +5,12 @@ import dev.conclave.kit.text.PlainJson;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.runapi.scheduling.Agent;
 import dev.conclave.runapi.scheduling.Run;
+import dev.conclave.runapi.scheduling.Status;
+import dev.conclave.runapi.store.Heading;
 import dev.conclave.runapi.store.StoredRun;
 import dev.conclave.schemas.LargeValue;
 import dev.conclave.schemas.RunResult;
+import dev.conclave.schemas.UnreadableRecordException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,9 +40,34 @@ public final class RunObjects {
 
     /** With long texts shortened, and long JSON left out. It reads no blob. */
     public ObjectNode brief(StoredRun run) {
-        RunResult report = reports.report(run.heading(), run.state());
+        try {
+            return run.readable() ? brief(reports.report(run.heading(), run.state()), run) : unreadable(run);
+        } catch (UnreadableRecordException _) {
+            return unreadable(run);
+        }
+    }
+
+    private static ObjectNode brief(RunResult report, StoredRun run) {
         shorten(report);
         return completed(PlainJson.of(report), run);
+    }
+
+    /** What a list can still say of a run whose rows are damaged. Asking for the run itself logs the cause. */
+    private static ObjectNode unreadable(StoredRun run) {
+        Heading heading = run.heading();
+        RunResult report = RunResult.newBuilder()
+                .setId(heading.id())
+                .setStatus(run.state().status())
+                .setTask(heading.task())
+                .setStartedBy(heading.startedBy())
+                .setCreatedAt(heading.createdAt())
+                .setFinishedAt(run.state().finishedAt().orElse(heading.createdAt()))
+                .setAgents(List.of())
+                .setCostUsd("0")
+                .setCostComplete(false)
+                .build();
+        ObjectNode object = brief(report, run).put("unreadable", true);
+        return Status.OF_ENDED_RUNS.contains(report.getStatus()) ? object : object.without("finished_at");
     }
 
     private static ObjectNode completed(ObjectNode object, StoredRun stored) {

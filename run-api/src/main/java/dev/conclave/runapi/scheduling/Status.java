@@ -15,6 +15,8 @@ public final class Status {
     public static final List<String> OF_RUNS =
             List.of(QUEUED, RUNNING, PAUSED, SYNTHESIZING, SUCCEEDED, FAILED, CANCELLED, REJECTED);
 
+    public static final List<String> OF_ENDED_RUNS = List.of(SUCCEEDED, FAILED, CANCELLED, REJECTED);
+
     static final String SKIPPED = "skipped";
     static final String STOPPED = "stopped";
     static final String REVOKED = "revoked";

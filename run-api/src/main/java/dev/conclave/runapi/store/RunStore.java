@@ -32,6 +32,7 @@ public final class RunStore {
     public record Unfinished(String id, String profile, Needs needs) {}
 
     private final JdbcClient jdbc;
+    private final LenientRows lenient = new LenientRows();
 
     public RunStore(Database database) {
         jdbc = database.jdbc();
@@ -116,7 +117,7 @@ public final class RunStore {
     /** Newest first, and each with only so many characters of its task. */
     public List<StoredRun> list(RunQuery query, int taskCharacters) {
         return jdbc.sql("select " + COLUMNS + """
-                        , left(task, :characters) as task from runs
+                        , status, finished_at, left(task, :characters) as task from runs
                         where (:statuses = '' or status = any (string_to_array(:statuses, ',')))
                             and (:since::timestamptz is null or created_at >= :since)
                             and (:until::timestamptz is null or created_at < :until)
@@ -134,18 +135,24 @@ public final class RunStore {
                 .param("labels", labelsOf(query.metadata(), query.repository()))
                 .param("before", Objects.requireNonNullElse(query.beforeSeq(), Long.MAX_VALUE))
                 .param("limit", query.limit())
-                .query((row, _) -> runIn(row))
+                .query((row, _) -> listedIn(row))
                 .list();
     }
 
-    /** Oldest first. */
+    /** Oldest first, and without any that cannot be read. */
     public List<Unfinished> unfinished() {
-        return jdbc.sql("select id, profile, format, needs from runs where finished_at is null order by seq")
-                .query((row, _) -> new Unfinished(
+        return jdbc
+                .sql("select id, profile, format, needs from runs where finished_at is null order by seq")
+                .query((row, _) -> lenient.read(
                         row.getString("id"),
-                        row.getString("profile"),
-                        StoredJson.read(row.getInt("format"), row.getString("needs"), Needs.class)))
-                .list();
+                        () -> new Unfinished(
+                                row.getString("id"),
+                                row.getString("profile"),
+                                StoredJson.read(row.getInt("format"), row.getString("needs"), Needs.class))))
+                .list()
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     public int countUnfinished() {
@@ -186,16 +193,31 @@ public final class RunStore {
         return columns;
     }
 
+    private StoredRun listedIn(ResultSet row) throws SQLException {
+        Optional<StoredRun> whole = lenient.read(row.getString("id"), () -> runIn(row));
+        if (whole.isPresent()) {
+            return whole.get();
+        }
+        Heading heading = headingIn(row, Map.of());
+        OffsetDateTime end = row.getObject("finished_at", OffsetDateTime.class);
+        Run state = Run.hollow(row.getString("status"), end == null ? heading.createdAt() : end.toInstant());
+        return new StoredRun(row.getLong("seq"), heading, state, false);
+    }
+
     private static StoredRun runIn(ResultSet row) throws SQLException {
-        var heading = new Heading(
+        var metadata = Json.MAPPER.readValue(row.getString("metadata"), new TypeReference<Map<String, String>>() {});
+        return new StoredRun(row.getLong("seq"), headingIn(row, metadata), stateIn(row), true);
+    }
+
+    private static Heading headingIn(ResultSet row, Map<String, String> metadata) throws SQLException {
+        return new Heading(
                 row.getString("id"),
                 row.getString("started_by"),
                 row.getString("owner"),
                 row.getString("profile"),
                 row.getString("task"),
-                Json.MAPPER.readValue(row.getString("metadata"), new TypeReference<Map<String, String>>() {}),
+                metadata,
                 row.getObject("created_at", OffsetDateTime.class).toInstant());
-        return new StoredRun(row.getLong("seq"), heading, stateIn(row));
     }
 
     private static Run stateIn(ResultSet row) throws SQLException {

@@ -3,9 +3,11 @@ package dev.conclave.runapi.store;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import dev.conclave.kit.kafka.BadRecordException;
 import dev.conclave.kit.text.Json;
 import java.util.List;
 import java.util.Map;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -39,6 +41,11 @@ final class StoredJson {
             throw new IllegalStateException(
                     "A run is stored in format " + format + ", which a later release wrote. Upgrade Conclave.");
         }
-        return MAPPER.readValue(json, type);
+        try {
+            return MAPPER.readValue(json, type);
+        } catch (JacksonException e) {
+            // Unlike a later format, which waits for the upgrade, this must not hold up the events of other runs.
+            throw new BadRecordException("A stored run cannot be read: " + e.getOriginalMessage(), e);
+        }
     }
 }
