@@ -76,7 +76,7 @@ public final class Locations {
         return LocalRepository.around(folder, surroundings().environment(), new OwnFiles(home(), configFile()));
     }
 
-    LocalServer localServer() {
+    public LocalServer localServer() {
         Surroundings surroundings = surroundings();
         var setup = new ServerSetup(
                 surroundings.launcher(),

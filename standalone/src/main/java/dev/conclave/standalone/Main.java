@@ -13,6 +13,7 @@ public final class Main {
                 .addSubcommand(new ServeCommand())
                 .addSubcommand(new ConfigCommand())
                 .addSubcommand(new ImageCommand())
+                .addSubcommand(new DoctorCommand())
                 .addSubcommand(new SynthesizeCommand())
                 .addSubcommand(new AuditCommand(OfflineVerification::verify))
                 .addSubcommand(new PolicyCommand())

@@ -74,7 +74,7 @@ public final class ServerRecord {
         return url;
     }
 
-    boolean servesApi() {
+    public boolean servesApi() {
         return url != null;
     }
 

@@ -32,6 +32,8 @@ public final class E2bBackend implements Backend {
     /** Where the control topic has its {@code api_key_env}. */
     public static final String KEY_SETTING = "backend-key/" + ALIAS;
 
+    private static final String USUAL_KEY = "E2B_API_KEY";
+
     /** The template fixes the processors and the most memory, and its user has sudo. */
     private static final List<String> UNENFORCED = List.of("mounts", "user", "memory_mb", "cpus", "processes");
 
@@ -69,7 +71,16 @@ public final class E2bBackend implements Backend {
                 () -> control.get(KEY_SETTING)
                         .map(ControlState::getBackendKey)
                         .map(BackendKey::getVariable)
-                        .orElse("E2B_API_KEY"));
+                        .orElse(USUAL_KEY));
+    }
+
+    /** For a probe while there is no server to ask for the settings. */
+    public static E2bBackend withUsualKey(Machine machine, Configuration configuration) {
+        return new E2bBackend(
+                machine,
+                configuration.read(Set.of(E2bSettings.SECTION), E2bSettings::read),
+                configuration,
+                () -> USUAL_KEY);
     }
 
     @Override

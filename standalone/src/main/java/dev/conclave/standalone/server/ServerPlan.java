@@ -1,10 +1,14 @@
 package dev.conclave.standalone.server;
 
+import dev.conclave.bridge.BridgeApplication;
+import dev.conclave.gateway.GatewayApplication;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;
+import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.service.Service;
+import dev.conclave.kit.tls.TlsSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -82,14 +86,41 @@ public final class ServerPlan {
                 .ifPresent(port -> ports.add(new Port(
                         new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port), "another kafka.port")));
         shared.monitoring().ifPresent(settings -> ports.add(new Port(settings.address(), "another monitoring.port")));
+        if (runs(BridgeApplication.SERVICE)) {
+            TlsSettings.of(configuration)
+                    .ifPresent(tls -> ports.add(
+                            new Port(new InetSocketAddress(tls.bind(), tls.bridgePort()), "another tls.bridge_port")));
+        }
+        if (runs(GatewayApplication.SERVICE)) {
+            TlsSettings.of(configuration)
+                    .ifPresent(tls -> ports.add(new Port(
+                            new InetSocketAddress(tls.bind(), tls.gatewayPort()), "another tls.gateway_port")));
+        }
         return ports;
     }
 
-    boolean embedsDatabase() {
+    public Configuration configuration() {
+        return configuration;
+    }
+
+    public boolean runs(Service<?> service) {
+        return services.contains(service);
+    }
+
+    /** Empty for the one in the home. */
+    public Optional<Path> socketFolder() {
+        return shared.socketFolder();
+    }
+
+    public Optional<KafkaSettings> outsideBroker() {
+        return shared.kafka().outside();
+    }
+
+    public boolean embedsDatabase() {
         return !configuration.asWritten().hasNonNull(DATABASE);
     }
 
-    DatabaseSettings outsideDatabase() {
+    public DatabaseSettings outsideDatabase() {
         return database(configuration).orElseThrow();
     }
 

@@ -1,0 +1,100 @@
+package dev.conclave.standalone.doctor;
+
+import dev.conclave.gateway.GatewaySettings;
+import dev.conclave.gateway.catalog.Api;
+import dev.conclave.gateway.catalog.Provider;
+import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.Tether;
+import dev.conclave.gateway.secrets.Secret;
+import dev.conclave.gateway.upstream.Dialer;
+import dev.conclave.gateway.upstream.Reply;
+import dev.conclave.gateway.upstream.Request;
+import dev.conclave.gateway.upstream.Resolver;
+import dev.conclave.gateway.upstream.Upstreams;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.hc.core5.http.Header;
+
+/** Asks each provider for its list of models, which costs nothing, by the way that the gateway would take. */
+final class ProviderChecks {
+    private static final int PATIENCE_SECONDS = 10;
+
+    private ProviderChecks() {}
+
+    static List<Finding> run(GatewaySettings settings) throws IOException {
+        List<Provider> providers = settings.catalog().providers();
+        if (providers.isEmpty()) {
+            return List.of(Finding.warning(
+                    "providers",
+                    "There is none, so no agent can call a model. Export ANTHROPIC_API_KEY, OPENAI_API_KEY or"
+                            + " OPENROUTER_API_KEY, or add one under providers."));
+        }
+        var resolver = new Resolver(settings.upstream().hosts(), InetAddress::getAllByName);
+        try (var upstreams = new Upstreams(settings.upstream(), resolver, new Dialer(settings.upstream(), resolver))) {
+            List<CompletableFuture<Finding>> asked = providers.stream()
+                    .map(provider -> CompletableFuture.supplyAsync(
+                                    () -> ask(provider, upstreams), Thread.ofVirtual()::start)
+                            .completeOnTimeout(
+                                    unreachable(provider, "no answer in " + PATIENCE_SECONDS + " s"),
+                                    PATIENCE_SECONDS,
+                                    TimeUnit.SECONDS))
+                    .toList();
+            return asked.stream().map(CompletableFuture::join).toList();
+        }
+    }
+
+    private static Finding ask(Provider provider, Upstreams upstreams) {
+        var request = Request.of("GET", provider.urlOf("/v1/models"), headersOf(provider), new byte[0]);
+        try (Reply reply = upstreams.sendToConfigured(request, new Tether())) {
+            return verdict(provider, reply.status());
+        } catch (IOException e) {
+            return unreachable(provider, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static Finding verdict(Provider provider, int status) {
+        String check = "provider " + provider.name();
+        String answered = provider.baseUrl().destination() + " answered " + status;
+        String keys = "providers." + provider.name();
+        return switch (status) {
+            case 200 -> Finding.ok(check, provider.baseUrl().destination() + " lists its models");
+            case 401, 403 ->
+                Finding.failed(
+                        check,
+                        answered + (provider.key() == null ? " and wants a key" : " and refuses the key") + ". Set "
+                                + keys + ".api_key, or the provider's usual variable.");
+            default ->
+                Finding.warning(
+                        check,
+                        answered + " when asked for its models, so the key is untried. If model calls fail too, check "
+                                + keys + ".base_url.");
+        };
+    }
+
+    private static Finding unreachable(Provider provider, String reason) {
+        return Finding.failed(
+                "provider " + provider.name(),
+                provider.baseUrl().destination() + " cannot be reached (" + reason + "). Check providers."
+                        + provider.name() + ".base_url; behind a proxy, set gateway.parent_proxy and gateway.ca_file.");
+    }
+
+    private static List<Header> headersOf(Provider provider) {
+        var headers = new ArrayList<Header>();
+        boolean anthropic = provider.api() == Api.ANTHROPIC;
+        if (anthropic) {
+            headers.add(Headers.of("anthropic-version", "2023-06-01"));
+        }
+        Secret key = provider.key();
+        if (key != null) {
+            headers.add(
+                    anthropic
+                            ? Headers.of("x-api-key", key.value())
+                            : Headers.of("Authorization", "Bearer " + key.value()));
+        }
+        return headers;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.conclave.standalone.doctor;
+
+import dev.conclave.client.ServerStatus;
+import dev.conclave.kit.config.Configuration;
+import dev.conclave.runapi.RunApiApplication;
+import dev.conclave.runapi.plan.Sandbox;
+import dev.conclave.runapi.profiles.Profile;
+import dev.conclave.sandbox.backend.Account;
+import dev.conclave.sandbox.backend.Backend;
+import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.sandbox.backend.OffLimits;
+import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.docker.DockerBackend;
+import dev.conclave.sandbox.docker.ImageBuild;
+import dev.conclave.sandbox.docker.ImagePresence;
+import dev.conclave.sandbox.e2b.E2bBackend;
+import dev.conclave.sandbox.e2b.E2bSettings;
+import dev.conclave.sandbox.host.BubblewrapBackend;
+import dev.conclave.schemas.BackendState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.springframework.util.FileSystemUtils;
+
+/** The backends, as the running server finds them or else as one would, and the profiles' images. */
+final class SandboxChecks {
+    private final Configuration configuration;
+    private final Map<String, String> environment;
+    private final List<Profile.SandboxRules> profiles;
+    private final Set<String> named;
+
+    SandboxChecks(Configuration configuration, Map<String, String> environment) {
+        this.configuration = configuration;
+        this.environment = environment;
+        profiles = RunApiApplication.SERVICE.settings(configuration).profiles().byName().values().stream()
+                .map(Profile::sandbox)
+                .toList();
+        named = profiles.stream().map(Profile.SandboxRules::backend).collect(Collectors.toSet());
+    }
+
+    List<Finding> run(Path home, Optional<ServerStatus> status) throws IOException {
+        List<ServerStatus.Backend> backends = status.isPresent() ? ofThisNode(home, status.get()) : List.of();
+        if (backends.isEmpty()) {
+            backends = probe(home);
+        }
+        Set<String> ready = backends.stream()
+                .filter(ServerStatus.Backend::ready)
+                .map(ServerStatus.Backend::alias)
+                .collect(Collectors.toSet());
+        var findings = new ArrayList<Finding>();
+        backends.stream()
+                .filter(backend -> isOfInterest(backend.alias()))
+                .forEach(backend -> findings.add(judge(backend, ready)));
+        if (ready.contains(Sandbox.DOCKER)) {
+            profiles.stream()
+                    .filter(rules -> List.of(Sandbox.AUTO, Sandbox.DOCKER).contains(rules.backend()))
+                    .map(rules -> Objects.requireNonNullElse(rules.image(), ImageBuild.DEFAULT_TAG))
+                    .distinct()
+                    .sorted()
+                    .forEach(image -> findings.add(image(image)));
+        }
+        return findings;
+    }
+
+    private boolean isOfInterest(String alias) {
+        return Sandbox.LOCAL_BACKENDS.contains(alias)
+                || named.contains(alias)
+                || (alias.equals(Sandbox.E2B) && configuration.asWritten().has(E2bSettings.SECTION));
+    }
+
+    /** A backend that is away fails the check if a profile names it, or if {@code auto} has no other to choose. */
+    private Finding judge(ServerStatus.Backend backend, Set<String> ready) {
+        String check = "backend " + backend.alias();
+        if (backend.ready()) {
+            return Finding.ok(check, backend.detail());
+        }
+        boolean needed = named.contains(backend.alias())
+                || (named.contains(Sandbox.AUTO)
+                        && Sandbox.LOCAL_BACKENDS.contains(backend.alias())
+                        && Sandbox.LOCAL_BACKENDS.stream().noneMatch(ready::contains));
+        return new Finding(check, needed ? Finding.Status.FAILED : Finding.Status.WARNING, backend.detail());
+    }
+
+    private Finding image(String image) {
+        try {
+            if (ImagePresence.isOnEngine(image, environment)) {
+                return Finding.ok("image", image + " is on the engine");
+            }
+            String fix = image.equals(ImageBuild.DEFAULT_TAG) ? "conclave image build" : "docker pull " + image;
+            return Finding.warning(
+                    "image", image + " is not on the engine, so the first run must get it. To do that now: " + fix);
+        } catch (SandboxException e) {
+            return Finding.failed("image", String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static List<ServerStatus.Backend> ofThisNode(Path home, ServerStatus status) throws IOException {
+        String node = Files.readString(home.resolve("node.id")).strip();
+        return status.managers().stream()
+                .filter(manager -> manager.node().equals(node))
+                .flatMap(manager -> manager.backends().stream())
+                .toList();
+    }
+
+    /** Under a node name and in a folder of its own, so that it meets no server's sandboxes. */
+    private List<ServerStatus.Backend> probe(Path home) throws IOException {
+        Path folder = Files.createTempDirectory("conclave-doctor-");
+        try {
+            var machine = new Machine(
+                    Machine.newSandboxName(),
+                    environment,
+                    Account.ofServer(),
+                    HostChecks.workerRuntime(),
+                    Files.createDirectory(folder.resolve("sockets")),
+                    Files.createDirectory(folder.resolve("sandboxes")),
+                    new OffLimits(List.of(home)));
+            var found = new ArrayList<>(List.of(
+                    probe(new DockerBackend(machine, Clock.systemUTC())), probe(new BubblewrapBackend(machine))));
+            if (isOfInterest(Sandbox.E2B)) {
+                found.add(probe(E2bBackend.withUsualKey(machine, configuration)));
+            }
+            return found;
+        } finally {
+            FileSystemUtils.deleteRecursively(folder);
+        }
+    }
+
+    private static ServerStatus.Backend probe(Backend backend) {
+        try (backend) {
+            BackendState state = backend.probe();
+            return new ServerStatus.Backend(
+                    state.getAlias(), state.getReady(), state.getDetail(), state.getUnenforced());
+        }
+    }
+}

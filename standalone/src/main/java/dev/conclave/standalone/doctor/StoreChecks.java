@@ -1,0 +1,90 @@
+package dev.conclave.standalone.doctor;
+
+import dev.conclave.kit.blobs.BlobSettings;
+import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.blobs.S3Settings;
+import dev.conclave.kit.config.DatabaseSettings;
+import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.standalone.server.ServerPlan;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+import org.springframework.core.NestedExceptionUtils;
+
+/** The broker, the database and the blob store, where they are not the home's own. */
+final class StoreChecks {
+    private static final int PATIENCE_MS = 5000;
+
+    private StoreChecks() {}
+
+    static List<Finding> broker(ServerPlan plan) {
+        return plan.outsideBroker().map(StoreChecks::askBroker).stream().toList();
+    }
+
+    static List<Finding> database(ServerPlan plan) {
+        return plan.embedsDatabase() ? List.of() : List.of(askDatabase(plan.outsideDatabase()));
+    }
+
+    static List<Finding> blobs(ServerPlan plan, Path home) {
+        BlobSettings blobs = BlobSettings.read(plan.configuration());
+        return blobs
+                .s3()
+                .map(bucket -> askBucket(bucket, home))
+                .or(() -> blobs.folder().map(StoreChecks::lookAtFolder))
+                .stream()
+                .toList();
+    }
+
+    private static Finding askBroker(KafkaSettings kafka) {
+        try (Admin admin = Admin.create(
+                kafka.client(Map.of("default.api.timeout.ms", PATIENCE_MS, "request.timeout.ms", PATIENCE_MS)))) {
+            var _ = admin.listTopics()
+                    .names()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+            return Finding.ok("broker", kafka + " answers");
+        } catch (CompletionException | KafkaException e) {
+            return Finding.failed(
+                    "broker",
+                    kafka + " does not answer ("
+                            + NestedExceptionUtils.getMostSpecificCause(e).getMessage()
+                            + "). Start it, or check kafka.bootstrap_servers and kafka.properties.");
+        }
+    }
+
+    private static Finding askDatabase(DatabaseSettings database) {
+        try (var _ = DriverManager.getConnection(database.url(), database.user(), database.password())) {
+            return Finding.ok("database", database + " answers");
+        } catch (SQLException e) {
+            // The driver repeats a URL that it cannot read, with any password in it.
+            String reason = String.valueOf(e.getMessage()).replace(database.url(), "database.url");
+            return Finding.failed(
+                    "database",
+                    database + " cannot be used (" + reason + "). Start it, or check database.url, user and password.");
+        }
+    }
+
+    private static Finding askBucket(S3Settings bucket, Path home) {
+        try {
+            new BlobStore(bucket, home).requireReachable();
+            return Finding.ok("blobs", bucket + " answers");
+        } catch (UncheckedIOException e) {
+            return Finding.failed("blobs", String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static Finding lookAtFolder(Path folder) {
+        Path existing = HostChecks.nearestExisting(folder);
+        return Files.isDirectory(existing) && Files.isWritable(existing)
+                ? Finding.ok("blobs", folder + " can be written")
+                : Finding.failed("blobs", "Cannot write in " + existing + ". Change its owner, or blobs.folder.");
+    }
+}
