@@ -1,0 +1,25 @@
+# The image of all six services, which compose.yaml builds from the root of the checkout.
+ARG JDK=eclipse-temurin:25-jdk
+ARG BASE=debian:bookworm-slim
+
+# All but the program. The tests build this stage, and add the program that they have already built.
+FROM ${BASE} AS base
+RUN useradd --uid 65532 --user-group --no-log-init --home-dir /var/lib/conclave --shell /usr/sbin/nologin conclave \
+    && install --directory --owner conclave --group conclave --mode 700 /var/lib/conclave
+COPY infra/images/conclave /opt/container
+RUN chmod -R a+rX /opt/container
+ENV PATH=/opt/conclave/bin:/opt/container/bin:${PATH} \
+    LANG=C.UTF-8 \
+    CONCLAVE_HOME=/var/lib/conclave \
+    CONCLAVE_CONFIG=/var/lib/conclave/config/services.yaml
+USER conclave
+CMD ["conclave", "--help"]
+
+FROM ${JDK} AS build
+WORKDIR /src
+COPY . .
+RUN ./mvnw --batch-mode --no-transfer-progress package -Dmaven.test.skip=true --projects standalone --also-make \
+    && infra/scripts/package tree /opt/conclave
+
+FROM base
+COPY --from=build /opt/conclave /opt/conclave
