@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.kafka.Records;
-import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topics;
@@ -16,7 +15,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -25,13 +24,26 @@ import tools.jackson.databind.JsonNode;
 class OutsideServersTest {
     @Test
     void shouldServeARunAndPublishItAsAvro(@TempDir Path shared) throws Exception {
-        KafkaSettings kafka = SharedServers.newTopicPrefix();
+        try (var broker = new BrokerContainer()) {
+            broker.start();
+            serveARun(KafkaSettings.of(broker.getBootstrapServers(), Map.of(), "team."), shared);
+        }
+    }
+
+    @Test
+    void shouldSayWhatSeparateServicesNeed() throws IOException {
+        try (var user = new Installation("")) {
+            assertThat(user.conclave("serve", "gateway").exited(2).err())
+                    .contains("kafka.bootstrap_servers: is required");
+            assertThat(user.conclave("serve", "gatway").exited(2).err()).contains("Did you mean 'gateway'?");
+        }
+    }
+
+    private static void serveARun(KafkaSettings kafka, Path shared) throws Exception {
         DatabaseSettings database = SharedServers.newDatabase();
-        var properties = new HashMap<>(kafka.properties());
-        properties.remove("bootstrap.servers");
         String configuration = """
                 server: {port: 0, service_token: %s}
-                kafka: {bootstrap_servers: "%s", topic_prefix: %s, properties: %s}
+                kafka: {bootstrap_servers: "%s", topic_prefix: %s}
                 database: {url: "%s", user: %s, password: "${DATABASE_PASSWORD}"}
                 blobs: {folder: %s}
                 logging: {format: json}
@@ -39,7 +51,6 @@ class OutsideServersTest {
                         Tokens.random(),
                         kafka.bootstrapServers(),
                         kafka.topicPrefix(),
-                        Json.MAPPER.writeValueAsString(properties),
                         database.url(),
                         database.user(),
                         shared);
@@ -84,15 +95,6 @@ class OutsideServersTest {
             assertThat(node.conclave("stop").succeeded().out()).contains("has stopped");
             assertThat(centre.home().resolve("kafka")).doesNotExist();
             assertThat(centre.home().resolve("postgres")).doesNotExist();
-        }
-    }
-
-    @Test
-    void shouldSayWhatSeparateServicesNeed() throws IOException {
-        try (var user = new Installation("")) {
-            assertThat(user.conclave("serve", "gateway").exited(2).err())
-                    .contains("kafka.bootstrap_servers: is required");
-            assertThat(user.conclave("serve", "gatway").exited(2).err()).contains("Did you mean 'gateway'?");
         }
     }
 
