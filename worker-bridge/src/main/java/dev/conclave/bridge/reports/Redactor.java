@@ -32,6 +32,7 @@ final class Redactor {
                     Pattern.compile("-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[A-Za-z0-9+/=\\s\\\\]*+"
                             + "(?:-----END [A-Z ]{0,32}-----)?")),
             Shape.of("sk-", "(?:(?:ant|proj|svcacct|admin|or)-[\\w-]{20,}+|[A-Za-z0-9]{20,}+)"),
+            Shape.of("conclave_", "[0-9a-f]{64}"),
             Shape.of("ghp_", "[A-Za-z0-9]{20,}+"),
             Shape.of("gho_", "[A-Za-z0-9]{20,}+"),
             Shape.of("ghu_", "[A-Za-z0-9]{20,}+"),

@@ -37,6 +37,12 @@ class RedactorTest {
         }
     }
 
+    @Test
+    void shouldRedactATokenOfTheApi() {
+        assertThat(Redactor.redact("CONCLAVE_TOKEN=conclave_" + "0f".repeat(32)))
+                .isEqualTo("CONCLAVE_TOKEN=[REDACTED]");
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
