@@ -2,14 +2,10 @@ package dev.conclave.runapi;
 
 import static dev.conclave.runapi.Stage.json;
 import static dev.conclave.runapi.Stage.soon;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.net.httpserver.HttpServer;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.schemas.RunResult;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Clock;
@@ -32,20 +28,14 @@ class SeveralInstancesTest {
     private static final int SLOTS = 3;
 
     private static Stage stage;
-    private static HttpServer audit;
+    private static SilentAudit audit;
     private static ConfigurableApplicationContext second;
 
     @BeforeAll
     static void start() throws Exception {
-        audit = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        audit.createContext("/", exchange -> {
-            exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write(": and then nothing\n".getBytes(UTF_8));
-            exchange.getResponseBody().flush();
-        });
-        audit.start();
+        audit = new SilentAudit();
         stage = new Stage("", Clock.systemUTC());
-        stage.auditUrl = "http://127.0.0.1:" + audit.getAddress().getPort();
+        stage.auditUrl = audit.url();
         stage.slots = SLOTS;
         stage.start();
         second = stage.startOnNode("second");
@@ -56,7 +46,7 @@ class SeveralInstancesTest {
     static void stop() throws Exception {
         second.close();
         stage.close();
-        audit.stop(0);
+        audit.close();
     }
 
     @Test
@@ -105,7 +95,7 @@ class SeveralInstancesTest {
                 .send(to(second, "/runs/run-0/events").build(), HttpResponse.BodyHandlers.ofLines())
                 .body()) {
             Iterator<String> stream = lines.iterator();
-            assertThat(stream.next()).isEqualTo(": and then nothing");
+            assertThat(stream.next()).isEqualTo(SilentAudit.LINE);
             assertThat(server.idleFor()).isZero();
             second.close();
 

@@ -3,11 +3,9 @@ package dev.conclave.runapi;
 import static dev.conclave.runapi.Holder.assertRefused;
 import static dev.conclave.runapi.Stage.json;
 import static dev.conclave.runapi.Stage.soon;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import com.sun.net.httpserver.HttpServer;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.runapi.access.OpenCalls;
@@ -16,8 +14,6 @@ import dev.conclave.schemas.Event;
 import dev.conclave.schemas.RunRequest;
 import dev.conclave.schemas.Topics;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Instant;
@@ -45,21 +41,15 @@ class TokensTest {
             ((InstantSource) () -> Instant.now().plusSeconds(SECONDS_AHEAD.get())).withZone(ZoneOffset.UTC);
 
     private static Stage stage;
-    private static HttpServer audit;
+    private static SilentAudit audit;
     private static ConfigurableApplicationContext second;
     private static Holder admin;
 
     @BeforeAll
     static void start() throws Exception {
-        audit = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        audit.createContext("/", exchange -> {
-            exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write(": open\n".getBytes(UTF_8));
-            exchange.getResponseBody().flush();
-        });
-        audit.start();
+        audit = new SilentAudit();
         stage = new Stage("{kafka: {run_as: feed}, profiles: {default: {}, batch: {}}}", CLOCK);
-        stage.auditUrl = "http://127.0.0.1:" + audit.getAddress().getPort();
+        stage.auditUrl = audit.url();
         stage.start();
         second = stage.startOnNode("second");
         stage.keepOthersAlive();
@@ -71,7 +61,7 @@ class TokensTest {
     static void stop() throws Exception {
         second.close();
         stage.close();
-        audit.stop(0);
+        audit.close();
     }
 
     @Test
@@ -238,7 +228,7 @@ class TokensTest {
                 .send(holder.request("/api/v1/runs/" + run + "/events").build(), HttpResponse.BodyHandlers.ofLines())
                 .body()
                 .iterator();
-        assertThat(lines.next()).isEqualTo(": open");
+        assertThat(lines.next()).isEqualTo(SilentAudit.LINE);
         return lines;
     }
 
