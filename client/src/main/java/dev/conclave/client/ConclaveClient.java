@@ -74,6 +74,10 @@ public final class ConclaveClient {
         return ServerStatus.from(get("/status"));
     }
 
+    public TokenClient tokens() {
+        return new TokenClient(http);
+    }
+
     /** Submits a run file, YAML or JSON, in any encoding. It returns once the run is durable. */
     public Run submit(byte[] runFile) {
         return Run.from(http.post("/runs", "application/octet-stream", runFile));
