@@ -36,6 +36,7 @@ import picocli.CommandLine.ScopeType;
             KillSwitches.Unfreeze.class,
             DrainCommands.Start.class,
             DrainCommands.Lift.class,
+            TokenCommand.class,
             ServerCommands.Start.class,
             ServerCommands.Stop.class,
             ServerCommands.Status.class
