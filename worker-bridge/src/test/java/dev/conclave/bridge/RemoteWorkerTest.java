@@ -101,6 +101,27 @@ class RemoteWorkerTest {
                 .hasMessageContaining("127.0.0.1:" + tls.gatewayPort() + " cannot be reached");
     }
 
+    @Test
+    void shouldLoadNothingOfTlsInALocalWorker() throws Exception {
+        attempts.grant("near", shell("echo done"), null);
+        Path loaded = folder.resolve("loaded");
+        var launch = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-Xlog:class+load:file=" + loaded,
+                "-cp",
+                System.getProperty("java.class.path"),
+                "dev.conclave.worker.Main");
+        launch.environment().clear();
+        launch.environment().putAll(attempts.variables("near", folder));
+
+        assertThat(launch.start().onExit().get(1, TimeUnit.MINUTES).exitValue()).isZero();
+
+        assertThat(Files.readAllLines(loaded))
+                .anyMatch(line -> line.contains(" dev.conclave.worker.Worker "))
+                .noneMatch(line -> line.contains(".ssl.") || line.contains(" dev.conclave.worker.remote."));
+    }
+
     /** No gateway runs here, and no agent calls one. */
     private Map<String, String> variables() throws IOException {
         var variables = new HashMap<>(attempts.variables("far", folder));
