@@ -2,6 +2,7 @@ package dev.conclave.sandbox.e2b;
 
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.kafka.CompactedView;
+import dev.conclave.kit.sandboxes.KeyVariable;
 import dev.conclave.kit.tls.TlsSettings;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.Launch;
@@ -30,9 +31,9 @@ public final class E2bBackend implements Backend {
     public static final String ALIAS = "e2b";
 
     /** Where the control topic has its {@code api_key_env}. */
-    public static final String KEY_SETTING = "backend-key/" + ALIAS;
+    public static final String KEY_SETTING = KeyVariable.controlKey(ALIAS);
 
-    private static final String USUAL_KEY = "E2B_API_KEY";
+    private static final String USUAL_KEY = KeyVariable.usual(ALIAS);
 
     /** The template fixes the processors and the most memory, and its user has sudo. */
     private static final List<String> UNENFORCED = List.of("mounts", "user", "memory_mb", "cpus", "processes");
@@ -169,7 +170,7 @@ public final class E2bBackend implements Backend {
         return WayBack.to(tls);
     }
 
-    /** An admin can name any variable, so only what has the form of E2B's keys is ever sent there. */
+    /** Whatever variable an admin names, only what has the form of E2B's keys is ever sent there. */
     private String key() {
         String variable = keyVariable.get();
         String key = configuration

@@ -13,18 +13,13 @@ public final class KeyVariable {
 
     private KeyVariable() {}
 
-    /** Whether the name has the backend's alias as one of its words. */
-    public static boolean belongsTo(String alias, String name) {
-        return FORM.matcher(name).matches() && List.of(name.split("_", -1)).contains(wordOf(alias));
-    }
-
     /**
      * The name, unchanged.
      *
      * @throws IllegalArgumentException that does not repeat it, since it may be the key itself
      */
     public static String check(String alias, String name) {
-        if (!belongsTo(alias, name)) {
+        if (!FORM.matcher(name).matches() || !List.of(name.split("_", -1)).contains(wordOf(alias))) {
             throw new IllegalArgumentException("must be the name of a variable in capitals with " + wordOf(alias)
                     + " as one of its words, such as " + usual(alias) + ", so that no other secret can be sent there");
         }
