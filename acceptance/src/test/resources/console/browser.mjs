@@ -10,9 +10,9 @@ const { chromium } = createRequire(import.meta.url)('playwright-core');
 export const base = process.env.CONCLAVE_URL.replace(/\/$/, '');
 export const token = process.env.CONCLAVE_TOKEN;
 
-export async function api(path, body) {
+export async function api(path, body, method = body ? 'POST' : 'GET') {
   const response = await fetch(`${base}/api/v1/${path}`, {
-    method: body ? 'POST' : 'GET',
+    method,
     headers: { Authorization: `Bearer ${token}` },
     body: body && JSON.stringify(body),
   });
@@ -52,8 +52,8 @@ export async function openBrowser() {
   return { browser, page, faults };
 }
 
-export async function logIn(page) {
-  await page.getByLabel('Token', { exact: true }).fill(token);
+export async function logIn(page, secret = token) {
+  await page.getByLabel('Token', { exact: true }).fill(secret);
   await page.keyboard.press('Enter');
   await page.getByRole('button', { name: 'Log out' }).waitFor();
 }

@@ -115,7 +115,7 @@ step('keeps hostile text as text everywhere', [], async () => {
 
 step('fits a narrow window on every page', [], async () => {
   await page.setViewportSize({ width: 360, height: 740 });
-  const pages = { [`/runs/${unique}`]: '.transcript li', '/runs': 'td', '/new': '#task', [`/audit?run_id=${unique}`]: 'td', '/system': 'td' };
+  const pages = { [`/runs/${unique}`]: '.transcript li', '/runs': 'td', '/new': '#task', [`/audit?run_id=${unique}`]: 'td', '/system': 'td', '/settings': '.backend' };
   for (const [path, content] of Object.entries(pages)) {
     await go(path);
     await page.locator(content).first().waitFor();
@@ -182,12 +182,121 @@ step('follows a live run, pages its messages and steers it by keyboard', [], asy
   await page.getByRole('link', { name: 'Oldest' }).waitFor();
 });
 
-step('shows the system, and freezes and unfreezes', [], async () => {
+step('shows the system, and drains a manager', [], async () => {
   await click('System', 'link');
-  await see('ready', agent('bubblewrap'));
-  await see('Cannot fully enforce: memory', agent('bubblewrap'));
   await see('synthesis-service');
   await see('anthropic');
+  const [{ node }] = (await api('status')).managers;
+  try {
+    await click(`Drain ${node}`);
+    await see('Every sandbox manager is drained');
+    await see('by admin · 0 attempts left');
+    await page.keyboard.press('Enter');
+    await page.locator('.banners .note').waitFor({ state: 'detached' });
+  } finally {
+    await api(`admin/managers/${node}/undrain`, {});
+  }
+});
+
+step('makes a backend the default, and edits it with errors beside their fields', ['400'], async () => {
+  const { backends } = await api('settings/compute-backends');
+  await click('Settings', 'link');
+  await see('ready', agent('bubblewrap'));
+  await see('Cannot fully enforce: memory', agent('bubblewrap'));
+  await see('unavailable', agent('e2b'));
+  try {
+    await page.getByRole('button', { name: 'Make default: bubblewrap' }).press('Enter');
+    await see(/^default$/, agent('bubblewrap'));
+    await page.keyboard.press('Enter');
+    await type('Name', HOSTILE.slice(0, 60));
+    await type('USD a minute', '0.0125');
+    await type('Sandboxes at once', 'many');
+    await click('Save');
+    await see('whole number', page.locator('#max_concurrent-error'));
+    await type('Sandboxes at once', '7');
+    await page.keyboard.press('Enter');
+    await see('$0.0125 a minute', agent('bubblewrap'));
+    await see('7 at most', agent('bubblewrap'));
+    await see(HOSTILE.slice(0, 60), agent('bubblewrap'));
+    await click('Switch off: e2b');
+    await see('switched off', agent('e2b'));
+    await go('/audit?type=control&q=0.0125');
+    await see('cost_per_minute: 0 → 0.0125');
+  } finally {
+    for (const backend of backends) await api(`settings/compute-backends/${backend.alias}`, backend, 'PUT');
+  }
+});
+
+step('adds a workflow, switches it, runs on it and removes it', [], async () => {
+  const row = page.getByRole('row').filter({ hasText: unique });
+  await click('Settings', 'link');
+  await click('Add workflow');
+  await type('Name', 'a/b');
+  await click('Add');
+  await see('letters, digits', page.locator('#workflow_type-error'));
+  await type('Name', unique);
+  await type('Agents at once', '2');
+  await click('Add');
+  await page.getByLabel(`Backend of ${unique}`).selectOption('bubblewrap');
+  await row.locator('option[selected][value=bubblewrap]').waitFor({ state: 'attached' });
+  await row.getByRole('button', { name: 'Local' }).click();
+  await row.getByRole('button', { name: 'Local', pressed: true }).waitFor();
+  assert.deepEqual(await api(`settings/execution-configs/${unique}`),
+    { workflow_type: unique, environment: 'local', compute_backend: 'bubblewrap', template: null, max_concurrent: 2, timeout_seconds: null });
+
+  await go('/new');
+  await type('Task', 'What is six times seven?');
+  await type('Agents', '1');
+  await page.getByLabel('Workflow').selectOption(unique);
+  await click('Start run');
+  await see(/· local/, agent('agent-1'));
+  await page.getByRole('link', { name: 'Run again' }).waitFor();
+
+  await click('Settings', 'link');
+  await click(`Remove: ${unique}`);
+  await click('Remove');
+  await row.waitFor({ state: 'detached' });
+});
+
+step('shows an auditor and a runner only the controls that they can use', [], async () => {
+  const controls = () => page.locator('main :is(button, select, a.button)').allInnerTexts();
+  const { id } = await api('runs', { task: 'Wait', profile, agents: [scripted('a', 'echo up; sleep 600')] });
+  async function become(role, more) {
+    const made = await api('tokens', { name: `${unique}-${role}`, role, ...more });
+    await click('Log out');
+    await logIn(page, made.token);
+    await see(`${unique}-${role} (${role})`);
+    for (const [path, content] of Object.entries({ '/settings': '.workflows', '/system': 'td' })) {
+      await go(path);
+      await page.locator(content).first().waitFor();
+      assert.deepEqual(await controls(), [], `${role} on ${path}`);
+    }
+  }
+  try {
+    await become('auditor');
+    await go(`/runs/${id}`);
+    await see('up', agent('a'));
+    assert.deepEqual((await controls()).filter((label) => /Pause|Cancel|Revoke/.test(label)), []);
+    await go('/runs');
+    await page.locator('.runs').waitFor();
+    assert.ok(!(await controls()).includes('New run'));
+
+    await become('runner', { profiles: [profile] });
+    await go('/audit');
+    await see('Nothing has happened yet');
+    assert.ok(!(await controls()).includes('Verify'));
+    await go('/runs');
+    await click('New run', 'link');
+    assert.equal(await page.getByLabel('Profile', { exact: true }).inputValue(), profile);
+  } finally {
+    await api(`runs/${id}/cancel`, {});
+    await click('Log out');
+    await logIn(page);
+  }
+});
+
+step('freezes and unfreezes', [], async () => {
+  await click('Settings', 'link');
   await type('Profile to freeze', profile);
   try {
     await click('Freeze');
@@ -221,7 +330,7 @@ step('asks for the token again when the server refuses it', ['401'], async () =>
   await page.evaluate(() => sessionStorage.setItem('conclave.token', 'withdrawn'));
   await see('The server no longer takes your token.');
   await logIn(page);
-  await see('Backends');
+  await see('Sandbox managers');
 });
 
 step('says that a run is unknown', ['404'], async () => {

@@ -9,6 +9,7 @@ import { runsPage } from './pages/runs.js';
 import { systemPage } from './pages/system.js';
 import { runPage } from './run/page.js';
 import { session } from './server/session.js';
+import { settingsPage } from './settings/page.js';
 import { applyTheme, shell } from './shell.js';
 
 const ROUTES = [
@@ -16,6 +17,7 @@ const ROUTES = [
   { path: /^\/runs\/([\w-]+)$/, section: 'runs', title: 'Run', page: runPage },
   { path: /^\/new$/, section: 'runs', title: 'New run', page: newRunPage },
   { path: /^\/audit$/, section: 'audit', title: 'Audit', page: auditPage },
+  { path: /^\/settings$/, section: 'settings', title: 'Settings', page: settingsPage },
   { path: /^\/system$/, section: 'system', title: 'System', page: systemPage },
   { path: /^/, title: 'Not found', page: () => empty('No such page', h('a', { href: '#/runs' }, 'Go to the runs')) },
 ];

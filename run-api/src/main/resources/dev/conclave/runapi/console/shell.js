@@ -6,7 +6,7 @@ import { session } from './server/session.js';
 
 const THEME = 'conclave.theme';
 const THEMES = ['auto', 'light', 'dark'];
-const SECTIONS = { runs: 'Runs', audit: 'Audit', system: 'System' };
+const SECTIONS = { runs: 'Runs', audit: 'Audit', system: 'System', settings: 'Settings' };
 
 export function applyTheme() {
   document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? 'auto';
@@ -17,14 +17,19 @@ export function shell(signal) {
   const links = Object.entries(SECTIONS).map(([name, label]) => h('a', { href: `#/${name}`, 'data-key': name }, label));
   const banner = slot('div.banners', banners);
   platform.start(signal);
-  platform.watch(signal, ({ status, fault }) => banner.set({ fault, problems: status?.problems, frozen: status?.frozen }));
+  platform.watch(signal, ({ status, fault }) => banner.set({
+    fault,
+    problems: status?.problems,
+    frozen: status?.frozen,
+    allDrained: status?.managers.length > 0 && status.managers.every(({ drained }) => drained),
+  }));
   return {
     element: h('div',
       h('button.skip', { onclick: () => main.focus() }, 'Skip to the content'),
       h('header.top',
         h('a.brand', { href: '#/runs' }, h('img', { src: 'console/icon.svg', alt: '' }), 'Conclave'),
         h('nav', { 'aria-label': 'Sections' }, links),
-        h('div.row', themeButton(), button('Log out', () => session.end(), '.quiet'))),
+        h('div.row', whoIsIn(), themeButton(), button('Log out', () => session.end(), '.quiet'))),
       banner.element, main, toasts),
     show(section, page) {
       links.forEach((link) => link.setAttribute('aria-current', link.dataset.key === section ? 'page' : 'false'));
@@ -36,14 +41,20 @@ export function shell(signal) {
   };
 }
 
-function banners({ fault, problems = [], frozen = [] }) {
+function banners({ fault, problems = [], frozen = [], allDrained }) {
   if (fault) return note('bad', fault, ' What you see may be out of date.');
   return [
     problems.length > 0 && note('bad', problems.join(' ')),
     frozen.map(({ profile, actor }) =>
       note('warn', `${profile ? `The profile ${profile}` : 'Everything'} is frozen by ${actor}. `,
-        'No agent starts and no request passes. ', h('a', { href: '#/system' }, 'Go to the switch'))),
+        'No agent starts and no request passes. ', h('a', { href: '#/settings' }, 'Go to the switch'))),
+    allDrained && note('warn', 'Every sandbox manager is drained, so new agents wait. ', h('a', { href: '#/system' }, 'Go to the managers')),
   ];
+}
+
+function whoIsIn() {
+  const { id, role } = session.caller;
+  return h('span.caller.muted', id === role ? id : `${id} (${role})`);
 }
 
 function themeButton() {

@@ -23,7 +23,10 @@ const LINES = {
   },
   model: (model) => joined(model.name, model.reason, model.cost_usd != null && usd(model.cost_usd), took(model)),
   tool: (tool) => joined(`${tool.name} ${tool.target}`, tool.reason, took(tool)),
-  control: ({ action, actor, profile }) => joined(`${action} by ${actor}`, profile),
+  sandbox: ({ backend, total_ms: ms, total_cost_usd: cost, budget_spent: spent }) =>
+    joined(`${duration(ms)} on ${backend}`, usd(cost), spent && 'the budget is spent'),
+  control: ({ action, actor, profile, subject, changes = {} }) => joined(`${words(action)} by ${actor}`, profile, subject,
+    ...Object.entries(changes).map(([field, { from, to }]) => `${field}: ${from ?? 'none'} → ${to ?? 'none'}`)),
   notice: ({ text }) => text,
   run_accepted: ({ started_by: by, profile }) => `Started by ${by} on the profile ${profile}`,
   run_rejected: ({ reason }) => textOf(reason),

@@ -7,7 +7,7 @@ const TOAST_MS = 10_000;
 const TONES = {
   good: ['succeeded', 'strong', 'moderate', 'allowed', 'ready', 'alive', 'healthy', 'won', 'winner', 'passed'],
   live: ['running', 'synthesizing'],
-  warn: ['paused', 'weak', 'flagged', 'frozen'],
+  warn: ['paused', 'weak', 'flagged', 'frozen', 'drained'],
   bad: ['failed', 'rejected', 'deadlock', 'denied', 'unhealthy', 'failed_check'],
 };
 
@@ -35,6 +35,11 @@ export function address(path, parameters) {
 
 export const toasts = h('div.toasts');
 
+export function toast(label, fault) {
+  const shown = toasts.appendChild(note('bad', `${label}: ${fault.message}`));
+  setTimeout(() => shown.remove(), TOAST_MS);
+}
+
 /** A button that ignores clicks while its action is under way, and reports the action's failure. */
 export function button(label, action, classes = '', attributes = {}) {
   const control = h(`button${classes}`, { type: 'button', 'data-key': label, ...attributes }, label);
@@ -44,8 +49,7 @@ export function button(label, action, classes = '', attributes = {}) {
     try {
       await action();
     } catch (fault) {
-      const toast = toasts.appendChild(note('bad', `${label}: ${fault.message}`));
-      setTimeout(() => toast.remove(), TOAST_MS);
+      toast(label, fault);
     } finally {
       control.ariaBusy = null;
     }

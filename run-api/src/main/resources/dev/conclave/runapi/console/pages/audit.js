@@ -4,6 +4,7 @@ import { anyOf, filterBar, PERIOD } from '../kit/filters.js';
 import { plural, shorten } from '../kit/format.js';
 import { artifact, badge, button, disclosure, empty, heading, longText, note, pager, runLink, table, time } from '../kit/widgets.js';
 import { download, get } from '../server/api.js';
+import { session } from '../server/session.js';
 
 const FILTERS = {
   q: { label: 'Text', type: 'search' },
@@ -48,7 +49,7 @@ export function auditPage({ query, signal }) {
   return h('div.stack',
     heading('Audit', button('Export CSV', () => save('csv')), button('Export NDJSON', () => save('ndjson')),
       run && button('Export signed bundle', saveBundle)),
-    filters.element, verification.element, results);
+    filters.element, (run || session.may('oversee')) && verification.element, results);
 }
 
 /** Verifying reads every row and blob, so the whole trail waits for a click. */

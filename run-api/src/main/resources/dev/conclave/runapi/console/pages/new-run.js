@@ -1,7 +1,8 @@
 import { fill, h } from '../kit/dom.js';
 import { field, form, showFault } from '../kit/forms.js';
-import { button, heading, note } from '../kit/widgets.js';
+import { button, empty, heading, note } from '../kit/widgets.js';
 import { get, post, runFileOf } from '../server/api.js';
+import { session } from '../server/session.js';
 
 const EXAMPLE = `# Three agents count in three ways, each in its own sandbox. No model key is needed.
 task: How many words are in notes.txt?
@@ -14,7 +15,8 @@ agents:
 `;
 
 export function newRunPage({ query, signal }) {
-  const modes = { Fields: fieldsForm(), 'Run file': fileForm(query.get('from'), signal) };
+  if (!session.may('run')) return empty('Your role starts no runs', 'That takes the token of a runner or an admin.');
+  const modes = { Fields: fieldsForm(signal), 'Run file': fileForm(query.get('from'), signal) };
   const tabs = Object.keys(modes).map((name) => button(name, () => choose(name)));
   function choose(chosen) {
     Object.entries(modes).forEach(([name, element], index) => {
@@ -31,7 +33,8 @@ async function start(runFile) {
 }
 
 /** Each field is named for its key in the run file, which is how an error finds it. */
-function fieldsForm() {
+function fieldsForm(signal) {
+  const { profiles } = session.caller;
   const fields = {
     task: field('task', 'Task', { rows: 5, spellcheck: 'true', placeholder: 'What is every agent to do?' }),
     driver: field('driver', 'Driver', {
@@ -45,8 +48,9 @@ function fieldsForm() {
       options: { voting: 'Voting', chairman: 'Chairman', summary: 'Summary', none: 'None' },
     }),
     max_cost_usd: field('max_cost_usd', 'Budget in USD', { inputmode: 'decimal', placeholder: 'The profile’s limit' }),
-    timeout_seconds: field('timeout_seconds', 'Time-out in seconds', { inputmode: 'numeric', placeholder: '600' }),
-    profile: field('profile', 'Profile', { placeholder: 'default' }),
+    timeout_seconds: field('timeout_seconds', 'Time-out in seconds', { inputmode: 'numeric', placeholder: 'The default' }),
+    workflow: field('workflow', 'Workflow', { options: { '': 'None' } }),
+    profile: field('profile', 'Profile', { placeholder: 'default', list: 'profiles', value: profiles.includes('default') ? '' : profiles[0] }),
     allow: field('allow', 'Hosts to allow', { placeholder: 'pypi.org preset:npm', hint: 'Added to those of the profile.' }),
   };
   const all = Object.values(fields);
@@ -56,6 +60,11 @@ function fieldsForm() {
     fields.command.element.hidden = fields.driver.value !== 'command';
   }
   adapt();
+  fields.profile.element.append(h('datalist', { id: 'profiles' }, profiles.map((value) => h('option', { value }))));
+  get('settings/execution-configs', signal).then(
+    ({ configs }) => fields.workflow.control.append(...configs.map(({ workflow_type: value, environment }) =>
+      h('option', { value }, `${value} (${environment})`))),
+    (fault) => fields.workflow.complain([fault.message]));
   const fieldOf = (path) => path.split(/\W+/).map((key) => fields[key]).findLast((one) => one?.element?.hidden === false);
   const submit = () => start(JSON.stringify(runFileFrom(fields), null, 2)).catch((fault) => showFault(fault, all, fieldOf, general));
   return form('.card.stack', submit, fields.task.element, h('div.grid', all.slice(1).map((one) => one.element)), general,
@@ -68,10 +77,11 @@ function runFileFrom(fields) {
   const replicas = given('replicas');
   return {
     task: fields.task.value,
+    workflow: given('workflow'),
     profile: given('profile'),
     max_cost_usd: given('max_cost_usd'),
     timeout_seconds: given('timeout_seconds'),
-    max_concurrent: Number(replicas) >= 1 ? replicas : undefined,
+    max_concurrent: Number(replicas) >= 1 && !given('workflow') ? replicas : undefined,
     network: given('allow') && { allow: given('allow').split(/[\s,]+/).filter(Boolean) },
     agents: [{
       name: 'agent',

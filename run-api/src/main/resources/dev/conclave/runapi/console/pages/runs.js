@@ -4,6 +4,7 @@ import { cost, duration, joined, shorten } from '../kit/format.js';
 import { repeat } from '../kit/repeat.js';
 import { badge, empty, heading, pager, table, time, toneOf } from '../kit/widgets.js';
 import { get } from '../server/api.js';
+import { session } from '../server/session.js';
 
 const PAGE = 25;
 const EVERY_MS = 2000;
@@ -52,7 +53,7 @@ export function runsPage({ query, signal }) {
       return !fault.lasting;
     }
   });
-  return h('div.stack', heading('Runs', h('a.button.primary', { href: '#/new' }, 'New run')), filters.element, list.element);
+  return h('div.stack', heading('Runs', session.may('run') && h('a.button.primary', { href: '#/new' }, 'New run')), filters.element, list.element);
 }
 
 function parametersOf(filters, query) {
@@ -71,5 +72,5 @@ function nothing(filtered) {
   return filtered
     ? empty('No run matches', 'Widen the filters, or clear them.')
     : empty('No runs yet', 'A run gives one task to several agents and makes one answer of theirs.',
-      [h('a', { href: '#/new?mode=file' }, 'Try an example that needs no model key'), ', or use ', h('code', 'conclave run FILE'), '.']);
+      session.may('run') && [h('a', { href: '#/new?mode=file' }, 'Try an example that needs no model key'), ', or use ', h('code', 'conclave run FILE'), '.']);
 }

@@ -1,6 +1,7 @@
 import { h, slot } from '../kit/dom.js';
 import { count, duration, joined, textOf, usd, words } from '../kit/format.js';
 import { artifact, badge, button, disclosure, longText } from '../kit/widgets.js';
+import { session } from '../server/session.js';
 import { transcript } from './transcript.js';
 
 const SILENCE = {
@@ -33,7 +34,7 @@ function heading(name, { status, paused, runPaused, winner }, act) {
     { 'aria-label': `${label} ${name}`, 'data-key': key });
   return [
     h('div.row', h('h3', name), badge(live && paused ? 'paused' : status), winner && badge('winner', '★ winner')),
-    live && h('div.row', !runPaused && control(paused ? 'Resume' : 'Pause', '.small', 'hold'), control('Revoke', '.small.danger', 'revoke')),
+    live && session.may('run') && h('div.row', !runPaused && control(paused ? 'Resume' : 'Pause', '.small', 'hold'), control('Revoke', '.small.danger', 'revoke')),
   ];
 }
 

@@ -17,8 +17,8 @@ export function figures(id) {
   const spend = figure('Spend', ({ budget, ...spent }) => [
     [cost(spent), budget != null && h('span.muted', ` of ${usd(budget)}`)],
     budget > 0 && h('meter', { value: spent.cost_usd, max: budget, high: budget * NEARLY_SPENT, optimum: 0, 'aria-label': 'Budget spent' }),
-    budget === null && remark('No budget'),
-    spent.cost_complete === false && remark('Not every call had a price'),
+    budget == null && remark('No budget'),
+    spent.cost_complete === false && remark('Not everything could be priced'),
   ]);
   const clock = figure('Time', ({ elapsed, events }) => [duration(elapsed), remark(plural(events, 'event'))]);
   const answered = figure('Answered', (statuses) => {
@@ -35,9 +35,8 @@ export function figures(id) {
   return {
     element: h('div.figures', [spend, clock, answered, consensus, denied].map(({ element }) => element)),
 
-    /** `budget` is a number, null for none, or undefined while it is not known. */
-    show(run, budget, elapsed, events) {
-      spend.set({ budget, cost_usd: run.cost_usd, cost_complete: run.cost_complete });
+    show(run, elapsed, events) {
+      spend.set({ budget: run.max_cost_usd, cost_usd: run.cost_usd, cost_complete: run.cost_complete });
       clock.set({ elapsed, events });
       answered.set(run.agents.map(({ status }) => status));
       consensus.set({ level: run.result?.consensus_level, confidence: run.result?.confidence });

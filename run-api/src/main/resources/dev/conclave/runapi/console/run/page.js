@@ -4,10 +4,10 @@ import { joined } from '../kit/format.js';
 import { repeat } from '../kit/repeat.js';
 import { address, badge, button, empty, longText, note, time } from '../kit/widgets.js';
 import { get, post } from '../server/api.js';
+import { session } from '../server/session.js';
 import { followRun } from '../server/stream.js';
 import { Activity } from './activity.js';
 import { agentCard } from './agent.js';
-import { budgetOf } from './budget.js';
 import { changes } from './diff.js';
 import { figures } from './figures.js';
 import { resultOf } from './result.js';
@@ -23,7 +23,6 @@ export function runPage({ id, signal }) {
   const trouble = h('div');
   const page = h('div.stack', trouble);
   let run;
-  let budget;
   let drawing;
 
   async function act(path) {
@@ -35,16 +34,12 @@ export function runPage({ id, signal }) {
   function drawSoon() {
     drawing ??= setTimeout(() => {
       drawing = undefined;
-      if (!signal.aborted) view.showActivity(run, budget);
+      if (!signal.aborted) view.showActivity(run);
     }, DRAW_MS);
   }
 
   function onEvents(events) {
-    for (const event of events) {
-      activity.take(event);
-      // The page is of use without the budget, and the banner tells of a server that is away.
-      if (event.run_accepted) budgetOf(event, signal).then((found) => { budget = found; drawSoon(); }, () => {});
-    }
+    events.forEach((event) => activity.take(event));
     if (!run.finished_at && events.some(({ type }) => CHANGES_THE_RUN.test(type))) refresh();
     drawSoon();
   }
@@ -63,7 +58,7 @@ export function runPage({ id, signal }) {
     }
     document.title = `${run.status} · ${id} · Conclave`;
     view.showRun(run);
-    view.showActivity(run, budget);
+    view.showActivity(run);
     return !run.finished_at;
   });
   return page;
@@ -101,10 +96,10 @@ function runView(id, activity, signal, act, onSearch) {
       patches.show(run);
     },
 
-    showActivity(run, budget) {
+    showActivity(run) {
       const start = Date.parse(run.created_at);
       const now = run.finished_at ? Date.parse(run.finished_at) : Date.now();
-      numbers.show(run, budget, now - start, activity.events);
+      numbers.show(run, now - start, activity.events);
       lanes.set({
         start,
         now,
@@ -122,9 +117,9 @@ function heading(id, { status, ended }, act) {
     h('div.row.crumbs', h('a', { href: '#/runs', 'data-key': 'runs' }, 'Runs'), h('span.muted', '/'), h('span.mono', id), h('span', { role: 'status' }, badge(status))),
     h('div.row',
       h('a.button', { href: address('/audit', { run_id: id }), 'data-key': 'audit' }, 'Audit trail'),
-      ended
+      session.may('run') && (ended
         ? status !== 'rejected' && h('a.button', { href: address('/new', { from: id }) }, 'Run again')
-        : [button(`${hold} run`, () => act(hold.toLowerCase()), '', { 'data-key': 'hold' }), button('Cancel run', () => act('cancel'), '.danger')]),
+        : [button(`${hold} run`, () => act(hold.toLowerCase()), '', { 'data-key': 'hold' }), button('Cancel run', () => act('cancel'), '.danger')])),
   ];
 }
 

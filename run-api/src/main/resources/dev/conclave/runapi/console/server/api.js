@@ -30,6 +30,8 @@ export const get = async (path, signal) => (await request(path, { signal })).jso
 
 export const post = async (path, body) => (await request(path, { method: 'POST', body })).json();
 
+export const put = async (path, fields) => (await request(path, { method: 'PUT', body: JSON.stringify(fields) })).json();
+
 export const artifactText = async (sha256, signal) =>
   (await request(`artifacts/${encodeURIComponent(sha256)}`, { signal })).text();
 

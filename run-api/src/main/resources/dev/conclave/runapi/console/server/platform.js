@@ -1,4 +1,4 @@
-// The latest answer of GET /status, which the banner and the System page share.
+// The latest answer of GET /status, which the banner and the pages share.
 import { repeat } from '../kit/repeat.js';
 import { get } from './api.js';
 
