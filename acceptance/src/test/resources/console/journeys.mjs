@@ -217,6 +217,7 @@ step('makes a backend the default, and edits it with errors beside their fields'
     await page.keyboard.press('Enter');
     await see('$0.0125 a minute', agent('bubblewrap'));
     await see('7 at most', agent('bubblewrap'));
+    await page.locator('[aria-label="Edit: bubblewrap"]:focus').waitFor();
     await see(HOSTILE.slice(0, 60), agent('bubblewrap'));
     await click('Switch off: e2b');
     await see('switched off', agent('e2b'));

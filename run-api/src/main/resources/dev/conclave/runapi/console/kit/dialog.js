@@ -20,7 +20,13 @@ export function editor(title, fields, save, signal, verb = 'Save') {
       showFault(fault, fields, fieldOf, general);
     }
   }
-  const dialog = h('dialog', { 'aria-label': title, onclose: () => dialog.remove() },
+  // The page may have drawn the opening button anew by the time that the dialog closes.
+  const opener = document.activeElement.dataset.key;
+  function onclose() {
+    dialog.remove();
+    if (opener) document.querySelector(`main [data-key="${CSS.escape(opener)}"]`)?.focus();
+  }
+  const dialog = h('dialog', { 'aria-label': title, onclose },
     form('.card.stack', submit, h('h2', title), h('div.grid', fields.map((one) => one.element)), general,
       h('div.row', h('button.primary', verb), button('Cancel', () => dialog.close()))));
   signal.addEventListener('abort', () => dialog.close());

@@ -24,7 +24,8 @@ export function duration(ms) {
   const seconds = Math.floor(ms / 1000);
   if (seconds < 60) return `${seconds} s`;
   const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  const rest = (amount, unit) => (amount > 0 ? ` ${amount} ${unit}` : '');
+  return minutes < 60 ? `${minutes} min${rest(seconds % 60, 's')}` : `${Math.floor(minutes / 60)} h${rest(minutes % 60, 'min')}`;
 }
 
 export function bytes(size) {

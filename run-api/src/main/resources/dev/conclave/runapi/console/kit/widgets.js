@@ -7,6 +7,7 @@ const TOAST_MS = 10_000;
 const TONES = {
   good: ['succeeded', 'strong', 'moderate', 'allowed', 'ready', 'alive', 'healthy', 'won', 'winner', 'passed'],
   live: ['running', 'synthesizing'],
+  accent: ['default'],
   warn: ['paused', 'weak', 'flagged', 'frozen', 'drained'],
   bad: ['failed', 'rejected', 'deadlock', 'denied', 'unhealthy', 'failed_check'],
 };

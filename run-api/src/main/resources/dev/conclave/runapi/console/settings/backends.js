@@ -4,7 +4,7 @@ import { count, duration } from '../kit/format.js';
 import { field } from '../kit/forms.js';
 import { badge, button } from '../kit/widgets.js';
 
-const LIMITS = { memory_mb: 'memory', cpus: 'CPU', processes: 'number of processes' };
+const LIMITS = { memory_mb: 'memory', cpus: 'CPU', processes: 'number of processes', workspace_bytes: 'workspace size' };
 const PRICE = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 9 });
 
 export const backendCards = ({ backends, managers }, actions) => backends.map((backend) => backendCard(backend, managers, actions));
@@ -21,7 +21,7 @@ function backendCard(backend, managers, actions) {
   };
   return h(`article.card.backend${isDefault ? '.chosen' : ''}`, { 'aria-label': alias },
     h('div.heading',
-      h('div.row', h('h3', backend.display_name), h('code.muted', alias)),
+      h('div.row', h('h3', backend.display_name), backend.display_name.toLowerCase() !== alias && h('code.muted', alias)),
       h('div.row', isDefault && badge('default'), badge(isActive ? (backend.configured ? 'ready' : 'unavailable') : 'switched_off'))),
     h('p.price', price > 0 ? [PRICE.format(price), h('span.muted', ' a minute')] : 'Free'),
     h('dl', Object.entries(facts).map(([name, value]) => value && [h('dt', name), h('dd', value)])),
