@@ -41,6 +41,10 @@
               <mainClass>dev.conclave.worker.Main</mainClass>
               <addClasspath>true</addClasspath>
             </manifest>
+            <!-- For the pseudo-terminal. -->
+            <manifestEntries>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
           </archive>
         </configuration>
       </plugin>

@@ -204,6 +204,6 @@ class ServiceTest {
         platform.publish(
                 Topics.GRANTS,
                 Tokens.sha256(token),
-                new Grant(Tokens.sha256(token), "run", "agent", 1, policy, assignment, null, expiry));
+                new Grant(Tokens.sha256(token), "run", "agent", 1, policy, assignment, null, expiry, false));
     }
 }

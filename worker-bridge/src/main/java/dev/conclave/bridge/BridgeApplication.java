@@ -1,12 +1,17 @@
 package dev.conclave.bridge;
 
+import dev.conclave.bridge.calls.CallListener;
+import dev.conclave.bridge.calls.CallSettings;
+import dev.conclave.bridge.calls.Switchboard;
 import dev.conclave.bridge.connections.BridgeServer;
+import dev.conclave.bridge.reports.CallReports;
 import dev.conclave.bridge.reports.Reports;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.events.Events;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.sandboxes.Grants;
 import dev.conclave.kit.sandboxes.SocketFolder;
+import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
 import dev.conclave.kit.text.LargeValues;
@@ -19,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The {@code worker-bridge} service. Its one section is {@code tls}, and it enforces the platform's limits. */
+/** The {@code worker-bridge} service. Its sections are {@code tls} and {@code exec}, and it enforces the platform's limits. */
 @Configuration(proxyBeanMethods = false)
 public class BridgeApplication {
     /** Far more than the sandboxes of one node. */
@@ -28,15 +33,15 @@ public class BridgeApplication {
     public static final Service<Settings> SERVICE = new Service<>(
             "worker-bridge",
             BridgeApplication.class,
-            Set.of(TlsSettings.SECTION),
+            Set.of(TlsSettings.SECTION, "exec"),
             (_, root) -> {
                 TlsSettings.check(root);
-                return new Settings(MOST_WAITING);
+                return new Settings(MOST_WAITING, CallSettings.read(root.get("exec")));
             },
             (_, _) -> Map.of());
 
     /** {@code mostWaiting} is how many connections may be open with no grant. */
-    public record Settings(int mostWaiting) {}
+    public record Settings(int mostWaiting, CallSettings calls) {}
 
     @Bean
     Grants grants(Platform platform) {
@@ -52,6 +57,21 @@ public class BridgeApplication {
     @Bean
     Reports reports(Platform platform, BlobStore blobs, LargeValues largeValues, Events events) {
         return new Reports(platform.limits(), blobs, largeValues, events);
+    }
+
+    @Bean
+    CallListener calls(
+            Platform platform,
+            Settings settings,
+            BridgeServer server,
+            Events events,
+            Publisher publisher,
+            Heartbeats heartbeats)
+            throws IOException {
+        var switchboard = new Switchboard(server, new CallReports(events), publisher, platform.limits());
+        CallListener listener = CallListener.open(settings.calls(), platform.serviceToken(), switchboard);
+        heartbeats.describeWith(heartbeat -> heartbeat.setExecAddress(listener.address()));
+        return listener;
     }
 
     @Bean

@@ -5,6 +5,7 @@ import static dev.conclave.bridge.frames.Replies.frame;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.bridge.calls.CallSettings;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Service;
 import dev.conclave.schemas.Event;
@@ -47,7 +48,7 @@ class RulesTest {
                 "worker-bridge",
                 BridgeApplication.class,
                 Set.of(),
-                (_, _) -> new BridgeApplication.Settings(MOST_WAITING),
+                (_, _) -> new BridgeApplication.Settings(MOST_WAITING, CallSettings.LOOPBACK),
                 (_, _) -> Map.of()));
     }
 
@@ -148,7 +149,7 @@ class RulesTest {
 
     @Test
     void shouldRefuseAGreetingThatItDoesNotKnow() throws IOException {
-        for (String greeting : List.of("CONCLAVE-WORKER 2 token\n", "GET / HTTP/1.1\n", "x".repeat(513))) {
+        for (String greeting : List.of("CONCLAVE-WORKER 3 token\n", "GET / HTTP/1.1\n", "x".repeat(513))) {
             try (SocketChannel worker = connect(greeting)) {
                 assertThat(nextType(worker)).isEqualTo('R');
             }

@@ -12,6 +12,7 @@ import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.answers.OutputSchema;
+import dev.conclave.worker.calls.Calls;
 import dev.conclave.worker.checkout.Job;
 import dev.conclave.worker.forge.Forge;
 import dev.conclave.worker.json.Json;
@@ -20,6 +21,7 @@ import dev.conclave.worker.link.BridgeLink;
 import dev.conclave.worker.link.Frames;
 import dev.conclave.worker.link.SpooledTranscript;
 import dev.conclave.worker.relay.Relay;
+import dev.conclave.worker.shell.ShellDriver;
 import dev.conclave.worker.workspace.Artifacts;
 import dev.conclave.worker.workspace.Workspace;
 import java.io.IOException;
@@ -36,6 +38,7 @@ public final class Worker {
     private final Sandbox sandbox;
     private final Timing timing;
     private final BridgeLink link;
+    private final Calls calls;
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile boolean stopping;
     private volatile @Nullable Thread runner;
@@ -44,6 +47,7 @@ public final class Worker {
         this.sandbox = sandbox;
         this.timing = timing;
         link = new BridgeLink(sandbox);
+        calls = new Calls(sandbox);
     }
 
     /** Returns the exit status: 0 once the verdict is acknowledged. */
@@ -51,6 +55,7 @@ public final class Worker {
         runner = Thread.currentThread();
         try (link;
                 var relay = Relay.open(sandbox, timing.gatewayPatience())) {
+            link.onCall(calls::answer);
             link.open(this::giveUp);
             Json.warmUp();
             try {
@@ -98,7 +103,7 @@ public final class Worker {
             try (Forge forge = assignment.mayReachForge() ? Forge.open(sandbox, port) : null) {
                 Session session = Workspace.prepare(sandbox, assignment, port, transcript, timing);
                 job = Job.of(
-                        sandbox, forge == null ? session : session.with(forge.environment()), forge, Worker::runAgent);
+                        sandbox, forge == null ? session : session.with(forge.environment()), forge, this::runAgent);
                 outcome = job.run();
             } catch (IOException | RuntimeException e) {
                 outcome = failure("The worker could not run the agent", e);
@@ -123,8 +128,18 @@ public final class Worker {
                 Frames.verdict(transcript.fault().orElse(outcome), product.changes(), assignment.limits()), artifacts);
     }
 
-    private static Outcome runAgent(Session session) throws IOException, InterruptedException {
-        Outcome outcome = Drivers.named(session.assignment().driver()).run(session);
+    private Outcome runAgent(Session session) throws IOException, InterruptedException {
+        Outcome outcome;
+        try {
+            if (session.assignment().isShell()) {
+                outcome = new ShellDriver(calls).run(session);
+            } else {
+                calls.serve(session);
+                outcome = Drivers.named(session.assignment().driver()).run(session);
+            }
+        } finally {
+            calls.end();
+        }
         String schema = session.assignment().outputSchema();
         return schema == null ? outcome : OutputSchema.check(schema, outcome);
     }

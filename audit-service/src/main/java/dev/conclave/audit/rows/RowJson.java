@@ -73,6 +73,7 @@ public final class RowJson {
     /** The bridge only passes on what comes out of a sandbox, all of which the agent controls. */
     private static boolean isReported(Event event) {
         return event.getType().equals(EventTypes.MESSAGE)
+                || (event.getControl() != null && event.getControl().getAction().equals("exec.finished"))
                 || (event.getType().equals(EventTypes.AGENT_FINISHED)
                         && event.getSource().equals("worker-bridge"));
     }

@@ -96,7 +96,10 @@ public final class AgentKeys {
     }
 
     private static String options(Value options) {
-        return Json.MAPPER.writeValueAsString(Map.of("args", arguments(options.get("args"))));
+        var given = new LinkedHashMap<String, Object>();
+        given(options.get("args")).ifPresent(args -> given.put("args", arguments(args)));
+        given(options.get("detach")).ifPresent(detach -> given.put("detach", detach.flag(false)));
+        return Json.MAPPER.writeValueAsString(given);
     }
 
     private static List<String> arguments(Value list) {

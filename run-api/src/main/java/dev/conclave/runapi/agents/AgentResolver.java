@@ -32,12 +32,16 @@ public final class AgentResolver {
             agent.get("environment").problem("can be local only with the builtin driver; remove it, or the driver");
         }
         driver.refuseIgnoredKeys(agent);
+        Value foreign = agent.get("options").get(driver == Driver.SHELL ? "args" : "detach");
+        if (driver.uses("options") && foreign.isPresent()) {
+            foreign.problem("is not an option of the " + driver.key() + " driver; remove it");
+        }
         AgentSettings resolved = fill(driver, own, defaults);
         if (driver == Driver.COMMAND && resolved.command() == null) {
             agent.get("command").problem("is required by the command driver; write a list such as [python3, solve.py]");
         }
         boolean meantAsCommand = own.command() != null;
-        if (driver != Driver.COMMAND && resolved.model() == null && !meantAsCommand) {
+        if (driver.needsModel() && resolved.model() == null && !meantAsCommand) {
             agent.get("model").problem(DefaultModels.whyNone(driver));
         }
         return resolved;
@@ -53,7 +57,7 @@ public final class AgentResolver {
     private AgentSettings fill(Driver driver, AgentSettings own, AgentSettings defaults) {
         String role = either(own.role(), defaults.role());
         String model = either(own.model(), defaults.model());
-        if (model == null && driver.uses("model")) {
+        if (model == null && driver.needsModel()) {
             model = models.of(driver).orElse(null);
         }
         int turns = Objects.requireNonNullElse(either(own.maxTurns(), defaults.maxTurns()), DEFAULT_MAX_TURNS);

@@ -42,7 +42,7 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
         return switch (driver) {
             case CLAUDE_CODE -> Stream.of(ANTHROPIC);
             case CODEX -> Stream.of(OPENAI);
-            case BUILTIN, LOCAL, COMMAND -> Stream.of(ANTHROPIC, OPENAI, OPENROUTER);
+            case BUILTIN, LOCAL, COMMAND, SHELL -> Stream.of(ANTHROPIC, OPENAI, OPENROUTER);
         };
     }
 }

@@ -12,7 +12,8 @@ enum Driver {
     LOCAL("builtin", "model system_prompt temperature max_tokens"),
     CLAUDE_CODE("claude-code", "model system_prompt max_turns max_tokens options env working_directory sandbox"),
     CODEX("codex", "model system_prompt max_turns options env working_directory sandbox"),
-    COMMAND("command", "command output env working_directory sandbox");
+    COMMAND("command", "command output env working_directory sandbox"),
+    SHELL("shell", "command model options env working_directory sandbox");
 
     static final List<String> NAMES =
             Stream.of(values()).map(Driver::key).distinct().toList();
@@ -38,6 +39,11 @@ enum Driver {
         return key;
     }
 
+    /** A shell may be given a model, for the agent CLIs in it, but needs none. */
+    boolean needsModel() {
+        return this != SHELL && uses("model");
+    }
+
     boolean uses(String agentKey) {
         return keys().anyMatch(agentKey::equals);
     }
@@ -60,7 +66,7 @@ enum Driver {
 
     private static String usersOf(String agentKey) {
         return Stream.of(values())
-                .filter(driver -> driver.uses(agentKey))
+                .filter(driver -> driver != SHELL && driver.uses(agentKey))
                 .map(Driver::key)
                 .distinct()
                 .collect(Collectors.joining(" or "));

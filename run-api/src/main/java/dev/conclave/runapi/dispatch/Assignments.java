@@ -75,6 +75,7 @@ public final class Assignments {
                 .setAssignment(assignment(runId, plan, run, agent))
                 .setSpendLimitUsd(spendLimit(plan, agent))
                 .setExpiresAt(order.expiresAt())
+                .setReportsOnly(order.reportsOnly())
                 .build();
     }
 

@@ -51,6 +51,11 @@ public record AgentSettings(
                 outputSchema);
     }
 
+    /** Whether a person works in its sandbox, in place of an agent. */
+    public boolean opensShell() {
+        return "shell".equals(driver);
+    }
+
     /** Whether it is one model call with no sandbox. */
     public boolean runsLocally() {
         return LOCAL.equals(environment);

@@ -32,7 +32,7 @@ final class ConfigMask {
             "database.user",
             "logging.level|format|output",
             "audit.model_bodies|bind|port|retention_days",
-            "default_model|limits",
+            "default_model|limits|exec",
             "sandbox.slots",
             "sandbox.warm",
             "tls.host|address|bind|bridge_port|gateway_port|certificate_file|key_file|ca_file",

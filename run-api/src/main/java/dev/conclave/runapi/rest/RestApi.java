@@ -1,6 +1,7 @@
 package dev.conclave.runapi.rest;
 
 import dev.conclave.runapi.access.AccessControl;
+import dev.conclave.runapi.calls.CallRoutes;
 import dev.conclave.runapi.console.ConsoleRoutes;
 import dev.conclave.runapi.discovery.Discovery;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -25,6 +26,7 @@ import org.springframework.web.servlet.config.annotation.EnableWebMvc;
     AuditRoutes.class,
     TokenRoutes.class,
     StatusRoutes.class,
+    CallRoutes.class,
     ConsoleRoutes.class,
     ConfigRoutes.class,
     Discovery.class

@@ -31,6 +31,7 @@ final class PlanReader {
     private static final String CUSTOM = "custom";
     private static final List<String> STRATEGIES =
             List.of("voting", CHAIRMAN, SUMMARY, WorkspaceKeys.VERIFIED, CUSTOM, "none");
+    private static final int SHELL_TIMEOUT_SECONDS = 3600;
     private static final int DEFAULT_MAX_CONCURRENT = 3;
 
     private final Value root;
@@ -134,7 +135,10 @@ final class PlanReader {
     }
 
     private AgentPlan planOf(List<String> members, Sandboxes.Wish wish, AgentSettings settings) {
-        return new AgentPlan(members, List.of(), sandboxes.timeoutSeconds(wish), sandboxes.sandbox(wish), settings);
+        int timeoutSeconds = settings.opensShell() && wish.timeoutSeconds() == null
+                ? ceiling.lowered(SHELL_TIMEOUT_SECONDS)
+                : sandboxes.timeoutSeconds(wish);
+        return new AgentPlan(members, List.of(), timeoutSeconds, sandboxes.sandbox(wish), settings);
     }
 
     private Optional<AgentPlan> judge(Value synthesis, String strategy) {

@@ -20,7 +20,7 @@ public sealed interface Command {
     record RemoveTask(String agent, int attempt) implements Command {}
 
     record WriteGrant(
-            String agent, String tokenSha256, @Nullable Instant expiresAt) implements Command {}
+            String agent, String tokenSha256, @Nullable Instant expiresAt, boolean reportsOnly) implements Command {}
 
     record RemoveGrant(String tokenSha256) implements Command {}
 

@@ -55,15 +55,20 @@ final class Orders {
                 !live.tokens().isEmpty()));
     }
 
-    /** An attempt that ran out of money keeps its grant: it can spend nothing, and its last messages belong in the trail. */
+    /**
+     * An attempt that ran out of money keeps its grant: it can spend nothing, and its last messages belong in the trail.
+     * A cancel is the usual end of a shell, so its grant is only narrowed, to handing over its patch.
+     */
     private static Optional<Command.WriteGrant> grant(Run run, Agent agent, Instant now) {
-        if (!(agent.progress() instanceof Progress.Live live)
-                || live.tokens().isEmpty()
-                || (live.stop() != null && !Status.BUDGET.equals(live.stop()))) {
+        if (!(agent.progress() instanceof Progress.Live live) || live.tokens().isEmpty()) {
+            return Optional.empty();
+        }
+        boolean reportsOnly = agent.outline().shell() && Status.CANCELLED.equals(live.stop());
+        if (live.stop() != null && !Status.BUDGET.equals(live.stop()) && !reportsOnly) {
             return Optional.empty();
         }
         Instant expiry = now.plusSeconds(agent.outline().timeoutSeconds()).plus(GRANT_MARGIN);
-        return Optional.of(
-                new Command.WriteGrant(agent.name(), live.tokens().getLast(), run.holds(agent) ? null : expiry));
+        return Optional.of(new Command.WriteGrant(
+                agent.name(), live.tokens().getLast(), run.holds(agent) ? null : expiry, reportsOnly));
     }
 }

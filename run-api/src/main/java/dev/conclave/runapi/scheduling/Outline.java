@@ -15,10 +15,11 @@ public record Outline(
         @Nullable String backend,
         int timeoutSeconds,
         @Nullable String role,
-        @Nullable String model) {
+        @Nullable String model,
+        boolean shell) {
 
     Outline on(String otherBackend) {
-        return new Outline(after, otherBackend, timeoutSeconds, role, model);
+        return new Outline(after, otherBackend, timeoutSeconds, role, model, shell);
     }
 
     static Outline of(AgentPlan plan) {
@@ -28,6 +29,7 @@ public record Outline(
                 settings.runsLocally() ? null : plan.sandbox().backend(),
                 plan.timeoutSeconds(),
                 settings.role(),
-                settings.model());
+                settings.model(),
+                settings.opensShell());
     }
 }

@@ -147,6 +147,71 @@ paths:
         "200": {$ref: "#/components/responses/Run"}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/agents/{name}/exec:
+    post:
+      operationId: exec
+      summary: Run a command in an agent's live sandbox
+      description: It is recorded before it runs. A sandbox that is still starting is waited for, for 20 seconds.
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/name"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [command]
+              additionalProperties: false
+              properties:
+                command: {type: array, minItems: 1, items: {type: string}, description: The program and its arguments}
+                stdin: {type: string, description: Its standard input. Up to 4 MiB}
+                stdin_base64: {type: string, contentEncoding: base64, description: In place of stdin}
+                timeout_seconds: {type: integer, minimum: 1, maximum: 86400, default: 600}
+            example: {command: [git, status, --short]}
+      responses:
+        "200":
+          description: The command has ended, with whatever status
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ending, duration_ms, stdout, stderr, truncated]
+                properties:
+                  ending: {type: string, examples: [exited, timed_out, too_much_output, sandbox_ended, broken]}
+                  exit_code: {type: integer, description: Only when it exited}
+                  duration_ms: {type: integer}
+                  stdout: {type: string, description: The first MiB}
+                  stderr: {type: string, description: The first MiB}
+                  truncated: {type: boolean}
+            application/x-ndjson:
+              schema:
+                type: string
+                description: >-
+                  An object with stdout_base64 or stderr_base64 for each piece of output as it comes, an empty line
+                  each second, and last an object with ending, exit_code and duration_ms.
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/agents/{name}/terminal:
+    get:
+      operationId: terminal
+      summary: Open the terminal of an agent's live sandbox, as a WebSocket
+      description: >-
+        Binary messages are keys and output. The client may send a new size as the text {"rows": 24, "columns": 80}.
+        The server's one text comes last, and has ending, exit_code and duration_ms.
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/name"
+        - {name: rows, in: query, schema: {type: integer, minimum: 1, maximum: 2000, default: 24}}
+        - {name: columns, in: query, schema: {type: integer, minimum: 1, maximum: 2000, default: 80}}
+        - name: replay
+          in: query
+          description: Whether the last 16 KiB of a running program's output come first
+          schema: {type: boolean, default: true}
+      responses:
+        "101": {description: The terminal is open}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /admin/freeze:
     post:
       operationId: freeze

@@ -25,7 +25,7 @@ class SchedulerTest {
         assertThat(table.on(table.started("a", 1, "token")))
                 .containsExactly(
                         new Command.WriteGrant(
-                                "a", "token", table.now.plusSeconds(600).plus(Orders.GRANT_MARGIN)),
+                                "a", "token", table.now.plusSeconds(600).plus(Orders.GRANT_MARGIN), false),
                         new Command.WriteTask("a", 1, "node", "running", null, true));
         assertThat(table.run.status()).isEqualTo("running");
     }

@@ -28,8 +28,14 @@ sealed interface Step {
     /** The step that brings a sandbox closer to its task. */
     static Step next(AgentTask task, Stopwatch stopwatch, @Nullable Ended ended, Instant now) {
         if (task.getDesired().equals("stopped")) {
-            // Only a stop for the budget leaves the grant, without which the bridge takes nothing more.
-            return new End(Outcomes.stopped(task.getStopReason()), "budget".equals(task.getStopReason()));
+            // Only these two stops leave a grant, without which the bridge takes nothing more.
+            String reason = task.getStopReason();
+            boolean cancelledShell = "cancelled".equals(reason)
+                    && task.getAssignment().getDriver().equals("shell");
+            if (cancelledShell && ended == null && stopwatch.runningSince() == null) {
+                return new Resume(); // A worker that is paused cannot hand its patch over.
+            }
+            return new End(Outcomes.stopped(reason), "budget".equals(reason) || cancelledShell);
         }
         if (ended != null) {
             return ended.exit().code() == 0 && ended.ago().compareTo(VERDICT_PATIENCE) < 0

@@ -30,6 +30,11 @@ public final class Grants implements AutoCloseable {
 
     /** The grant as it stands now, without waiting. Empty once it is withdrawn or has lapsed. */
     public Optional<Grant> current(String tokenSha256) {
+        return forReports(tokenSha256).filter(grant -> !grant.getReportsOnly());
+    }
+
+    /** Like {@link #current}, but also the grant of an attempt that may only hand over its last messages and its patch. */
+    public Optional<Grant> forReports(String tokenSha256) {
         return view.get(tokenSha256).filter(grant -> {
             Instant expiry = grant.getExpiresAt();
             return expiry == null || expiry.isAfter(clock.instant());

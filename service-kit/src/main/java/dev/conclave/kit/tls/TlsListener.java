@@ -102,7 +102,12 @@ public final class TlsListener implements Closeable {
         var bounds =
                 new Bounds(512, Duration.ofSeconds(10), 2 * platform.limits().gatewayConnections() + 64);
         return new TlsListener(
-                server, identity, hash -> grants.current(hash).isPresent(), platform.sockets(), socket, bounds);
+                server,
+                identity,
+                hash -> (bridge ? grants.forReports(hash) : grants.current(hash)).isPresent(),
+                platform.sockets(),
+                socket,
+                bounds);
     }
 
     @Override

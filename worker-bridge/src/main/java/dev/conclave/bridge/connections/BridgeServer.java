@@ -2,6 +2,7 @@ package dev.conclave.bridge.connections;
 
 import dev.conclave.bridge.reports.Reports;
 import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.sandboxes.Grants;
 import dev.conclave.kit.sandboxes.SocketFolder;
@@ -35,6 +36,7 @@ public final class BridgeServer implements AutoCloseable {
     private final Clock clock;
     private final Intake.Shared shared;
     private final Downloads downloads;
+    private final Callbacks callbacks = new Callbacks();
     private final Set<Connection> open = new HashSet<>();
     private final Set<Connection> waiting = new LinkedHashSet<>();
     private final Map<String, Connection> byToken = new HashMap<>();
@@ -76,8 +78,21 @@ public final class BridgeServer implements AutoCloseable {
         List.copyOf(open).forEach(Connection::close);
     }
 
+    public synchronized Optional<LiveWorker> workerOf(Attempt attempt) {
+        return byToken.entrySet().stream()
+                .filter(entry -> entry.getValue().isAdmitted())
+                .flatMap(entry -> grants.current(entry.getKey()).stream()
+                        .filter(grant -> Attempt.of(grant).equals(attempt))
+                        .map(grant -> new LiveWorker(this, entry.getValue(), grant)))
+                .findFirst();
+    }
+
+    Callbacks callbacks() {
+        return callbacks;
+    }
+
     Optional<Grant> grantOf(String tokenSha256) {
-        return grants.current(tokenSha256);
+        return grants.forReports(tokenSha256);
     }
 
     boolean grantsAreCurrent() {
@@ -102,7 +117,7 @@ public final class BridgeServer implements AutoCloseable {
     /** The attempt's intake, which outlives a connection. Empty while the token has no grant. */
     synchronized Optional<Intake> admit(Connection connection, String tokenSha256) {
         // Under the lock, so that a withdrawal either comes first or finds the intake to remove.
-        return grants.current(tokenSha256).map(grant -> {
+        return grantOf(tokenSha256).map(grant -> {
             waiting.remove(connection);
             return intakes.computeIfAbsent(tokenSha256, _ -> new Intake(grant, shared));
         });

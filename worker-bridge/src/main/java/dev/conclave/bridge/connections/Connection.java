@@ -3,6 +3,7 @@ package dev.conclave.bridge.connections;
 import dev.conclave.bridge.frames.Greeting;
 import dev.conclave.bridge.frames.Replies;
 import dev.conclave.bridge.frames.ViolationException;
+import dev.conclave.kit.calls.Wire;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Grant;
 import java.io.BufferedInputStream;
@@ -19,6 +20,8 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -38,10 +41,12 @@ final class Connection {
     private final BridgeServer server;
     private final Clock clock;
     private final Semaphore news = new Semaphore(0);
+    private final Queue<String> calls = new ConcurrentLinkedQueue<>();
     private final Thread reader = Thread.ofVirtual().name("bridge-reader").unstarted(this::read);
     private volatile @Nullable Intake intake;
     private volatile long lastRead;
     private volatile boolean verdictRead;
+    private volatile boolean takesCalls;
 
     Connection(SocketChannel channel, BridgeServer server, Clock clock) {
         this.channel = channel;
@@ -66,6 +71,23 @@ final class Connection {
         lastRead = number;
     }
 
+    boolean isAdmitted() {
+        return intake != null;
+    }
+
+    boolean takesCalls() {
+        return takesCalls;
+    }
+
+    void askToCall(String id) {
+        calls.add(id);
+        wake();
+    }
+
+    void forgetCall(String id) {
+        calls.remove(id);
+    }
+
     void onVerdict() {
         verdictRead = true;
         wake();
@@ -86,6 +108,7 @@ final class Connection {
 
     private void read() {
         String tokenSha256 = null;
+        boolean handedOver = false;
         try {
             InputStream in = Channels.newInputStream(channel);
             Greeting greeting = Greeting.read(in);
@@ -95,6 +118,13 @@ final class Connection {
                 server.downloads().serve(blob, () -> server.grantOf(greeted), Channels.newOutputStream(channel));
                 return;
             }
+            String call = greeting.call();
+            if (call != null) {
+                handedOver = server.callbacks()
+                        .answer(greeted, call, new Wire(in, Channels.newOutputStream(channel), channel));
+                return;
+            }
+            takesCalls = greeting.takesCalls();
             tokenSha256 = greeted;
             server.onGreeted(this, greeted);
             Thread.ofVirtual().name("bridge-writer").start(() -> write(greeted));
@@ -113,7 +143,9 @@ final class Connection {
         } catch (RuntimeException e) {
             LOG.warn("Could not take a worker's report, which it will send again: cause={}", causeOf(e));
         } finally {
-            close();
+            if (!handedOver) {
+                close();
+            }
             server.onClosed(this, tokenSha256);
         }
     }
@@ -156,6 +188,9 @@ final class Connection {
             if (verdictRead && admitted.isFinished()) {
                 send(Replies.done());
                 return;
+            }
+            for (String call = calls.poll(); call != null; call = calls.poll()) {
+                send(Replies.call(call));
             }
             long stored = Math.min(admitted.stored(), lastRead);
             if (stored > told) {

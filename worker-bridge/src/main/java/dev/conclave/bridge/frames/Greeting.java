@@ -6,14 +6,19 @@ import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Set;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The line that opens a connection: {@code CONCLAVE-WORKER VERSION TOKEN}, or {@code CONCLAVE-BLOB VERSION TOKEN SHA256}
- * to fetch a blob. */
-public record Greeting(String token, @Nullable String blob) {
+/**
+ * The line that opens a connection: {@code CONCLAVE-WORKER VERSION TOKEN}; {@code CONCLAVE-BLOB VERSION TOKEN SHA256} to
+ * fetch a blob; or {@code CONCLAVE-CALL VERSION TOKEN ID} to answer a call.
+ *
+ * @param takesCalls false for version 1, whose worker would give up at a frame that it does not know
+ */
+public record Greeting(
+        String token, @Nullable String blob, @Nullable String call, boolean takesCalls) {
     /** A sandbox can outlive an upgrade of its bridge, so a version stays here for one release after its successor. */
-    private static final Set<String> VERSIONS = Set.of("1");
+    private static final List<String> VERSIONS = List.of("1", "2");
 
     private static final int LONGEST = 512;
 
@@ -36,13 +41,14 @@ public record Greeting(String token, @Nullable String blob) {
         }
         String[] words = line.toString(UTF_8).split(" ", 4);
         boolean fetches = words.length == 4 && words[0].equals("CONCLAVE-BLOB");
-        if (!fetches && (words.length != 3 || !words[0].equals("CONCLAVE-WORKER"))) {
+        boolean answers = words.length == 4 && words[0].equals("CONCLAVE-CALL");
+        if (!fetches && !answers && (words.length != 3 || !words[0].equals("CONCLAVE-WORKER"))) {
             throw new ViolationException("This socket is for Conclave's worker");
         }
         if (!VERSIONS.contains(words[1])) {
             throw new ViolationException("This bridge speaks the protocol versions " + VERSIONS
                     + ". Run the sandbox manager and the bridge of one release");
         }
-        return new Greeting(words[2], fetches ? words[3] : null);
+        return new Greeting(words[2], fetches ? words[3] : null, answers ? words[3] : null, !words[1].equals("1"));
     }
 }

@@ -26,6 +26,11 @@ public final class Replies {
         return frame('D', Map.of());
     }
 
+    /** Asks the worker to open a connection for a command or a terminal. */
+    public static byte[] call(String id) {
+        return frame('C', Map.of("id", id));
+    }
+
     public static byte[] refused(String reason) {
         return frame('R', Map.of("reason", reason));
     }

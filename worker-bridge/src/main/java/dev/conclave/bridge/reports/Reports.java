@@ -36,7 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Makes events from frames. Who is speaking comes from the grant alone. */
 public final class Reports {
     private static final Set<String> MESSAGE_KINDS =
-            Set.of("text", "thinking", "tool_call", "tool_result", "usage", "result", "stderr", "raw");
+            Set.of("text", "thinking", "tool_call", "tool_result", "usage", "result", "stderr", "raw", "terminal");
 
     /** Without timeout, lost and revoked: an agent that could claim to be lost would earn itself another attempt. */
     private static final Set<String> FAILURE_KINDS = Set.of(

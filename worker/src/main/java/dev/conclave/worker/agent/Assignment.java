@@ -25,6 +25,16 @@ public record Assignment(String run, String agent, JsonObject fields, Limits lim
         return fields.text("driver", "");
     }
 
+    /** Whether a person works in the sandbox, in place of an agent. */
+    public boolean isShell() {
+        return driver().equals("shell");
+    }
+
+    /** Whether the attempt lasts only as long as the first program in its terminal. */
+    public boolean endsWithTerminal() {
+        return isShell() && !fields.object("options").isTrue("detach");
+    }
+
     /** Whether the worker is a plain process on the server, with no sandbox around it. */
     public boolean isLocal() {
         return fields.text("environment", "").equals("local");

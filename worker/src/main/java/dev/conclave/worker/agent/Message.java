@@ -32,7 +32,8 @@ public record Message(
         USAGE,
         RESULT,
         STDERR,
-        RAW
+        RAW,
+        TERMINAL
     }
 
     public static Message of(Kind kind, String content) {

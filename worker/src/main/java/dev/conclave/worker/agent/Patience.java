@@ -3,6 +3,7 @@ package dev.conclave.worker.agent;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * A time limit that stands still while the sandbox is paused. The system's clocks run on during a pause, so it counts
@@ -15,6 +16,16 @@ public final class Patience {
 
     public Patience(Duration limit) {
         leftNanos = limit.toNanos();
+    }
+
+    /** Waits for readers to open the latch. A process that escaped may hold their pipes open, so idle ones get only so long. */
+    public static void awaitUnlessIdle(CountDownLatch latch, Duration grace, BooleanSupplier busy)
+            throws InterruptedException {
+        for (var patience = new Patience(grace); !patience.isSpent() && !patience.awaitBriefly(latch); ) {
+            if (busy.getAsBoolean()) {
+                patience = new Patience(grace);
+            }
+        }
     }
 
     public boolean isSpent() {

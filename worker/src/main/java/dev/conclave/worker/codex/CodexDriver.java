@@ -54,11 +54,15 @@ public final class CodexDriver implements Driver {
         return command;
     }
 
-    /** Its built-in provider would first spend seven seconds trying a WebSocket. */
     private static String settings(Session session) {
+        return "developer_instructions = " + tomlString(Prompts.instructions(session.assignment())) + "\n"
+                + gatewaySettings(session);
+    }
+
+    /** Its built-in provider would first spend seven seconds trying a WebSocket. */
+    public static String gatewaySettings(Session session) {
         return """
             model_provider = "conclave"
-            developer_instructions = %s
             check_for_update_on_startup = false
             web_search = "disabled"
             analytics.enabled = false
@@ -74,7 +78,7 @@ public final class CodexDriver implements Driver {
             wire_api = "responses"
             request_max_retries = 2
             stream_max_retries = 3
-            """.formatted(tomlString(Prompts.instructions(session.assignment())), session.gateway());
+            """.formatted(session.gateway());
     }
 
     /** A JSON string is a TOML string, but for the one control character that JSON leaves bare. */

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * admitted the worker, a second sends the spool, then the artifacts and the verdict.
  */
 public final class BridgeLink implements Closeable {
-    static final int PROTOCOL = 1;
+    static final int PROTOCOL = 2;
     private static final long FIRST_PAUSE_MS = 20;
     private static final long LONGEST_PAUSE_MS = 1000;
 
@@ -48,10 +48,16 @@ public final class BridgeLink implements Closeable {
     private volatile boolean over;
     private volatile @Nullable Ending ending;
     private volatile Consumer<String> onFailure = _ -> {};
+    private volatile Consumer<String> onCall = _ -> {};
 
     public BridgeLink(Sandbox sandbox) throws IOException {
         this.sandbox = sandbox;
         spool = new Spool(sandbox.state());
+    }
+
+    /** The listener gets the id of each command or terminal that the bridge asks for, and must not block. */
+    public void onCall(Consumer<String> listener) {
+        onCall = listener;
     }
 
     /** Starts to connect. The listener is told why, if the link has to give up; nothing is delivered after that. */
@@ -135,6 +141,7 @@ public final class BridgeLink implements Closeable {
                         }
                     }
                     case Frame.ACKNOWLEDGED -> spool.acknowledge(Long.parseLong(frame.get("number")));
+                    case Frame.CALL -> onCall.accept(frame.get("id"));
                     case Frame.DONE -> {
                         over = true;
                         delivered.countDown();

@@ -18,6 +18,7 @@ public final class Frame {
     static final char ACKNOWLEDGED = 'K';
     static final char DONE = 'D';
     static final char REFUSED = 'R';
+    static final char CALL = 'C';
     static final char MESSAGE = 'M';
     static final char FILE = 'F';
     static final char VERDICT = 'V';

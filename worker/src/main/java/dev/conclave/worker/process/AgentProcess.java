@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -61,8 +62,8 @@ public final class AgentProcess {
             read(process.getErrorStream(), "agent-errors", this::onError);
             exited = watch(process);
         } finally {
-            String mark = "CONCLAVE_INPUT=" + session.environment().get("CONCLAVE_INPUT");
-            new ProcessTree(process.toHandle(), mark).end(session.timing().stopGrace());
+            ProcessTree.ofAgent(session, List.of(process.toHandle()))
+                    .end(session.timing().stopGrace());
             drain();
         }
         if (fault != null) {
@@ -99,15 +100,9 @@ public final class AgentProcess {
         }
     }
 
-    /** A process that escaped may hold the pipes open, so only a reader that is at work is waited for without limit. */
     private void drain() throws InterruptedException {
-        Duration grace = session.timing().stopGrace();
         try {
-            for (var patience = new Patience(grace); !patience.isSpent() && !patience.awaitBriefly(drained); ) {
-                if (busyReaders.get() > 0) {
-                    patience = new Patience(grace);
-                }
-            }
+            Patience.awaitUnlessIdle(drained, session.timing().stopGrace(), () -> busyReaders.get() > 0);
         } finally {
             judged = true;
         }

@@ -35,15 +35,29 @@ public record Launch(List<String> command, Map<String, String> environment, Stri
         return Optional.empty();
     }
 
-    Process start(Session session) throws IOException {
-        Path program = findProgram(session.directory())
+    /** The command, with the whole path of its program. */
+    public List<String> words(Path directory) {
+        Path program = findProgram(directory)
                 .orElseThrow(
                         () -> new SetupException(
                                 "The program '" + command.getFirst()
                                         + "' is not in the sandbox, or is not executable. Check its name, or use an image that has it."));
         var words = new ArrayList<>(command);
         words.set(0, FileNames.text(program));
-        String directory = FileNames.text(session.directory());
+        return words;
+    }
+
+    Process start(Session session) throws IOException {
+        Path inputFile = Files.write(session.scratch().resolve("stdin"), input.getBytes(UTF_8));
+        return builder(session.directory(), session.scratch())
+                .redirectInput(inputFile.toFile())
+                .start();
+    }
+
+    /** All but the input. It may leave a script in the scratch folder. */
+    public ProcessBuilder builder(Path folder, Path scratch) throws IOException {
+        List<String> words = words(folder);
+        String directory = FileNames.text(folder);
 
         var builder = new ProcessBuilder();
         builder.environment().clear();
@@ -59,14 +73,13 @@ public record Launch(List<String> command, Map<String, String> environment, Stri
             builder.command(words).directory(new File(directory));
         } else {
             // With no locale, Java would pass a question mark for each character that is not ASCII.
-            Path script = session.scratch().resolve("launch.sh");
+            Path script = scratch.resolve("launch.sh");
             String lines = "cd " + quoted(List.of(directory)) + " && exec /usr/bin/env " + quoted(foreign) + " "
                     + quoted(words) + "\n";
             builder.command(
                     "/bin/sh", Files.write(script, lines.getBytes(UTF_8)).toString());
         }
-        Path inputFile = Files.write(session.scratch().resolve("stdin"), input.getBytes(UTF_8));
-        return builder.redirectInput(inputFile.toFile()).start();
+        return builder;
     }
 
     private static String quoted(List<String> words) {

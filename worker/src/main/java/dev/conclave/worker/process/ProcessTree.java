@@ -3,6 +3,7 @@ package dev.conclave.worker.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,24 +18,29 @@ import java.util.Set;
  * Every process of one agent. One whose parent has exited is no longer a descendant: an ancestor of the worker adopts
  * it. Among those it is known by a variable that it inherited. One that also clears its variables ends with the sandbox.
  */
-final class ProcessTree {
+public final class ProcessTree {
     private static final Duration PAUSE = Duration.ofMillis(5);
 
     /** What {@code /proc/PID/stat} says. {@code started} is in clock ticks since boot. */
     private record Status(long pid, long parent, long started, boolean dead) {}
 
-    private final ProcessHandle root;
+    private final List<ProcessHandle> roots;
     private final String mark;
     private final Set<ProcessHandle> members = new HashSet<>();
 
-    /** The mark is {@code NAME=value}, which only this agent's processes have. */
-    ProcessTree(ProcessHandle root, String mark) {
-        this.root = root;
+    /** The mark is {@code NAME=value}, which only these processes have. */
+    public ProcessTree(List<ProcessHandle> roots, String mark) {
+        this.roots = roots;
         this.mark = mark;
     }
 
+    /** Those processes, and every orphan that has the session's variables. */
+    public static ProcessTree ofAgent(Session session, List<ProcessHandle> roots) {
+        return new ProcessTree(roots, "CONCLAVE_INPUT=" + session.environment().get("CONCLAVE_INPUT"));
+    }
+
     /** Asks each process to stop, and kills those that are left after the grace. */
-    void end(Duration grace) throws InterruptedException {
+    public void end(Duration grace) throws InterruptedException {
         try {
             List<ProcessHandle> living = living();
             if (living.isEmpty()) {
@@ -54,7 +60,7 @@ final class ProcessTree {
 
     private List<ProcessHandle> living() {
         Map<Long, Status> all = readAll();
-        members.add(root);
+        members.addAll(roots);
         addOrphans(all);
         for (ProcessHandle member : List.copyOf(members)) {
             if (member.isAlive() && member.parent().filter(members::contains).isEmpty()) {

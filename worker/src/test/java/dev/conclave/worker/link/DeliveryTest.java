@@ -138,7 +138,7 @@ class DeliveryTest {
     private void admit(JsonObject assignment) throws IOException {
         channel = server.accept();
         in = new DataInputStream(Channels.newInputStream(channel));
-        assertThat(in.readNBytes(28)).asString(UTF_8).isEqualTo("CONCLAVE-WORKER 1 the-token\n");
+        assertThat(in.readNBytes(28)).asString(UTF_8).isEqualTo("CONCLAVE-WORKER 2 the-token\n");
         JsonObject sent = JsonObject.EMPTY.with("assignment", assignment).with("limits", LIMITS);
         send(new Frame(Frame.ASSIGNMENT).put("json", Json.write(sent)));
     }

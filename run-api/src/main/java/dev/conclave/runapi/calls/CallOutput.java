@@ -1,0 +1,38 @@
+package dev.conclave.runapi.calls;
+
+import dev.conclave.kit.calls.CallEnd;
+import dev.conclave.kit.calls.Packet;
+import dev.conclave.kit.calls.Wire;
+import java.io.IOException;
+import java.time.Duration;
+
+/** What a bridge sends in a call that it has accepted. */
+record CallOutput(Wire wire) {
+    interface Receiver {
+        void accept(Packet packet) throws IOException;
+    }
+
+    /**
+     * Gives each piece of output and each tick to the receiver, up to the end. A bridge that is lost is an end too.
+     *
+     * @throws IOException only from the receiver
+     */
+    CallEnd relay(Receiver receiver) throws IOException {
+        long startNanos = System.nanoTime();
+        while (true) {
+            Packet packet;
+            try {
+                packet = wire.read();
+                if (packet.type() == Packet.EXIT) {
+                    return packet.as(CallEnd.class);
+                }
+            } catch (IOException e) {
+                return new CallEnd(
+                        CallEnd.BROKEN,
+                        null,
+                        Duration.ofNanos(System.nanoTime() - startNanos).toMillis());
+            }
+            receiver.accept(packet);
+        }
+    }
+}

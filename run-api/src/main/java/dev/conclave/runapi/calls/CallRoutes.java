@@ -1,0 +1,9 @@
+package dev.conclave.runapi.calls;
+
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** The routes for commands and terminals. */
+@Configuration(proxyBeanMethods = false)
+@Import({Bridges.class, Sandboxes.class, ExecRoutes.class, TerminalRoutes.class})
+public class CallRoutes {}
