@@ -53,6 +53,10 @@ final class Installation implements AutoCloseable {
         return this;
     }
 
+    Map<String, String> environment() {
+        return Map.copyOf(environment);
+    }
+
     Installation withAgentClis() {
         return with("PATH", TestTools.nodeModules().resolve(".bin") + ":" + SYSTEM_PATH);
     }

@@ -34,13 +34,21 @@ record Patch(Agent agent, Agent.Artifact artifact) {
     private static String chosen(Run run) {
         return Optional.ofNullable(run.result())
                 .map(Result::winner)
-                .or(() -> run.succeeded() && run.agents().size() == 1
+                .or(() -> run.agents().size() == 1 && !wasRejected(run)
                         ? Optional.of(run.agents().getFirst().name())
                         : Optional.empty())
                 .orElseThrow(() -> new CommandFailure(
                         CommandFailure.FAILED,
                         "Run " + run.id() + " has no winner" + (run.hasEnded() ? "" : " yet")
                                 + ". Name an agent after the run. " + choices(run)));
+    }
+
+    /** A run that judges nothing, or was cancelled before it could, has said nothing against a patch. */
+    private static boolean wasRejected(Run run) {
+        Result result = run.result();
+        return !run.succeeded()
+                && !run.status().equals("cancelled")
+                && (result == null || !result.strategy().equals("none"));
     }
 
     private static String choices(Run run) {

@@ -28,6 +28,9 @@ import picocli.CommandLine.ScopeType;
             LogsCommand.class,
             PatchCommands.Diff.class,
             PatchCommands.Apply.class,
+            ShellCommand.class,
+            ExecCommand.class,
+            AttachCommand.class,
             KillSwitches.Cancel.class,
             KillSwitches.Pause.class,
             KillSwitches.Resume.class,
@@ -39,7 +42,8 @@ import picocli.CommandLine.ScopeType;
             TokenCommand.class,
             ServerCommands.Start.class,
             ServerCommands.Stop.class,
-            ServerCommands.Status.class
+            ServerCommands.Status.class,
+            CompletionCommand.class
         })
 final class RootCommand {
     private final Surroundings surroundings;

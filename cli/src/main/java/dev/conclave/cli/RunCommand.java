@@ -35,6 +35,9 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     final TaskOptions task = new TaskOptions();
 
+    @Mixin
+    final PanelOptions panel = new PanelOptions();
+
     @Parameters(paramLabel = "FILE", arity = "0..1", description = "A run file in YAML or JSON; - is standard input.")
     @Nullable
     String file;
@@ -68,9 +71,9 @@ final class RunCommand implements Callable<Integer> {
 
     private Submission submission(Surroundings surroundings) {
         if (file == null) {
-            return task.submission();
+            return panel.submission(task);
         }
-        if (task.isUsed()) {
+        if (task.isUsed() || panel.isUsed()) {
             throw new CommandFailure(
                     CommandFailure.INVALID,
                     "A run file is sent as it is, so only --json, --detach and --config go with it. Put the rest in "

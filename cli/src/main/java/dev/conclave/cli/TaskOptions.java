@@ -18,8 +18,6 @@ import picocli.CommandLine.Option;
 
 /** The options that stand in for a run file. */
 final class TaskOptions {
-    private static final int DEFAULT_AGENTS = 3;
-
     /** The option behind each key of the run file that these options write. */
     private static final Map<String, String> OPTIONS = Map.ofEntries(
             Map.entry("task", "--task"),
@@ -28,6 +26,8 @@ final class TaskOptions {
             Map.entry("max_concurrent", "--agents"),
             Map.entry("driver", "--driver"),
             Map.entry("model", "--model"),
+            Map.entry("profile", "--profile"),
+            Map.entry("backend", "--backend"),
             Map.entry("image", "--image"),
             Map.entry("allow", "--allow"),
             Map.entry("repository", "--repo"),
@@ -39,22 +39,9 @@ final class TaskOptions {
             Map.entry("max_turns", "--max-turns"),
             Map.entry("timeout_seconds", "--timeout"));
 
-    @Option(names = "--task", paramLabel = "TEXT", order = 10, description = "The task, in place of a run file.")
+    @Option(names = "--task", paramLabel = "TEXT", order = 6, description = "What is to be done.")
     @Nullable
     String task;
-
-    @Option(
-            names = "--agents",
-            paramLabel = "N",
-            order = 11,
-            converter = Values.Count.class,
-            description = "How many agents work on it at once. Default: " + DEFAULT_AGENTS + ".")
-    @Nullable
-    Integer agents;
-
-    @Option(names = "--driver", paramLabel = "NAME", order = 12, description = "The agent, such as claude-code.")
-    @Nullable
-    String driver;
 
     @Option(names = "--model", paramLabel = "NAME", order = 13, description = "The model that the agents use.")
     @Nullable
@@ -63,6 +50,14 @@ final class TaskOptions {
     @Option(names = "--image", paramLabel = "IMAGE", order = 14, description = "The image of their sandboxes.")
     @Nullable
     String image;
+
+    @Option(names = "--backend", paramLabel = "NAME", order = 8, description = "The backend, such as docker.")
+    @Nullable
+    String backend;
+
+    @Option(names = "--profile", paramLabel = "NAME", order = 7, description = "The profile whose rules apply.")
+    @Nullable
+    String profile;
 
     @Option(
             names = "--allow",
@@ -86,15 +81,6 @@ final class TaskOptions {
             description = "The budget of the whole run, in US dollars.")
     @Nullable
     BigDecimal maxCost;
-
-    @Option(
-            names = "--max-turns",
-            paramLabel = "N",
-            order = 19,
-            converter = Values.Count.class,
-            description = "The most turns that each agent may take.")
-    @Nullable
-    Integer maxTurns;
 
     @Option(
             names = "--timeout",
@@ -141,25 +127,12 @@ final class TaskOptions {
         return networkChoices() > 0
                 || !protect.isEmpty()
                 || Stream.<@Nullable Object>of(
-                                task,
-                                agents,
-                                driver,
-                                model,
-                                image,
-                                maxCost,
-                                maxTurns,
-                                timeout,
-                                repository,
-                                setup,
-                                check)
+                                task, model, image, profile, backend, maxCost, timeout, repository, setup, check)
                         .anyMatch(Objects::nonNull);
     }
 
-    Submission submission() {
-        if (task == null) {
-            throw new CommandFailure(
-                    CommandFailure.INVALID, "Name a run file, or give a task with --task.\nSee: conclave run --help");
-        }
+    /** A run of that agent. The options add to the keys that are given, and outrank them. */
+    Submission submission(JsonObject agent, JsonObject keys) {
         if (networkChoices() > 1) {
             throw new CommandFailure(CommandFailure.INVALID, "Choose one of --allow, --private and --public.");
         }
@@ -170,21 +143,14 @@ final class TaskOptions {
         if (check == null && !protect.isEmpty()) {
             throw new CommandFailure(CommandFailure.INVALID, "--protect has no effect without --check.");
         }
-        return new Submission(runFile().toString().getBytes(UTF_8), "--task", this::describe);
+        return new Submission(runFile(agent, keys).toString().getBytes(UTF_8), "--task", this::describe);
     }
 
-    private JsonObject runFile() {
-        int count = Objects.requireNonNullElse(agents, DEFAULT_AGENTS);
-        JsonObject agent = JsonObject.empty()
-                .with("name", "agent")
-                .with("replicas", count)
-                .withOptional("driver", driver)
-                .withOptional("model", model)
-                .withOptional("max_turns", maxTurns);
-        return JsonObject.empty()
-                .with("task", task)
-                .with("agents", List.of(agent))
-                .with("max_concurrent", count)
+    private JsonObject runFile(JsonObject agent, JsonObject keys) {
+        JsonObject sandbox = JsonObject.empty().withOptional("backend", backend).withOptional("image", image);
+        return keys.withOptional("task", task)
+                .withOptional("profile", profile)
+                .with("agents", List.of(agent.withOptional("model", model)))
                 .withOptional("repository", repository == null ? null : repository(repository))
                 .withOptional("setup", setup == null ? null : shell("--setup", setup))
                 .withOptional(
@@ -196,8 +162,7 @@ final class TaskOptions {
                                         .with("check", shell("--check", check))
                                         .withOptional("protect", protect.isEmpty() ? null : protect))
                 .withOptional("network", network())
-                .withOptional(
-                        "sandbox", image == null ? null : JsonObject.empty().with("image", image))
+                .withOptional("sandbox", sandbox.equals(JsonObject.empty()) ? null : sandbox)
                 .withOptional("max_cost_usd", maxCost)
                 .withOptional("timeout_seconds", timeout == null ? null : timeout.toSeconds());
     }

@@ -14,7 +14,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -23,6 +25,7 @@ import java.util.function.Supplier;
  */
 final class Watch {
     private static final Duration LAST_EVENTS = Duration.ofSeconds(2);
+    private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration TEARDOWN = Duration.ofSeconds(30);
 
     private final ConclaveClient client;
@@ -44,7 +47,7 @@ final class Watch {
     Run live(CompletableFuture<?> interrupted) {
         try (var display =
                 LiveDisplay.open(surroundings.err(), run, surroundings.errStyle(), surroundings.errIsTerminal())) {
-            CompletableFuture<Boolean> shown = inBackground(() -> show(display));
+            CompletableFuture<Boolean> shown = inBackground(() -> show(display, _ -> false));
             Run ended = awaitEnd(interrupted, display::warn);
             boolean caughtUp = shown.completeOnTimeout(false, LAST_EVENTS.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
@@ -55,6 +58,32 @@ final class Watch {
         }
     }
 
+    /** Waits until the agent has its sandbox. False if it has ended first, or {@code interrupted} has completed. */
+    boolean untilRunning(String agent, CompletableFuture<?> interrupted, boolean showProgress) {
+        if (showProgress) {
+            try (var display =
+                    LiveDisplay.open(surroundings.err(), run, surroundings.errStyle(), surroundings.errIsTerminal())) {
+                Predicate<Event> last = event -> event.type().equals("agent.started") && agent.equals(event.agent());
+                CompletableFuture<Boolean> shown = inBackground(() -> show(display, last));
+                boolean running = untilRunning(agent, interrupted, false);
+                boolean _ = shown.completeOnTimeout(false, LAST_EVENTS.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
+                return running;
+            }
+        }
+        while (!interrupted.isDone()) {
+            Run now = client.run(run.id());
+            if (now.hasEnded()
+                    || now.agents().stream()
+                            .anyMatch(one ->
+                                    one.name().equals(agent) && !one.status().equals("queued"))) {
+                return now.agents().stream().anyMatch(one -> one.status().equals("running"));
+            }
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+        return false;
+    }
+
     /** Waits until no manager holds an attempt of the run. False if one still does after a while. */
     static boolean awaitTeardown(ConclaveClient client, String id) {
         return new Deadline(TEARDOWN)
@@ -62,10 +91,13 @@ final class Watch {
                         .noneMatch(attempt -> attempt.runId().equals(id)));
     }
 
-    private boolean show(LiveDisplay display) {
+    private boolean show(LiveDisplay display, Predicate<Event> last) {
         try (EventStream events = client.events(run.id())) {
             for (Optional<Event> event = events.next(); event.isPresent(); event = events.next()) {
                 display.onEvent(event.get());
+                if (last.test(event.get())) {
+                    break;
+                }
             }
             return true;
         } catch (ConclaveException e) {

@@ -144,6 +144,11 @@ public final class ConclaveClient {
         return http.open("/artifacts/" + Http.encode(sha256), Map.of("Accept", "*/*"), Http.PATIENCE);
     }
 
+    /** The sandbox of a live agent, for commands and a terminal. */
+    public SandboxClient sandbox(String id, String agent) {
+        return new SandboxClient(http, runPath(id) + "/agents/" + segment(agent, "an agent's name"));
+    }
+
     /** Asks for the run to be cancelled. It ends once its agents have been stopped. */
     public Run cancel(String id) {
         return Run.from(post(runPath(id) + "/cancel", JsonObject.empty()));

@@ -13,6 +13,7 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -86,16 +87,35 @@ final class Http {
     }
 
     JsonObject post(String path, String contentType, InputStream content, long bytes) {
+        return read(post(path, "application/json", contentType, content, bytes));
+    }
+
+    /** The body of a reply that is one JSON object a line, which the caller closes. */
+    InputStream postForLines(String path, JsonObject request) {
+        byte[] content = request.toString().getBytes(UTF_8);
+        return post(
+                path, "application/x-ndjson", "application/json", new ByteArrayInputStream(content), content.length);
+    }
+
+    URI url(String path) {
+        return URI.create(server + "/api/v1" + path);
+    }
+
+    Optional<String> authorization() {
+        return Optional.ofNullable(token).map(given -> "Bearer " + given);
+    }
+
+    private InputStream post(String path, String accepted, String contentType, InputStream content, long bytes) {
         try {
             HttpURLConnection connection = connection(path, PATIENCE);
             connection.setRequestMethod("POST");
-            connection.setRequestProperty("Accept", "application/json, */*");
+            connection.setRequestProperty("Accept", accepted + ", */*");
             connection.setRequestProperty("Content-Type", contentType);
             connection.setDoOutput(true);
             // Unless it streams, HttpURLConnection silently repeats a POST that got no reply: a second run.
             connection.setFixedLengthStreamingMode(bytes);
             send(content, bytes, connection.getOutputStream());
-            return read(body(connection));
+            return body(connection);
         } catch (HttpRetryException e) {
             throw new ProblemException(e.responseCode(), JsonObject.empty());
         } catch (IOException e) {
@@ -112,15 +132,13 @@ final class Http {
     }
 
     private HttpURLConnection connection(String path, Duration patience) throws IOException {
-        var url = URI.create(server + "/api/v1" + path).toURL();
+        var url = url(path).toURL();
         var connection =
                 (HttpURLConnection) (isLoopback(server) ? url.openConnection(Proxy.NO_PROXY) : url.openConnection());
         connection.setInstanceFollowRedirects(false);
         connection.setConnectTimeout(CONNECT_MILLIS);
         connection.setReadTimeout(Math.clamp(patience.toMillis(), 1, Integer.MAX_VALUE));
-        if (token != null) {
-            connection.setRequestProperty("Authorization", "Bearer " + token);
-        }
+        authorization().ifPresent(value -> connection.setRequestProperty("Authorization", value));
         return connection;
     }
 
@@ -162,7 +180,7 @@ final class Http {
         }
     }
 
-    private static JsonObject documentIn(String reply) {
+    static JsonObject documentIn(String reply) {
         try {
             return JsonObject.parse(reply);
         } catch (IllegalArgumentException e) {

@@ -3,13 +3,18 @@ package dev.conclave.standalone;
 import dev.conclave.cli.AuditCommand;
 import dev.conclave.cli.Cli;
 import dev.conclave.cli.PolicyCommand;
+import picocli.CommandLine;
 
 /** The entry point that {@code bin/conclave} starts. */
 public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(Cli.commandLine()
+        System.exit(commandLine().execute(arguments));
+    }
+
+    public static CommandLine commandLine() {
+        return Cli.commandLine()
                 .addSubcommand(new ServeCommand())
                 .addSubcommand(new ConfigCommand())
                 .addSubcommand(new ImageCommand())
@@ -18,7 +23,6 @@ public final class Main {
                 .addSubcommand(new AuditCommand(OfflineVerification::verify))
                 .addSubcommand(new PolicyCommand())
                 .addSubcommand(new TopicsCommand())
-                .addSubcommand(new DeadLettersCommand())
-                .execute(arguments));
+                .addSubcommand(new DeadLettersCommand());
     }
 }

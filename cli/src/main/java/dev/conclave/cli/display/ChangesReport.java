@@ -49,8 +49,9 @@ final class ChangesReport {
         Optional<String> winner = Optional.ofNullable(run.result()).map(Result::winner);
         List<Agent> changed =
                 run.agents().stream().filter(agent -> agent.patch().isPresent()).toList();
-        String target = SafeText.line(run.id())
-                + (changed.stream().anyMatch(agent -> winner.equals(Optional.of(agent.name()))) ? "" : " AGENT");
+        String other = changed.size() == 1 ? " " + changed.getFirst().name() : " AGENT";
+        String target = SafeText.line(run.id()
+                + (changed.stream().anyMatch(agent -> winner.equals(Optional.of(agent.name()))) ? "" : other));
         return changed.isEmpty() ? List.of() : List.of("conclave diff " + target, "conclave apply " + target);
     }
 

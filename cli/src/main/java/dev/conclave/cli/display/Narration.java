@@ -77,10 +77,7 @@ record Narration(Kind kind, String text) {
                                         .map(Figures::money)
                                         .orElse("no price") + " in all");
             case "tool" -> tool(detail);
-            case "control" ->
-                new Narration(
-                        Kind.WARNING,
-                        part("", detail, "action") + part(" ", detail, "subject") + part(" by ", detail, "actor"));
+            case "control" -> control(detail);
             case "notice" ->
                 new Narration(is(detail, "level", "warning") ? Kind.WARNING : Kind.STEP, part("", detail, "text"));
             default -> new Narration(Kind.DETAIL, event.type() + " " + detail);
@@ -105,6 +102,19 @@ record Narration(Kind kind, String text) {
                 kind, part("", detail, "status") + part(": ", failure, "kind") + part(": ", failure, "message"));
     }
 
+    private static Narration control(JsonObject detail) {
+        String act = part("", detail, "action") + part(" ", detail, "subject") + part(" by ", detail, "actor");
+        JsonObject call = detail.object("call").orElse(JsonObject.empty());
+        if (call.text("ending").isPresent()) {
+            String status =
+                    call.integer("exit_code").map(code -> " with " + code).orElse("");
+            return new Narration(Kind.DETAIL, act + part(": ", call, "ending") + status + part("\n", call, "output"));
+        }
+        String command = String.join(" ", call.texts("command"));
+        return new Narration(
+                Kind.WARNING, act + (command.isEmpty() ? "" : ": " + command) + part("\ninput: ", call, "input"));
+    }
+
     private static Narration synthesis(JsonObject detail) {
         String outcome = detail.object("result")
                 .map(result -> "is done" + part(": ", result, "summary"))
@@ -121,7 +131,7 @@ record Narration(Kind kind, String text) {
         JsonObject tool = detail.object("tool").orElse(JsonObject.empty());
         String kind = part("", detail, "kind");
         return switch (kind) {
-            case "text" -> new Narration(Kind.SPEECH, content + cut);
+            case "text", "terminal" -> new Narration(Kind.SPEECH, content + cut);
             case "tool_call" ->
                 new Narration(
                         Kind.ACTION,

@@ -42,6 +42,13 @@ public final class RunReport {
         return report.outcome();
     }
 
+    /** For someone who has just left a shell, and has seen all that it printed. */
+    public static List<String> afterShell(Run run, Style style) {
+        var report = new RunReport(run, style);
+        report.section("Standings", ChangesReport.standings(run, style));
+        return report.aftermath();
+    }
+
     /** One line with the status, the time and the cost. */
     public static String headline(Run run, Style style) {
         String time = elapsed(run)
@@ -78,6 +85,10 @@ public final class RunReport {
         }
         section("Standings", ChangesReport.standings(run, style));
         section("Agents", agentTable());
+        return aftermath();
+    }
+
+    private List<String> aftermath() {
         section("Failures", failures());
         section("Denied hosts", deniedHosts());
         section("Pull requests", ChangesReport.pullRequests(run));
