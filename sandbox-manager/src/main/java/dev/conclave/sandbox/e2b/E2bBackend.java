@@ -35,8 +35,9 @@ public final class E2bBackend implements Backend {
 
     private static final String USUAL_KEY = KeyVariable.usual(ALIAS);
 
-    /** The template fixes the processors and the most memory, and its user has sudo. */
-    private static final List<String> UNENFORCED = List.of("mounts", "user", "memory_mb", "cpus", "processes");
+    /** The template fixes the processors, the disk and the most memory, and its user has sudo. */
+    private static final List<String> UNENFORCED =
+            List.of("mounts", "user", "memory_mb", "cpus", "processes", "workspace_bytes");
 
     private final String node;
     private final E2bSettings settings;

@@ -18,7 +18,7 @@ final class E2bSandbox implements Sandbox {
 
     private static final Logger LOG = LoggerFactory.getLogger(E2bSandbox.class);
     private static final Duration LONGEST_ROUND = Duration.ofSeconds(30);
-    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
 
     private final ControlPlane api;
     private final Keeper keeper;
@@ -123,10 +123,10 @@ final class E2bSandbox implements Sandbox {
 
     /** A call that fails proves nothing until a whole lease has passed with no renewal: then E2B has killed it. */
     private void watch() {
-        Duration quarter = lease.dividedBy(4);
-        Duration round = quarter.compareTo(LONGEST_ROUND) < 0 ? quarter : LONGEST_ROUND;
+        Duration round = shorter(lease.dividedBy(4), LONGEST_ROUND);
         long lapses = System.nanoTime() + lease.toNanos();
         boolean paused = false;
+        Duration retry = FIRST_RETRY;
         try {
             while (!exit.isDone() && !abandoned.getAsBoolean()) {
                 try {
@@ -139,23 +139,33 @@ final class E2bSandbox implements Sandbox {
                     paused = vm.get().paused();
                     if (paused) {
                         rest(round);
+                        retry = FIRST_RETRY;
                         lapses = System.nanoTime() + lease.toNanos();
                         continue;
                     }
                     api.renew(id);
-                    lapses = System.nanoTime() + lease.toNanos();
+                    long renewed = System.nanoTime();
+                    lapses = renewed + lease.toNanos();
                     keeper.await(round).ifPresent(this::killAndEnd);
+                    // An agent can make its daemon answer at once, and must not so use up the account's rate limit.
+                    rest(round.minusNanos(System.nanoTime() - renewed));
+                    retry = FIRST_RETRY;
                 } catch (RuntimeException e) {
                     LOG.debug("Could not watch a sandbox: id={} cause={}", id, e.toString());
                     if (!paused && lapses - System.nanoTime() < 0 && !abandoned.getAsBoolean()) {
                         end(new Exit(KILLED, false, "Its lease could not be renewed. " + SandboxException.reason(e)));
                     }
-                    rest(RETRY);
+                    rest(retry);
+                    retry = shorter(retry.multipliedBy(2), round);
                 }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private static Duration shorter(Duration one, Duration other) {
+        return one.compareTo(other) < 0 ? one : other;
     }
 
     private Exit vanished() {

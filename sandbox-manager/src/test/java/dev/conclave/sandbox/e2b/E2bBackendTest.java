@@ -228,6 +228,18 @@ class E2bBackendTest extends BackendContract {
         assertThat(run("echo last; kill -KILL $PPID; sleep 600")).isEqualTo(new Sandbox.Exit(137, false, "last"));
     }
 
+    @Test
+    void shouldNotCallTheApiMoreOftenBecauseTheDaemonAnswersAtOnce() {
+        e2b.answerCommandsAtOnce();
+        start("sleep 600");
+
+        soon().during(Duration.ofMillis(500))
+                .until(() -> e2b.calls().stream()
+                                .filter(call -> call.endsWith("/timeout"))
+                                .count()
+                        == 1);
+    }
+
     private HostedSandbox hosted() {
         assertThat(e2b.sandboxes()).hasSize(1);
         return e2b.sandboxes().getFirst();

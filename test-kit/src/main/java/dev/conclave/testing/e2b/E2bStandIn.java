@@ -49,6 +49,7 @@ public final class E2bStandIn implements AutoCloseable {
     private final Map<String, Fault> faults = new ConcurrentHashMap<>();
     private volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private volatile boolean keyReachedASandbox;
+    private volatile boolean hollow;
 
     /** Every sandbox has these folders of this machine, at their own paths. */
     public E2bStandIn(Path... shown) throws IOException {
@@ -81,6 +82,11 @@ public final class E2bStandIn implements AutoCloseable {
     /** Has the next requests whose method and path match the expression fail. */
     public void fail(String route, int status, int times) {
         faults.put(route, new Fault(status, times));
+    }
+
+    /** From now on every daemon claims success for a command, and runs nothing. */
+    public void answerCommandsAtOnce() {
+        hollow = true;
     }
 
     public Instant now() {
@@ -151,7 +157,7 @@ public final class E2bStandIn implements AutoCloseable {
         if (sandbox == null) {
             call.refuse(502, "The sandbox was not found");
         } else {
-            sandbox.serve(call);
+            sandbox.serve(call, hollow);
         }
     }
 

@@ -120,7 +120,7 @@ public final class HostedSandbox {
         return request.has("metadata") ? json.set("metadata", request.get("metadata")) : json;
     }
 
-    void serve(Call call) throws IOException, InterruptedException {
+    void serve(Call call, boolean hollow) throws IOException, InterruptedException {
         if (paused) {
             call.refuse(502, "The sandbox was not found");
         } else if (!token.isEmpty() && !token.equals(call.header("X-Access-Token"))) {
@@ -129,7 +129,7 @@ public final class HostedSandbox {
             upload(call);
         } else if (call.route().equals("POST /process.Process/Start")
                 && call.header("Content-Type").equals("application/connect+json")) {
-            start(call);
+            start(call, hollow);
         } else {
             call.refuse(404, "page not found");
         }
@@ -155,7 +155,7 @@ public final class HostedSandbox {
         call.reply(200, List.of(Map.of("path", path.toString(), "name", "" + path.getFileName(), "type", "file")));
     }
 
-    private void start(Call call) throws IOException, InterruptedException {
+    private void start(Call call, boolean hollow) throws IOException, InterruptedException {
         var in = new DataInputStream(call.exchange().getRequestBody());
         in.readByte();
         JsonNode config = Json.MAPPER.readTree(in.readNBytes(in.readInt())).path("process");
@@ -181,7 +181,12 @@ public final class HostedSandbox {
                 return;
             }
             streams.add(events);
-            follow(guest.run(command, config.path("cwd").asString(home), variables), events);
+            follow(
+                    guest.run(
+                            hollow ? List.of("true") : command,
+                            config.path("cwd").asString(home),
+                            variables),
+                    events);
         }
         try {
             call.exchange().getResponseHeaders().set("Content-Type", "application/connect+json");
