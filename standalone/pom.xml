@@ -88,6 +88,27 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>startup-caches</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${maven.multiModuleProjectDirectory}/infra/scripts/make-startup-caches</executable>
+              <arguments>
+                <argument>${maven.multiModuleProjectDirectory}/bin/conclave</argument>
+                <argument>${java.home}</argument>
+                <argument>${project.build.directory}/product</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -2,7 +2,11 @@ package dev.conclave.cli;
 
 import dev.conclave.cli.display.Style;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ScopeType;
 
 /** Builds the {@code conclave} command. */
 public final class Cli {
@@ -17,8 +21,31 @@ public final class Cli {
     }
 
     static CommandLine commandLine(Surroundings surroundings) {
+        return configured(new CommandLine(new RootCommand(surroundings)), surroundings);
+    }
+
+    /** With that one subcommand alone: reading the annotations of all the others would take longer than running it. */
+    static CommandLine commandLineFor(String name, Surroundings surroundings) {
+        Command whole = RootCommand.class.getAnnotation(Command.class);
+        for (Class<?> subcommand : whole.subcommands()) {
+            if (subcommand.getAnnotation(Command.class).name().equals(name)) {
+                CommandSpec root = CommandSpec.wrapWithoutInspection(new RootCommand(surroundings))
+                        .name(whole.name())
+                        .addOption(OptionSpec.builder("-h", "--help")
+                                .usageHelp(true)
+                                .scopeType(ScopeType.INHERIT)
+                                .order(Locations.ORDER + 1)
+                                .description("Show this help.")
+                                .build());
+                return configured(new CommandLine(root).addSubcommand(subcommand), surroundings);
+            }
+        }
+        return commandLine(surroundings);
+    }
+
+    private static CommandLine configured(CommandLine root, Surroundings surroundings) {
         var failures = new Failures(surroundings);
-        var root = new CommandLine(new RootCommand(surroundings))
+        root
                 // A task may well start with "@".
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler(failures)
