@@ -59,16 +59,11 @@ hooks:
 	@infra/scripts/setup lint
 	git config core.hooksPath infra/hooks
 
-# VOTING names a folder of scored answers; docs/synthesis.md has their form.
-bench: build
-ifdef VOTING
-	"$$(infra/scripts/java-home)/bin/java" --class-path 'standalone/target/product/lib/*' \
-		synthesis-service/src/test/java/dev/conclave/synthesis/VotingBenchmark.java "$(VOTING)"
-else
-	@echo "conclave: voting is not scored; name its data with VOTING=FOLDER" >&2
-endif
-	_JAVA_OPTIONS=-XX:TieredStopAtLevel=4 $(MVN) --quiet test --projects audit-service,gateway --also-make \
-		-Dtest=ScaleBenchmark,OverheadBenchmark -Dsurefire.failIfNoSpecifiedTests=false
+# ROWS=warm,cold runs only those; docs/performance.md lists them. VOTING names a folder of scored answers.
+bench:
+	@infra/scripts/setup bench
+	@$(MAKE) --no-print-directory build
+	@ROWS="$(ROWS)" VOTING="$(VOTING)" infra/scripts/bench
 
 format:
 	$(MVN) --quiet spotless:apply

@@ -1,16 +1,16 @@
 package dev.conclave.acceptance;
 
 import java.io.IOException;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
 
-/** Prints how the console does with a run of 50,000 events. It runs only when it is named. */
+/** Prints how the console does with a run of 50,000 events. */
 class ConsoleBenchmark {
-    @Test
+    @Benchmark
+    @Tag("console")
     void shouldOpenALargeRun() throws IOException {
-        try (var user = new Installation("profiles: {bubblewrap: {sandbox: {backend: bubblewrap}}}")) {
-            user.conclave("start").succeeded();
+        try (var server = BenchServer.onBubblewrap("profiles: {bubblewrap: {sandbox: {backend: bubblewrap}}}")) {
 
-            System.out.println(ConsoleTest.browse(user, user.api(), "large-run.mjs")
+            System.out.println(ConsoleTest.browse(server.user, server.api, "large-run.mjs")
                     .succeeded()
                     .out());
         }

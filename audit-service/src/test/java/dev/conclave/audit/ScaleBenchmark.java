@@ -21,9 +21,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Prints the figures in the manual. It is no test, and runs only when it is named. */
+/** Prints how queries, verification and exports do on a large trail. */
+@Tag("queries")
 class ScaleBenchmark {
     private static final int INGESTED = 100_000;
     private static final int RUN_ROWS = 200;
@@ -40,7 +42,7 @@ class ScaleBenchmark {
         try (var platform = TestPlatform.create("")) {
             publishBacklog(platform, INGESTED);
             try (var audit = RunningAudit.start(platform.platform())) {
-                ingest(audit);
+                awaitStored(audit, INGESTED);
                 pages(audit, INGESTED, "run-250");
                 long start = System.nanoTime();
                 assertThat(audit.json("/audit/verify").get("events").asInt()).isEqualTo(INGESTED);
@@ -48,7 +50,6 @@ class ScaleBenchmark {
                 start = System.nanoTime();
                 audit.send("/audit/export", BodyHandlers.discarding());
                 print("export: %.0f rows/s", INGESTED / secondsSince(start));
-                latency(platform, audit);
                 audit.jdbc().sql(MULTIPLY).param("rows", (long) INGESTED).update();
                 pages(audit, 10 * INGESTED, "run-250-5");
             }
@@ -61,8 +62,7 @@ class ScaleBenchmark {
         try (var platform = TestPlatform.create("")) {
             publishBacklog(platform, rows);
             try (var audit = RunningAudit.start(platform.platform())) {
-                Pages pages = audit.context().getBean(Pages.class);
-                await().atMost(Duration.ofMinutes(1)).until(() -> pages.lastPosition() == rows);
+                awaitStored(audit, rows);
                 exportMemory(audit, rows);
                 audit.jdbc().sql(MULTIPLY).param("rows", (long) rows).update();
                 exportMemory(audit, 10 * rows);
@@ -108,13 +108,9 @@ class ScaleBenchmark {
         }
     }
 
-    private static void ingest(RunningAudit audit) {
+    private static void awaitStored(RunningAudit audit, int rows) {
         Pages pages = audit.context().getBean(Pages.class);
-        await().atMost(Duration.ofMinutes(1)).until(() -> pages.lastPosition() > 0);
-        long start = System.nanoTime();
-        long from = pages.lastPosition();
-        await().atMost(Duration.ofMinutes(2)).until(() -> pages.lastPosition() == INGESTED);
-        print("ingest: %.0f rows/s", (INGESTED - from) / secondsSince(start));
+        await().atMost(Duration.ofMinutes(2)).until(() -> pages.lastPosition() == rows);
     }
 
     private static void pages(RunningAudit audit, int rows, String run) {
@@ -135,16 +131,6 @@ class ScaleBenchmark {
             double[] millis = millis(200, () -> audit.get("/audit/events?" + query));
             print("page by " + name + ", " + rows + " rows: median %.2f ms", millis[millis.length / 2]);
         });
-    }
-
-    private static void latency(TestPlatform platform, RunningAudit audit) {
-        Iterator<String> stream = audit.follow("live");
-        double[] millis = millis(500, () -> {
-            platform.publish(at(NOON.plusSeconds(INGESTED), Samples.message("live", "now")));
-            assertThat(stream.next() + stream.next()).contains("now");
-        });
-        print("publish to stream: median %.1f ms", millis[millis.length / 2]);
-        print("publish to stream: p99 %.1f ms", millis[millis.length * 99 / 100]);
     }
 
     /** How long each of that many turns took, sorted. */

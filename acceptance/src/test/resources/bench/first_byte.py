@@ -1,0 +1,26 @@
+"""Makes streamed model calls of 50 KB, and prints the milliseconds to the first byte of each reply's body."""
+import http.client
+import json
+import os
+import time
+import urllib.parse
+
+WARM_UPS, CALLS = 300, 300
+
+body = json.dumps({
+    "model": "claude-bench",
+    "max_tokens": 100,
+    "stream": True,
+    "messages": [{"role": "user", "content": "word " * 10_000}],
+}).encode()
+connection = http.client.HTTPConnection(urllib.parse.urlsplit(os.environ["ANTHROPIC_BASE_URL"]).netloc)
+timings = []
+for _ in range(WARM_UPS + CALLS):
+    start = time.perf_counter()
+    connection.request("POST", "/v1/messages", body, {"content-type": "application/json"})
+    reply = connection.getresponse()
+    reply.read(1)
+    timings.append((time.perf_counter() - start) * 1000)
+    rest = reply.read()
+    assert reply.status == 200 and b"message_stop" in rest, rest
+print(*timings[WARM_UPS:], sep="\n")
