@@ -25,10 +25,10 @@ build:
 	@$(MVN) --quiet package -Dmaven.test.skip=true --projects standalone --also-make
 
 dist: build
-	@infra/scripts/package archive target/dist
+	@STARTUP_CACHES=yes infra/scripts/package archive target/dist
 
 install: build
-	@infra/scripts/package install "$(DESTDIR)$(PREFIX)"
+	@STARTUP_CACHES=yes infra/scripts/package install "$(DESTDIR)$(PREFIX)"
 
 uninstall:
 	@infra/scripts/package uninstall "$(DESTDIR)$(PREFIX)"

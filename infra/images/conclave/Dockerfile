@@ -19,7 +19,7 @@ FROM ${JDK} AS build
 WORKDIR /src
 COPY . .
 RUN ./mvnw --batch-mode --no-transfer-progress package -Dmaven.test.skip=true --projects standalone --also-make \
-    && infra/scripts/package tree /opt/conclave
+    && STARTUP_CACHES=yes infra/scripts/package tree /opt/conclave
 
 FROM base
 COPY --from=build /opt/conclave /opt/conclave

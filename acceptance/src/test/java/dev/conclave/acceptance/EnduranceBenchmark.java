@@ -2,9 +2,6 @@ package dev.conclave.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import tools.jackson.databind.JsonNode;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.conclave.acceptance.Scoreboard.Baseline;
 import dev.conclave.acceptance.Scoreboard.Figure;
 import dev.conclave.kit.config.Home;
@@ -18,15 +15,17 @@ import java.io.IOException;
 import java.net.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.avro.specific.SpecificRecord;
 import org.junit.jupiter.api.Tag;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Whether anything outlives its run: one server after a tenth of 10,000 runs, and after all of them. To keep this to
