@@ -66,8 +66,11 @@ class E2bTest {
             assertThat(filesWithAKey(sandbox.file("/"))).isEmpty();
             api.send("POST", "/runs/" + id + "/pause", "");
             Waiting.patiently().until(sandbox::isPaused);
-            Files.createFile(sandbox.file("/workspace/go"));
             api.send("POST", "/runs/" + id + "/resume", "");
+            Waiting.patiently().until(() -> !sandbox.isPaused());
+            assertThat(user.conclave("exec", id, "far", "--", "ls").succeeded().out())
+                    .isEqualTo("ready\nseen\n");
+            Files.createFile(sandbox.file("/workspace/go"));
             JsonNode run = api.await(id);
 
             assertThat(run.at("/result/final_answer").asString(""))
