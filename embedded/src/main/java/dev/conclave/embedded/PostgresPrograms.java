@@ -3,6 +3,7 @@ package dev.conclave.embedded;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.io.file.PathUtils;
 import org.tukaani.xz.XZInputStream;
 
 /** Postgres's own programs, unpacked from the archive on the class path. */
@@ -29,7 +31,15 @@ final class PostgresPrograms {
         if (!Files.isDirectory(folder)) {
             Path partial = Files.createTempDirectory(Files.createDirectories(parent), "unpacking-");
             unpack(partial);
-            Files.move(partial, folder, StandardCopyOption.ATOMIC_MOVE);
+            try {
+                Files.move(partial, folder, StandardCopyOption.ATOMIC_MOVE);
+            } catch (FileSystemException e) {
+                // Another process may have unpacked them at the same time.
+                if (!Files.isDirectory(folder)) {
+                    throw e;
+                }
+                PathUtils.deleteDirectory(partial);
+            }
         }
         return new PostgresPrograms(folder);
     }
