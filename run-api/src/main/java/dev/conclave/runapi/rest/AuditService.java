@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.service.Platform;
 import dev.conclave.runapi.cluster.Cluster;
+import dev.conclave.runapi.cluster.Lifeline;
 import dev.conclave.runapi.cluster.UnavailableException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,7 +50,7 @@ final class AuditService {
                             URI.create(cluster.auditUrl()).resolve(pathAndQuery))
                     .header(HttpHeaders.AUTHORIZATION, "Bearer " + serviceToken);
             headers.forEach(request::header);
-            return client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+            return Lifeline.send(client, request.build(), cluster);
         } catch (IllegalArgumentException e) {
             throw new ResponseStatusException(
                     HttpStatus.BAD_REQUEST, "The query or a header is malformed. Percent-encode its values.", e);
