@@ -48,7 +48,7 @@ endif
 chaos:
 	@infra/scripts/setup test
 	CONCLAVE_CHAOS=$(or $(SEED),random) infra/scripts/with-engine env $(MVN) verify --projects acceptance --also-make \
-		-Dtest=CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest -Dsurefire.failIfNoSpecifiedTests=false
+		-DforkCount=2 -Dtest=CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest -Dsurefire.failIfNoSpecifiedTests=false
 
 lint:
 	@infra/scripts/setup lint
