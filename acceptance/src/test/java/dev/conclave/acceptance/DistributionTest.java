@@ -178,6 +178,20 @@ class DistributionTest {
         assertThat(other).hasContent("mine");
     }
 
+    @Test
+    void shouldSendUsersOfOtherSystemsToCompose(@TempDir Path programs) throws IOException {
+        Path uname = Files.writeString(programs.resolve("uname"), "#!/bin/sh\necho Darwin\n");
+        Files.setPosixFilePermissions(uname, PosixFilePermissions.fromString("rwx------"));
+        List<String> run = List.of("make", "--directory", TestTools.checkout().toString(), "run");
+
+        for (Map<String, String> system : List.of(
+                Map.of("PATH", programs + ":/usr/bin:/bin", "HOME", programs.toString()),
+                Map.of("PATH", "/usr/bin:/bin", "OS", "Windows_NT"))) {
+            assertThat(new Command(run, system, programs).await().exited(2).err())
+                    .contains("need Linux", "docker compose up");
+        }
+    }
+
     private static Command.Outcome conclave(String... arguments) throws IOException {
         var line = new ArrayList<String>();
         if (isRoot()) {
