@@ -19,7 +19,11 @@ FROM ${JDK} AS build
 WORKDIR /src
 COPY . .
 RUN ./mvnw --batch-mode --no-transfer-progress package -Dmaven.test.skip=true --projects standalone --also-make \
-    && STARTUP_CACHES=yes infra/scripts/package tree /opt/conclave
+    && chmod -R a+rX . \
+    && install --directory --owner nobody target /out
+# The start-up caches come from a trial run, whose Postgres cannot start as root in a container.
+USER nobody
+RUN STARTUP_CACHES=yes infra/scripts/package tree /out/conclave
 
 FROM base
-COPY --from=build /opt/conclave /opt/conclave
+COPY --from=build --chown=root:root /out/conclave /opt/conclave

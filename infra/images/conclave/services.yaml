@@ -17,3 +17,4 @@ database:
   password: ${COMPOSE_DATABASE_PASSWORD}
 audit: {bind: 0.0.0.0, port: 7071, url: "http://audit-service:7071"}
 monitoring: {bind: 0.0.0.0, port: 9464}
+exec: {bind: 0.0.0.0, host: worker-bridge}

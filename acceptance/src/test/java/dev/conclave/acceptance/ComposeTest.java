@@ -121,17 +121,19 @@ class ComposeTest {
     }
 
     @Test
-    void shouldGiveASandboxTwoReadOnlyVolumesAndNoNetwork() {
+    void shouldSealASandboxAndReachItThroughTheBridge() {
         String id = api.submit(SharedServer.script("default", "echo working; sleep 600"));
         api.awaitEvent(id, "type=message");
 
         JsonNode sandbox = project.inspect(
                 api.get("/runs/" + id).at("/agents/0/sandbox_id").asString());
+        String inside = project.compose("exec", "-T", "run-api", "conclave", "exec", id, "agent", "--", "pwd");
         api.send("POST", "/runs/" + id + "/cancel", "");
 
         assertThat(Api.texts(sandbox.path("Mounts"), "/Name"))
                 .containsExactlyInAnyOrder(project.name() + "_runtimes", project.name() + "_sockets");
         assertThat(Api.texts(sandbox.path("Mounts"), "/RW")).containsOnly("false");
+        assertThat(inside).isEqualTo("/workspace\n");
         assertThat(sandbox.at("/HostConfig/NetworkMode").asString()).isEqualTo("none");
         assertThat(api.await(id).path("status").asString()).isEqualTo("cancelled");
     }
