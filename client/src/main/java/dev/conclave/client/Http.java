@@ -167,6 +167,10 @@ final class Http {
             throw problem(status, server + " redirects to " + target + ". Use the server's own URL.");
         }
         try (InputStream error = connection.getErrorStream()) {
+            // After a request that it streamed, HttpURLConnection throws the body of this reply away.
+            if (error == null && status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+                throw problem(status, "The token is missing, wrong, revoked or expired.");
+            }
             String text = error == null ? "{}" : new String(error.readNBytes(MAX_PROBLEM_BYTES), UTF_8);
             throw new ProblemException(status, documentIn(text));
         }
