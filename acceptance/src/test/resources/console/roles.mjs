@@ -13,7 +13,7 @@ async function logInWith(token) {
   await page.keyboard.press('Enter');
 }
 
-const may = (action) => page.evaluate(async (asked) => (await import('./console/server/session.js')).session.may(asked), action);
+const offers = async (role, name) => await page.getByRole(role, { name, exact: true }).count() > 0;
 
 test('shows a runner its own run, and logs it out when its token is revoked', async () => {
   const { token } = await api('tokens', { name: 'dee', role: 'runner', profiles: ['bubblewrap'] });
@@ -24,7 +24,13 @@ test('shows a runner its own run, and logs it out when its token is revoked', as
   await logInWith(token);
   await see('dees');
   assert.equal(await page.getByText('anns').count(), 0);
-  assert.deepEqual([await may('run'), await may('oversee'), await may('administer')], [true, false, false]);
+  await see('dee (runner)');
+  assert.ok(await offers('link', 'New run'));
+  await page.goto(`${base}/#/runs/dees`);
+  await page.getByRole('link', { name: 'Run again' }).waitFor();
+  await page.goto(`${base}/#/settings`);
+  await see('Only an admin can change these.');
+  assert.ok(!await offers('button', 'Freeze'));
   await page.goto(`${base}/#/audit`);
   await see('run.accepted');
   assert.deepEqual(faults, []);
@@ -41,5 +47,8 @@ test('shows an auditor the runs of others', async () => {
 
   await logInWith(token);
   await see('anns');
-  assert.deepEqual([await may('run'), await may('oversee'), await may('administer')], [false, true, false]);
+  assert.ok(!await offers('link', 'New run'));
+  await page.goto(`${base}/#/runs/anns`);
+  await page.getByRole('link', { name: 'Audit trail' }).waitFor();
+  assert.ok(!await offers('link', 'Run again'));
 });

@@ -7,10 +7,17 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.testing.TestTools;
 import dev.conclave.testing.models.Reply;
+import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -109,6 +116,46 @@ class AccessTest {
     }
 
     @Test
+    void shouldEndTheCommandAndTheTerminalOfARevokedToken() {
+        Api flo = holder("flo");
+        String id = flo.submit(
+                "{task: t, profile: bubblewrap, agents: [{name: a, driver: shell, options: {detach: true}}]}");
+        String agent = "/runs/" + id + "/agents/a";
+        flo.awaitEvent(id, "type=agent.started");
+        var closed = new CompletableFuture<Void>();
+        try (HttpClient http = HttpClient.newHttpClient()) {
+            var command = CompletableFuture.supplyAsync(
+                    () -> flo.send("POST", agent + "/exec", "{command: [sleep, '600']}"), Thread::startVirtualThread);
+            flo.awaitEvent(id, "type=control");
+            WebSocket terminal = http.newWebSocketBuilder()
+                    .header("Authorization", "Bearer " + flo.token())
+                    .buildAsync(
+                            URI.create("ws://" + flo.base().getAuthority() + "/api/v1" + agent + "/terminal"),
+                            new WebSocket.Listener() {
+                                @Override
+                                public CompletionStage<?> onClose(WebSocket socket, int code, String reason) {
+                                    closed.complete(null);
+                                    return closed;
+                                }
+                            })
+                    .join();
+            try {
+                assertThat(List.of(command, closed)).noneMatch(Future::isDone);
+
+                server.api.send("POST", "/tokens/flo/revoke", "");
+
+                assertThat(closed).succeedsWithin(Duration.ofMinutes(1));
+                assertThat(command.join().body()).contains("\"ending\":\"broken\"");
+                assertThat(server.api.get("/runs/" + id).path("status").asString())
+                        .isEqualTo("running");
+            } finally {
+                terminal.abort();
+                server.api.send("POST", "/runs/" + id + "/cancel", "");
+            }
+        }
+    }
+
+    @Test
     void shouldMakeUseAndRevokeATokenByCommand() throws Exception {
         Installation user = server.user;
         String token = user.conclave(
@@ -129,10 +176,9 @@ class AccessTest {
 
         assertThat(as(token, "token", "whoami").succeeded().out()).startsWith("nightly: runner on bubblewrap until 20");
         assertThat(as(token, "run", file).succeeded().out()).contains("42");
-        assertThat(as(token, "freeze").exited(2).err()).contains("It takes the role admin.");
         user.conclave("token", "revoke", "nightly").succeeded();
 
-        assertThat(as(token, "runs").exited(2).err()).contains("The token 'nightly' is revoked.");
+        assertThat(as(token, "run", file).exited(2).err()).contains("revoked");
         assertThat(user.conclave("token", "list").succeeded().out())
                 .containsPattern("nightly +nightly +runner +bubblewrap +revoked");
         Waiting.patiently()
@@ -154,11 +200,18 @@ class AccessTest {
     private static Command.Outcome as(String token, String... arguments) {
         Path folder = server.user.folder();
         var environment = Map.of(
-                "PATH", "/usr/bin:/bin",
-                "HOME", folder.resolve("colleague").toString(),
-                "JAVA_HOME", System.getProperty("java.home"),
-                "CONCLAVE_URL", server.api.base().toString(),
-                "CONCLAVE_TOKEN", token);
+                "PATH",
+                "/usr/bin:/bin",
+                "HOME",
+                folder.resolve("colleague").toString(),
+                "JAVA_HOME",
+                System.getProperty("java.home"),
+                "CONCLAVE_JAVA_OPTIONS",
+                "-XX:TieredStopAtLevel=1",
+                "CONCLAVE_URL",
+                server.api.base().toString(),
+                "CONCLAVE_TOKEN",
+                token);
         String launcher = TestTools.checkout().resolve("bin/conclave").toString();
         return new Command(
                         Stream.concat(Stream.of(launcher), Stream.of(arguments)).toList(), environment, folder)

@@ -86,6 +86,14 @@ class AccessRulesTest {
     }
 
     @Test
+    void shouldHaveNoRuleWithoutARoute() {
+        List<Route> routes = routes();
+
+        assertThat(AccessRules.ALL)
+                .allMatch(rule -> routes.stream().anyMatch(route -> rule.matches(route.method(), route.path())));
+    }
+
+    @Test
     void shouldServeNothingThatTheWalkCannotSee() {
         assertThat(stage.context.getBean(ServletContext.class).getServletRegistrations())
                 .containsOnlyKeys("dispatcherServlet");
