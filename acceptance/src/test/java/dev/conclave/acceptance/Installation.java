@@ -88,6 +88,13 @@ final class Installation implements AutoCloseable {
         return command;
     }
 
+    /** Runs commands as the user would type them, with {@code conclave} on the PATH, until one fails. */
+    Command.Outcome shell(String commands) {
+        var variables = new HashMap<>(environment);
+        variables.merge("PATH", TestTools.checkout().resolve("bin").toString(), (path, bin) -> bin + ":" + path);
+        return new Command(List.of("sh", "-ec", commands), variables, folder).await();
+    }
+
     /** What the running server has written of itself. */
     JsonNode serverRecord() throws IOException {
         return Json.MAPPER.readTree(Files.readString(home().resolve("server.json")));
