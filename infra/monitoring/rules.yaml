@@ -39,7 +39,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Records were set aside as dead letters
-          description: Run 'conclave dead-letters' for their origin and the reason.
+          description: Run 'conclave dead-letters list' for their origin and the reason.
 
       - alert: ConclaveRunsFailing
         expr: |
