@@ -4,22 +4,30 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.conclave.gateway.GatewayApplication;
+import dev.conclave.kit.database.Database;
 import dev.conclave.kit.kafka.Encoded;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.kafka.Subscriptions;
 import dev.conclave.kit.metrics.Metrics;
+import dev.conclave.kit.service.Heartbeats;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.LargeValues;
 import dev.conclave.schemas.Topics;
 import dev.conclave.standalone.monitoring.ConsumerGauges;
+import dev.conclave.standalone.monitoring.ServiceHealth;
 import dev.conclave.testing.TestPlatform;
 import dev.conclave.testing.TestTools;
 import dev.conclave.testing.models.Reply;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -124,6 +132,25 @@ class MetricsTest {
             } finally {
                 listener.stop();
             }
+        }
+    }
+
+    @Test
+    void shouldCallAServiceUnhealthyWithoutItsHeartbeatsAndItsDatabase() throws Exception {
+        var secondsAhead = new AtomicLong();
+        InstantSource time = () -> Instant.now().plusSeconds(secondsAhead.get());
+        try (var test = TestPlatform.create("", Map.of(), time.withZone(ZoneOffset.UTC))) {
+            var gateway = test.start(GatewayApplication.SERVICE);
+            Waiting.patiently().until(() -> ServiceHealth.problemsOf(gateway).isEmpty());
+
+            gateway.getBean(Heartbeats.class).stop();
+            secondsAhead.set(11);
+            gateway.getBean(Database.class).close();
+
+            assertThat(ServiceHealth.problemsOf(gateway))
+                    .containsExactly(
+                            "gateway: the broker does not take its heartbeats.",
+                            "gateway: the database does not answer.");
         }
     }
 

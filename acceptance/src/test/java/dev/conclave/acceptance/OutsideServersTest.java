@@ -91,6 +91,9 @@ class OutsideServersTest {
                     .isEqualTo(401);
             assertThat(Scrape.get(monitor.resolve("/health"), "none").statusCode())
                     .isEqualTo(200);
+            assertThat(centre.conclave("doctor").succeeded().out())
+                    .contains("broker", "database")
+                    .doesNotContain("sockets", "backend", "provider");
             assertThat(node.conclave("runs").exited(1).err()).contains("does not run run-api");
             assertThat(node.conclave("stop").succeeded().out()).contains("has stopped");
             assertThat(centre.home().resolve("kafka")).doesNotExist();

@@ -10,6 +10,8 @@ import dev.conclave.gateway.GatewayApplication;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.sandbox.SandboxManagerApplication;
 import dev.conclave.standalone.server.ServerPlan;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +26,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /** Runs every check at once, for the services that this machine is to run. */
 public final class Doctor {
@@ -51,13 +54,14 @@ public final class Doctor {
                                 + ". Start it with 'docker compose up' in a checkout: see docs/compose.md."));
     }
 
-    /** For the named services, or for all of them. */
+    /** For the named services, else for those of the running server, else for all. */
     public List<Finding> examine(Path configFile, List<String> services) throws InterruptedException {
         findings.addAll(HostChecks.java(environment));
         findings.add(HostChecks.home(home));
         Optional<ServerStatus> status = askServer();
         try {
-            ServerPlan plan = ServerPlan.check(configFile, environment, services);
+            ServerPlan plan =
+                    ServerPlan.check(configFile, environment, services.isEmpty() ? servicesOfServer() : services);
             findings.add(Finding.ok(
                     "configuration",
                     configFile + (Files.exists(configFile) ? "" : " does not exist; the defaults apply")));
@@ -67,6 +71,23 @@ public final class Doctor {
             findings.add(Finding.warning("the rest", "Not checked. Mend the configuration, and run this again."));
         }
         return List.copyOf(findings);
+    }
+
+    /** Those that its command line names. */
+    private List<String> servicesOfServer() {
+        try {
+            Optional<ServerRecord> server = local.find();
+            if (server.isEmpty()) {
+                return List.of();
+            }
+            byte[] line = Files.readAllBytes(Path.of("/proc/" + server.get().pid() + "/cmdline"));
+            return Stream.of(new String(line, StandardCharsets.UTF_8).split("\0"))
+                    .dropWhile(word -> !word.equals("serve"))
+                    .filter(ServerPlan::isService)
+                    .toList();
+        } catch (IOException | ServerException justGone) {
+            return List.of();
+        }
     }
 
     private Optional<ServerStatus> askServer() {

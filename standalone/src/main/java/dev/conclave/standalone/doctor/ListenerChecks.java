@@ -13,8 +13,8 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The ports and the sockets: free to be taken before a server runs, and taken while it does. */
 final class ListenerChecks {
@@ -28,15 +28,17 @@ final class ListenerChecks {
     }
 
     static List<Finding> sockets(ServerPlan plan, Path home, boolean running) {
-        if (Stream.of(SandboxManagerApplication.SERVICE, BridgeApplication.SERVICE, GatewayApplication.SERVICE)
-                .noneMatch(plan::runs)) {
-            return List.of();
+        boolean manager = plan.runs(SandboxManagerApplication.SERVICE);
+        var needed = new ArrayList<String>();
+        if (manager || plan.runs(BridgeApplication.SERVICE)) {
+            needed.add(SocketFolder.BRIDGE);
+        }
+        if (manager || plan.runs(GatewayApplication.SERVICE)) {
+            needed.add(SocketFolder.GATEWAY);
         }
         var folder = new SocketFolder(plan.socketFolder().orElse(home.resolve("run/sockets")));
-        return running
-                ? Stream.of(SocketFolder.BRIDGE, SocketFolder.GATEWAY)
-                        .map(name -> connect(folder, name))
-                        .toList()
+        return running || needed.isEmpty()
+                ? needed.stream().map(name -> connect(folder, name)).toList()
                 : List.of(tryToBind(folder.path()));
     }
 

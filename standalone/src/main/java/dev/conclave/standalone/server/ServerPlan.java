@@ -99,6 +99,10 @@ public final class ServerPlan {
         return ports;
     }
 
+    public static boolean isService(String name) {
+        return Services.ALL.stream().anyMatch(service -> service.name().equals(name));
+    }
+
     public Configuration configuration() {
         return configuration;
     }
