@@ -583,16 +583,6 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Status"}}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
-  /metrics:
-    get:
-      operationId: getMetrics
-      summary: Read the metrics of every service in this process
-      responses:
-        "200":
-          description: Prometheus's text format.
-          content:
-            text/plain: {schema: {type: string}}
-        4XX: {$ref: "#/components/responses/Refused"}
   /health:
     get:
       operationId: getHealth
