@@ -1,11 +1,21 @@
 package dev.conclave.gateway.catalog;
 
+import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.secrets.Secret;
 import java.util.Locale;
+import org.apache.hc.core5.http.Header;
 
 /** The family of wire formats that a provider speaks. */
 public enum Api {
     ANTHROPIC,
     OPENAI;
+
+    /** How a request shows the key. */
+    public Header headerOf(Secret key) {
+        return this == ANTHROPIC
+                ? Headers.of("x-api-key", key.value())
+                : Headers.of("Authorization", "Bearer " + key.value());
+    }
 
     /** As the configuration names it. */
     @Override

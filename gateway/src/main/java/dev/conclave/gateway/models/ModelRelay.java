@@ -102,10 +102,7 @@ final class ModelRelay {
         }
         Secret key = provider.key();
         if (key != null) {
-            headers.add(
-                    anthropic
-                            ? Headers.of("x-api-key", key.value())
-                            : Headers.of("Authorization", "Bearer " + key.value()));
+            headers.add(provider.api().headerOf(key));
         }
         String query = exchange.target().endsWith("?beta=true") ? "?beta=true" : "";
         return Request.of("POST", provider.urlOf(prompt.endpoint().path + query), headers, prompt.bytes());

@@ -84,16 +84,12 @@ final class ProviderChecks {
 
     private static List<Header> headersOf(Provider provider) {
         var headers = new ArrayList<Header>();
-        boolean anthropic = provider.api() == Api.ANTHROPIC;
-        if (anthropic) {
+        if (provider.api() == Api.ANTHROPIC) {
             headers.add(Headers.of("anthropic-version", "2023-06-01"));
         }
         Secret key = provider.key();
         if (key != null) {
-            headers.add(
-                    anthropic
-                            ? Headers.of("x-api-key", key.value())
-                            : Headers.of("Authorization", "Bearer " + key.value()));
+            headers.add(provider.api().headerOf(key));
         }
         return headers;
     }
