@@ -47,7 +47,7 @@ endif
 # Every row of the crash matrix, at random moments. SEED=123 repeats a run.
 chaos:
 	@infra/scripts/setup test
-	CONCLAVE_CHAOS=$(or $(SEED),random) infra/scripts/with-engine env $(MVN) verify --projects acceptance --also-make \
+	CONCLAVE_CHAOS=$(or $(SEED),$(shell shuf -i 1-999999 -n 1)) infra/scripts/with-engine env $(MVN) verify --projects acceptance --also-make \
 		-DforkCount=2 -Dtest=CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest -Dsurefire.failIfNoSpecifiedTests=false
 
 lint:

@@ -11,8 +11,8 @@ import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 /**
- * Chooses the moments of one test's faults. {@code make chaos} sets {@code CONCLAVE_CHAOS} to a seed, or to {@code
- * random}; without it, only the quick tests run, with a fixed seed.
+ * Chooses the moments of one test's faults. {@code make chaos} sets {@code CONCLAVE_CHAOS} to a seed;
+ * without it, only the quick tests run, with a fixed seed.
  */
 final class Chaos {
     /** A test that only {@code make chaos} runs. */
@@ -25,9 +25,7 @@ final class Chaos {
 
     private static final Optional<String> SETTING =
             Optional.ofNullable(System.getenv(VARIABLE)).filter(text -> !text.isEmpty());
-    private static final long SEED = SETTING.map(
-                    text -> text.equals("random") ? new Random().nextInt(1_000_000) : Long.parseLong(text))
-            .orElse(1L);
+    private static final long SEED = SETTING.map(Long::parseLong).orElse(1L);
 
     final Random random;
 
