@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -52,6 +53,9 @@ public final class DockerBackend implements Warmable {
 
     /** By name, which is known before the container exists, so that a sweep never meets one that is being started. */
     private final Set<String> held = ConcurrentHashMap.newKeySet();
+
+    /** An engine that is given a hundred starts at once finishes none sooner, and answers some too late. */
+    private final Semaphore starts = new Semaphore(2 * Runtime.getRuntime().availableProcessors(), true);
 
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable EngineFacts facts;
@@ -125,6 +129,15 @@ public final class DockerBackend implements Warmable {
 
     @Override
     public Sandbox start(Launch launch) {
+        starts.acquireUninterruptibly();
+        try {
+            return startContainer(launch);
+        } finally {
+            starts.release();
+        }
+    }
+
+    private Sandbox startContainer(Launch launch) {
         String name = Machine.newSandboxName();
         String imageName = launch.spec().getImage();
         held.add(name);
