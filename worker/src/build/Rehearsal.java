@@ -1,3 +1,4 @@
+import java.util.concurrent.locks.LockSupport;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -54,6 +55,8 @@ final class Rehearsal {
             while (in.readByte() != '\n') {
                 // The greeting is not checked.
             }
+            // Long enough for the dry run of a worker that waits.
+            LockSupport.parkNanos(500_000_000);
             write(out, 'A', "json", ASSIGNMENT);
             while (true) {
                 int type = in.readByte();

@@ -4,10 +4,15 @@ import dev.conclave.worker.agent.Sandbox;
 import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.remote.Uplink;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /** The entry point of {@code worker.jar}. */
 public final class Main {
+    /** Taking a sandbox down costs more than all the rest of a short run, whose result should have the cores first. */
+    private static final Duration LAST_WAIT = Duration.ofMillis(120);
+
     private Main() {}
 
     public static void main(String[] arguments) {
@@ -20,7 +25,11 @@ public final class Main {
             return;
         }
         Runtime.getRuntime().addShutdownHook(new Thread(worker::stop, "stop"));
-        System.exit(worker.run());
+        int status = worker.run();
+        if (status == 0) {
+            LockSupport.parkNanos(LAST_WAIT.toNanos());
+        }
+        System.exit(status);
     }
 
     private static Sandbox sandboxOf(Map<String, String> environment) throws IOException {

@@ -26,6 +26,7 @@ import dev.conclave.worker.workspace.Artifacts;
 import dev.conclave.worker.workspace.Workspace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 public final class Worker {
     /** Enough to stop the agent, and then to make and send its patch. */
     private static final int GRACES_TO_STOP = 8;
+
+    /** A worker that was started for an agent has its assignment sooner than this. */
+    private static final Duration IDLE_AFTER = Duration.ofMillis(100);
 
     private final Sandbox sandbox;
     private final Timing timing;
@@ -59,7 +63,7 @@ public final class Worker {
             link.open(this::giveUp);
             Json.warmUp();
             try {
-                attend(link.awaitAssignment(), relay.port());
+                attend(awaitAssignment(relay.port()), relay.port());
                 return 0;
             } catch (InterruptedException e) {
                 link.flush(timing.stopGrace());
@@ -86,6 +90,15 @@ public final class Worker {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private Assignment awaitAssignment(int port) throws IOException, InterruptedException {
+        Assignment atOnce = link.awaitAssignment(IDLE_AFTER);
+        if (atOnce != null) {
+            return atOnce;
+        }
+        DryRun.perform(sandbox, port, timing);
+        return link.awaitAssignment();
     }
 
     private void giveUp(String reason) {

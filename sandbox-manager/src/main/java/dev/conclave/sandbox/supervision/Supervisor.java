@@ -29,6 +29,9 @@ final class Supervisor {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final Duration FLUSH_GRACE = Duration.ofSeconds(10);
 
+    /** A worker exits by itself just after its verdict. A kill would cost more, and come before the run's result. */
+    private static final Duration EXIT_GRACE = Duration.ofMillis(300);
+
     /** What all supervisors share. {@code onChange} is told when {@link #describe} has something new. */
     record Shared(
             Backends backends,
@@ -121,6 +124,10 @@ final class Supervisor {
             shared.slots().release(attempt);
             while (isWanted()) {
                 awaitChange();
+            }
+            Sandbox ending = sandbox;
+            if (withdrawn && ending != null) {
+                awaitExit(ending, EXIT_GRACE);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -240,11 +247,15 @@ final class Supervisor {
     private void end(Sandbox ending, boolean flush) throws InterruptedException {
         if (flush) {
             ending.terminate();
-            var exited = new CountDownLatch(1);
-            var _ = ending.exit().thenRun(exited::countDown);
-            boolean _ = exited.await(FLUSH_GRACE.toMillis(), TimeUnit.MILLISECONDS);
+            awaitExit(ending, FLUSH_GRACE);
         }
         ending.kill();
+    }
+
+    private static void awaitExit(Sandbox ending, Duration patience) throws InterruptedException {
+        var exited = new CountDownLatch(1);
+        var _ = ending.exit().thenRun(exited::countDown);
+        boolean _ = exited.await(patience.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private void removeSandbox() {

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,11 @@ public final class BridgeLink implements Closeable {
     /** Waits without limit: a warm sandbox may stand ready for hours. */
     public Assignment awaitAssignment() throws InterruptedException {
         return assignment.take();
+    }
+
+    /** Null if none has come in that time. */
+    public @Nullable Assignment awaitAssignment(Duration limit) throws InterruptedException {
+        return assignment.poll(limit.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** Returns once Kafka has every message and the verdict. */
