@@ -4,9 +4,12 @@ import static dev.conclave.audit.Samples.finished;
 import static dev.conclave.audit.Samples.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.conclave.audit.store.EventWriter;
 import dev.conclave.kit.config.DatabaseSettings;
+import dev.conclave.kit.kafka.BadRecordException;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Event;
@@ -83,6 +86,26 @@ class StoringTest {
                 .extracting(row -> row.get("seq").asInt())
                 .containsExactly(1, 2, 3);
         assertThat(platform.probeDeadLetters().await(_ -> true)).contains("run_id");
+    }
+
+    @Test
+    void shouldChainALargeBatchOrStoreNoneOfIt() {
+        EventWriter writer = audit.context().getBean(EventWriter.class);
+        List<Event> good = IntStream.range(0, 450)
+                .mapToObj(i -> message("large", "line " + i))
+                .toList();
+        Event formless = Samples.agentFinished("large", "[]");
+        formless.getAgentFinished().setAnswer(new Object());
+
+        assertThatThrownBy(() -> writer.append(
+                        Stream.concat(good.stream(), Stream.of(formless)).toList()))
+                .isInstanceOf(BadRecordException.class);
+        assertThat(audit.json("/audit/events?run_id=large").get("events")).isEmpty();
+        writer.append(good);
+
+        var verdict = audit.json("/audit/verify?run_id=large");
+        assertThat(verdict.get("ok").asBoolean()).isTrue();
+        assertThat(verdict.get("events").asInt()).isEqualTo(450);
     }
 
     @Test

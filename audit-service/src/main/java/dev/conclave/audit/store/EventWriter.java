@@ -5,13 +5,15 @@ import dev.conclave.audit.proof.SigningKey;
 import dev.conclave.audit.rows.Column;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.kit.database.Database;
+import dev.conclave.kit.kafka.BadRecordException;
 import dev.conclave.schemas.Event;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Gatherers;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
@@ -50,7 +52,7 @@ public final class EventWriter {
                             Column.each(column -> column.sqlName() + "::" + column.sqlType()),
                             Column.each(_ -> "?::text[]"));
 
-    private record Tip(long position, long latestMs) {}
+    private static final int PART = 200;
 
     private final Database database;
     private final JdbcClient jdbc;
@@ -94,7 +96,7 @@ public final class EventWriter {
             List<Event> fresh = withoutTwins(events);
             if (!fresh.isEmpty()) {
                 Object runs = fresh.stream().map(Event::getRunId).distinct().toArray(String[]::new);
-                insert(number(fresh, heads(runs)));
+                insert(fresh, numbering(heads(runs)));
                 jdbc.sql("select count(pg_notify(?, run)) from unnest(?::text[]) as run")
                         .params(Commits.CHANNEL, runs)
                         .query()
@@ -120,32 +122,26 @@ public final class EventWriter {
         return heads;
     }
 
-    private List<Row> number(List<Event> events, Map<String, Link> heads) {
-        Tip tip = jdbc.sql(TIP)
-                .query((row, _) -> new Tip(row.getLong(1), row.getLong(2)))
+    private Numbering numbering(Map<String, Link> heads) {
+        return jdbc.sql(TIP)
+                .query((row, _) -> new Numbering(key, heads, row.getLong(1), row.getLong(2)))
                 .single();
-        var rows = new ArrayList<Row>(events.size());
-        for (Event event : events) {
-            Row row =
-                    Row.of(event, heads.getOrDefault(event.getRunId(), Link.START), tip.position() + 1, tip.latestMs());
-            heads.put(event.getRunId(), row.link());
-            tip = new Tip(row.number(Column.POSITION), row.number(Column.LATEST_MS));
-            rows.add(row);
-        }
-        return rows;
     }
 
-    private void insert(List<Row> rows) {
-        var arrays = new ArrayList<Object>();
-        for (Column column : Column.values()) {
-            var values = new @Nullable String[rows.size()];
-            for (int i = 0; i < values.length; i++) {
-                values[i] = rows.get(i).columns().get(column);
+    /** Making rows takes about as long as inserting them, so each part is made while Postgres has the one before. */
+    private void insert(List<Event> events, Numbering numbering) {
+        List<List<Event>> parts =
+                events.stream().gather(Gatherers.windowFixed(PART)).toList();
+        List<Object> arrays = numbering.arraysOf(parts.getFirst());
+        for (List<Event> part : parts.subList(1, parts.size())) {
+            var next = CompletableFuture.supplyAsync(() -> numbering.arraysOf(part), Thread::startVirtualThread);
+            jdbc.sql(INSERT).params(arrays).update();
+            try {
+                arrays = next.join();
+            } catch (CompletionException e) {
+                throw e.getCause() instanceof BadRecordException bad ? bad : e;
             }
-            arrays.add(values);
         }
-        arrays.add(rows.stream().map(row -> key.seal(row.sealedText())).toArray(String[]::new));
-        arrays.add(rows.stream().map(Row::json).toArray(String[]::new));
         jdbc.sql(INSERT).params(arrays).update();
     }
 }
