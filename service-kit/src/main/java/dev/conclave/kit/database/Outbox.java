@@ -153,10 +153,14 @@ public final class Outbox implements AutoCloseable {
                 .copy()
                 .orTimeout(KAFKA_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
+        // The next batch need not wait for the disk: a removal that a crash undoes only has its records sent again.
         database.jdbc()
-                .sql("delete from outbox where id in (:ids)")
-                .param("ids", rows.stream().map(Row::id).toList())
-                .update();
+                .sql("""
+                        with sent as (delete from outbox where id = any (?))
+                        select set_config('synchronous_commit', 'off', true)""")
+                .param(rows.stream().mapToLong(Row::id).toArray())
+                .query()
+                .singleRow();
         if (rows.size() == BATCH) {
             work.release();
         }

@@ -48,6 +48,10 @@ public final class Publisher implements AutoCloseable {
                         true,
                         "linger.ms",
                         0,
+                        // So a lone record leaves at once, and a flood in few requests: what comes meanwhile is the
+                        // next.
+                        "max.in.flight.requests.per.connection",
+                        1,
                         "batch.size",
                         128 * 1024,
                         "max.request.size",

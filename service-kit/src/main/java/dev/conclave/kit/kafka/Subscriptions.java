@@ -69,6 +69,10 @@ public final class Subscriptions {
         var properties = new ContainerProperties(kafka.nameOf(topic));
         properties.setGroupId(groupId);
         properties.setShutdownTimeout(5000);
+        // A commit after each batch would hold up the next. After a crash, a second or two more is delivered again.
+        properties.setAckMode(ContainerProperties.AckMode.TIME);
+        properties.setAckTime(1000);
+        properties.setPollTimeout(1000);
         properties.setMessageListener(
                 (BatchMessageListener<String, byte[]>) batch -> deliver(batch, groupId, decoder, handler));
         var consumers = new DefaultKafkaConsumerFactory<>(
