@@ -17,6 +17,7 @@ prepare_startup() {
     program=(-jar "$product/conclave.jar")
   fi
   # Sizes and whole seconds survive an archive, and the paths are left out, so an installation may be moved.
-  key="$(stat --dereference --format '%s %Y' "$jdk/lib/modules" "$jdk/lib/server/libjvm.so" "${jars[@]}" | sort | cksum)"
+  key="$(stat --dereference --format '%s %Y' "$jdk/lib/modules" "$jdk/lib/server/libjvm.so" "${jars[@]}" |
+    LC_ALL=C sort | cksum)"
   cache="${product%/*}/startup/$role-${key%% *}.jsa"
 }
