@@ -37,7 +37,6 @@ class FleetBenchmark {
                 var server = BenchServer.onDocker(CONFIGURATION + BenchServer.models(provider))) {
             // The small run is cheap to repeat. Were it the first, the JVM's warming up would flatter the ratio.
             run(server, provider, 10);
-            run(server, provider, 10);
             Result ten = run(server, provider, 10);
             Result hundred = run(server, provider, 100);
 

@@ -18,11 +18,16 @@ import tools.jackson.databind.JsonNode;
 
 /** From submitting one {@code echo} agent to its result, in turns with the bare sandbox that it is compared with. */
 class StartBenchmark {
-    private static final int WARM_UPS = 20;
-    private static final int TURNS = 15;
+    private static final int WARM_UPS = 60;
+    private static final int TURNS = 11;
     private static final String ECHO = BenchServer.runFile("echo", "hello");
-    private static final String DOCKER =
-            "profiles: {default: {sandbox: {backend: docker, image: $IMAGE, memory_mb: 512, cpus: 1}}}\n";
+    private static final String ECHO_ON_DOCKER =
+            BenchServer.runFile(1, List.of("echo", "hello"), Map.of("profile", "docker"));
+    private static final String DOCKER = """
+            profiles:
+              default: {sandbox: {backend: bubblewrap}}
+              docker: {sandbox: {backend: docker, image: $IMAGE, memory_mb: 512, cpus: 1}}
+            """;
     private static final String NO_POOL = "sandbox: {warm: 0}\n";
 
     /** For the last sandbox to be removed and the next worker to be ready, so that neither side pays for the other. */
@@ -34,7 +39,7 @@ class StartBenchmark {
     @Tag("warm")
     void warm(Scoreboard board) throws Exception {
         try (var server = BenchServer.onDocker(DOCKER)) {
-            Result result = measure(server, 2, dockerRun());
+            Result result = measure(server, ECHO_ON_DOCKER, 4, dockerRun());
             board.atMost(
                     "Submit to result, docker, warm pool",
                     result.conclave(),
@@ -47,7 +52,7 @@ class StartBenchmark {
     @Tag("cold")
     void cold(Scoreboard board) throws Exception {
         try (var server = BenchServer.onDocker(DOCKER + NO_POOL)) {
-            Result result = measure(server, 0, dockerRun());
+            Result result = measure(server, ECHO_ON_DOCKER, 0, dockerRun());
             board.atMost(
                     "Submit to result, docker, no pool",
                     result.conclave(),
@@ -61,7 +66,7 @@ class StartBenchmark {
     void bubblewrap(Scoreboard board, @TempDir Path home) throws Exception {
         for (int warm : List.of(2, 0)) {
             try (var server = BenchServer.onBubblewrap(warm == 0 ? NO_POOL : "")) {
-                Result result = measure(server, warm, srt(home));
+                Result result = measure(server, ECHO, warm, srt(home));
                 board.atMost(
                         "Submit to result, bubblewrap, " + (warm == 0 ? "no pool" : "warm pool"),
                         result.conclave(),
@@ -71,10 +76,12 @@ class StartBenchmark {
         }
     }
 
-    private static Result measure(BenchServer server, int warm, ProcessBuilder bare) throws Exception {
+    /** The server first makes some runs on bubblewrap, where they are quickest. {@code warm} counts all its pools. */
+    private static Result measure(BenchServer server, String runFile, int warm, ProcessBuilder bare) throws Exception {
         for (int i = 0; i < WARM_UPS; i++) {
             server.result(ECHO);
         }
+        server.result(runFile);
         run(bare);
         var conclave = new Timings();
         var baseline = new Timings();
@@ -83,7 +90,7 @@ class StartBenchmark {
             settle(server, warm);
             baseline.time(() -> run(bare));
             Thread.sleep(QUIET);
-            conclave.time(() -> runs.add(server.result(ECHO)));
+            conclave.time(() -> runs.add(server.result(runFile)));
         }
         assertThat(Api.texts(runs, "/result/final_answer")).containsOnly("hello");
         return new Result(new Figure(conclave.median(), "ms"), baseline.median());
