@@ -13,8 +13,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "attach",
         description = {
-            "Open the terminal of a live sandbox: a shell's, or a new one beside an agent.",
-            "Ctrl-] then d leaves it running."
+            "Open the terminal of a live sandbox.",
+            "That is a shell's own, or a new one beside an agent. Ctrl-] then d leaves it running."
         },
         footerHeading = "%nExample:%n",
         footer = "  conclave attach nightly-42 fixer-1")
@@ -48,8 +48,7 @@ final class AttachCommand implements Callable<Integer> {
         Surroundings surroundings = locations.surroundings();
         var connection = new Connection(locations);
         Run run = connection.first(client -> client.run(id));
-        var attachment =
-                new Attachment(connection.client().sandbox(id, agent == null ? onlyAgent(run) : agent), surroundings);
+        var attachment = new Attachment(connection.client(), id, agent == null ? onlyAgent(run) : agent, surroundings);
         return Interruption.guard(surroundings, interrupted -> {
             try {
                 CallEnd end = attachment.attend(interrupted);

@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.conclave.cli.terminal.Keyboard;
 import dev.conclave.cli.terminal.Tty;
+import dev.conclave.client.Agent;
 import dev.conclave.client.CallEnd;
+import dev.conclave.client.ConclaveClient;
 import dev.conclave.client.ConclaveException;
 import dev.conclave.client.ProblemException;
-import dev.conclave.client.SandboxClient;
 import dev.conclave.client.Terminal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -27,21 +28,30 @@ final class Attachment {
     private static final Set<String> WORTH_ANOTHER_TRY = Set.of("broken", "sandbox_ended");
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final long PAUSE_MILLIS = 250;
+
+    /** A sandbox that hangs up is mostly ending, and then should not be called again meanwhile. */
+    private static final long ENDING_MILLIS = 2000;
+
     private static final long SIZE_MILLIS = 100;
 
     /** Undoes what a program that was cut off may have set: colours, a hidden cursor, mouse, focus, paste, key modes. */
     private static final String PLAIN = "\033[0m\033[?25h\033[?1000l\033[?1002l\033[?1003l\033[?1006l\033[?1004l"
             + "\033[?2004l\033[?1l\033>\033[<u\033[>4m\0337\033[r\033[?1047l\0338\r\n";
 
-    private final SandboxClient sandbox;
+    private final ConclaveClient client;
+    private final String id;
+    private final String agent;
     private final Surroundings surroundings;
     private final Tty tty = new Tty();
     private final OutputStream screen = new FileOutputStream(FileDescriptor.out);
     private @Nullable Terminal terminal;
     private boolean over;
+    private int attempt;
 
-    Attachment(SandboxClient sandbox, Surroundings surroundings) {
-        this.sandbox = sandbox;
+    Attachment(ConclaveClient client, String id, String agent, Surroundings surroundings) {
+        this.client = client;
+        this.id = id;
+        this.agent = agent;
         this.surroundings = surroundings;
     }
 
@@ -63,7 +73,8 @@ final class Attachment {
                     shown = true;
                     end = follow(open, size, stop);
                 }
-                if (!WORTH_ANOTHER_TRY.contains(end.ending()) || waitFor(stop, PAUSE_MILLIS)) {
+                long pause = end.ending().equals("broken") ? PAUSE_MILLIS : ENDING_MILLIS;
+                if (!WORTH_ANOTHER_TRY.contains(end.ending()) || waitFor(stop, pause)) {
                     break;
                 }
             }
@@ -79,14 +90,14 @@ final class Attachment {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (true) {
             try {
-                Terminal open = sandbox.terminal(size.rows(), size.columns(), !again, screen);
-                if (again) {
-                    surroundings
-                            .err()
-                            .append("\r\n[Connected again. Any output that was missed is in the logs.]\r\n")
-                            .flush();
+                Terminal open = client.sandbox(id, agent).terminal(size.rows(), size.columns(), !again, screen);
+                try {
+                    greet(again);
+                    return open;
+                } catch (ConclaveException e) {
+                    open.close();
+                    throw e;
                 }
-                return open;
             } catch (ConclaveException e) {
                 if (again && e instanceof ProblemException problem && problem.status() == 409) {
                     return null;
@@ -99,6 +110,25 @@ final class Attachment {
                 }
             }
         }
+    }
+
+    private int presentAttempt() {
+        return client.run(id).allAgents().stream()
+                .filter(one -> one.name().equals(agent))
+                .mapToInt(Agent::attempt)
+                .findFirst()
+                .orElse(0);
+    }
+
+    private void greet(boolean again) {
+        int present = presentAttempt();
+        if (again) {
+            String news = present == attempt
+                    ? "Connected again. Any output that was missed is in the logs."
+                    : "The sandbox was lost, with all that was done in it. This is a fresh one.";
+            surroundings.err().append("\r\n[" + news + "]\r\n").flush();
+        }
+        attempt = present;
     }
 
     /** Java tells of no SIGWINCH, so the size is looked at. A thread of its own sends it, since sending may wait. */

@@ -11,7 +11,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "completion",
-        description = "Print a script that completes commands and options in bash or zsh.",
+        description = "Print a completion script for bash or zsh.",
         footerHeading = "%nExamples:%n",
         footer = {"  conclave completion bash >> ~/.bash_completion", "  conclave completion zsh > ~/.conclave.zsh"})
 final class CompletionCommand implements Runnable {

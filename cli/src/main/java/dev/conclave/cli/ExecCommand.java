@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         name = "exec",
         customSynopsis = "conclave exec [OPTIONS] RUN AGENT -- CMD...",
         description = {
-            "Run a command in a live sandbox, in the agent's directory and environment.",
+            "Run a command in a live sandbox, as its agent would.",
             "It exits with the command's status, or with 124 at the time-out. Ctrl-C stops the command."
         },
         footerHeading = "%nExamples:%n",

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
         name = "shell",
         customSynopsis = "conclave shell [OPTIONS] [-- CMD...]",
         description = {
-            "Open a terminal in a fresh sandbox, under the gateway and the audit trail.",
+            "Open a terminal in a fresh sandbox, under the gateway.",
             "It is a run, with a budget, a transcript and a patch, and exits with its program's status."
                     + " Ctrl-] then d leaves it running."
         },
@@ -98,7 +98,7 @@ final class ShellCommand implements Callable<Integer> {
                 return 0;
             }
             try {
-                end = new Attachment(client.sandbox(run.id(), AGENT), surroundings).attend(interrupted);
+                end = new Attachment(client, run.id(), AGENT, surroundings).attend(interrupted);
             } catch (RuntimeException e) {
                 if (!(e instanceof ProblemException problem && problem.status() == 409)) {
                     surroundings.note(waysBack(run.id()));

@@ -50,9 +50,14 @@ public final class Terminal {
         try {
             attached = programFor(line, sizeIn(request.object("size")), request.isTrue("replay"));
         } catch (SetupException e) {
-            line.write(CallLine.OUTPUT, e.getMessage() + "\r\n");
-            line.writeExit(Execution.NOT_STARTED);
-            line.awaitHangUp();
+            try {
+                line.write(CallLine.OUTPUT, e.getMessage() + "\r\n");
+                line.writeExit(Execution.NOT_STARTED);
+                line.awaitHangUp();
+            } finally {
+                // Only now, since the end of the attempt would cut the caller off.
+                firstExit.completeExceptionally(e);
+            }
             return;
         }
         try {
@@ -94,13 +99,8 @@ public final class Terminal {
         CompletableFuture<Integer> exit = started ? new CompletableFuture<>() : firstExit;
         Launch next = nextLaunch();
         started = true;
-        try {
-            program = TerminalProgram.start(session, next, size, viewer, exit);
-            return program;
-        } catch (SetupException e) {
-            exit.completeExceptionally(e);
-            throw e;
-        }
+        program = TerminalProgram.start(session, next, size, viewer, exit);
+        return program;
     }
 
     private Launch nextLaunch() {
