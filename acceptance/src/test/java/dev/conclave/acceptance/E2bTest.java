@@ -81,6 +81,10 @@ class E2bTest {
             assertThat(provider.requests()).hasSize(2);
             assertChargedByTheMinute(api, run);
             Waiting.patiently().until(() -> e2b.sandboxes().isEmpty());
+            assertThat(user.conclave("shell", "--backend", "e2b", "--", "tty")
+                            .succeeded()
+                            .out())
+                    .startsWith("/dev/pts/");
             assertThat(e2b.keyReachedASandbox()).isFalse();
             assertThat(List.of(
                             sandbox.request().toString(),

@@ -66,7 +66,7 @@ class OutsideServersTest {
                 var node =
                         new Installation(configuration + monitoring).with("DATABASE_PASSWORD", database.password())) {
             node.launch("serve", "sandbox-manager", "worker-bridge", "gateway");
-            Command central = centre.launch("serve", "run-api", "audit-service", "synthesis-service");
+            Command central = centre.launch("serve", "run-api", "audit-service", "synthesis-service", "worker-bridge");
             central.awaitProgress("\"formattedMessage\":\"Serving at");
             JsonNode run = centre.conclave("run", "--json", Installation.example("hello.yaml"))
                     .succeeded()
@@ -94,6 +94,11 @@ class OutsideServersTest {
             assertThat(centre.conclave("doctor").succeeded().out())
                     .contains("broker", "database")
                     .doesNotContain("sockets", "backend", "provider");
+            // Of the two bridges, only the other node's has the sandbox.
+            assertThat(centre.conclave("shell", "--", "sh", "-c", "echo $((6 * 7)); exit 3")
+                            .exited(3)
+                            .out())
+                    .isEqualTo("42\r\n");
             assertThat(node.conclave("runs").exited(1).err()).contains("does not run run-api");
             assertThat(node.conclave("stop").succeeded().out()).contains("has stopped");
             assertThat(centre.home().resolve("kafka")).doesNotExist();

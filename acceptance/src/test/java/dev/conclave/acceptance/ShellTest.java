@@ -101,6 +101,21 @@ class ShellTest {
     }
 
     @Test
+    void shouldRunCodexWithNoQuestions(SharedServer server) throws IOException {
+        server.provider.script(_ -> Reply.text("It is Kettle Town"));
+        try (var tmux = new Tmux(server.user, server.user.folder())) {
+            tmux.type("conclave shell --profile bubblewrap --model gpt-6.3-astra -- codex 'Name the capital'");
+            String id = tmux.await(RUN);
+
+            tmux.await("It is Kettle Town");
+
+            server.api.send("POST", "/runs/" + id + "/cancel", "");
+            tmux.await("Run " + id + " cancelled");
+            assertThat(server.api.events(id, "type=message").toString()).contains("It is Kettle Town");
+        }
+    }
+
+    @Test
     void shouldRunOnWhenLeftAndGoToWhoeverAttachesLast(SharedServer server) throws IOException {
         try (var first = new Tmux(server.user, server.user.folder());
                 var second = new Tmux(server.user, server.user.folder())) {
