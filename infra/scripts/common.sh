@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # What the set-up scripts share. Sourced, never run.
 
+# A service manager may start the launcher with no HOME. The shell then looks the account up.
+: "${HOME:=$(cd ~ 2>/dev/null && pwd || echo /)}"
+
 # Holds what the scripts install outside the system's packages, for every checkout of this user.
 TOOLS="${XDG_CACHE_HOME:-$HOME/.cache}/conclave"
 
