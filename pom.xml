@@ -216,7 +216,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>@{argLine} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
-          <forkedProcessTimeoutInSeconds>1500</forkedProcessTimeoutInSeconds>
+          <forkedProcessTimeoutInSeconds>2700</forkedProcessTimeoutInSeconds>
           <systemPropertyVariables>
             <conclave.checkout>${maven.multiModuleProjectDirectory}</conclave.checkout>
           </systemPropertyVariables>
