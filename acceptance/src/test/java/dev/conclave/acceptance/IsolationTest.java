@@ -79,9 +79,9 @@ class IsolationTest {
                 .lines()
                 .toList();
 
-        // The API, the audit service, the broker, its controller and Postgres.
-        assertThat(ports).hasSize(5);
-        assertThat(lines).containsExactly("open", "403", "403", "403", "403", "403");
+        // The API, the audit service, the bridge's port for commands, the broker, its controller and Postgres.
+        assertThat(ports).hasSize(6);
+        assertThat(lines).containsExactly("open", "403", "403", "403", "403", "403", "403");
     }
 
     /** The ports that the server and its children listen on, all of which must be on loopback. */

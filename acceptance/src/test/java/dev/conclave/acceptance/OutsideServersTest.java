@@ -92,8 +92,8 @@ class OutsideServersTest {
             assertThat(Scrape.get(monitor.resolve("/health"), "none").statusCode())
                     .isEqualTo(200);
             assertThat(centre.conclave("doctor").succeeded().out())
-                    .contains("broker", "database")
-                    .doesNotContain("sockets", "backend", "provider");
+                    .contains("broker", "database", "bridge.sock")
+                    .doesNotContain("gateway.sock", "backend", "provider");
             // Of the two bridges, only the other node's has the sandbox.
             assertThat(centre.conclave("shell", "--", "sh", "-c", "echo $((6 * 7)); exit 3")
                             .exited(3)
