@@ -47,7 +47,7 @@ public final class PlatformPorts {
     /** Whether the destination, which has these addresses, is one of them under any name. */
     boolean include(Destination destination, List<InetAddress> addresses) {
         Stream<Destination> announced = heartbeats.get().stream()
-                .map(Heartbeat::getUrl)
+                .flatMap(heartbeat -> Stream.of(heartbeat.getUrl(), heartbeat.getExecAddress()))
                 .filter(Objects::nonNull)
                 .flatMap(url -> listedIn(url, url.startsWith("https:") ? 443 : 80).stream());
         return Stream.concat(fixed.stream(), announced)

@@ -23,7 +23,7 @@ import java.util.function.Supplier;
  * @param server where the REST API listens; port 0 is any free one
  * @param serviceToken what one service shows another over HTTP
  * @param database read only by a service that has a schema, so that no other needs the password
- * @param embeddedPorts the loopback ports of the embedded broker and Postgres
+ * @param embeddedPorts the loopback ports of the embedded broker, Postgres and the monitoring listener
  * @param blobFolder where blobs are kept, or wait on their way to a bucket
  */
 public record Platform(
