@@ -3,7 +3,6 @@ package dev.conclave.acceptance;
 import dev.conclave.kit.text.Json;
 import dev.conclave.testing.TestTools;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +38,7 @@ final class Installation implements AutoCloseable {
         environment.put("CONCLAVE_HOME", home().toString());
         environment.put("DOCKER_HOST", "unix://" + folder.resolve("no-engine.sock"));
         // A test's server ends before the optimising compiler has paid for its share of the cores.
-        environment.put("CONCLAVE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 " + coverageAgent());
+        environment.put("CONCLAVE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
     }
 
     void configure(String configuration) throws IOException {
@@ -148,15 +147,5 @@ final class Installation implements AutoCloseable {
             }
             FileSystemUtils.deleteRecursively(folder);
         }
-    }
-
-    /** When this JVM measures coverage, so do the product's. */
-    private static String coverageAgent() {
-        return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(argument -> argument.startsWith("-javaagent:") && argument.contains("jacoco"))
-                .map(argument ->
-                        argument.replace("jacoco.exec", "jacoco-product.exec").replace("append=false", "append=true"))
-                .findFirst()
-                .orElse("");
     }
 }
