@@ -100,6 +100,8 @@ class OutagesTest {
         }
         assertThat(requestsThatTheBrokerHasSeen())
                 .contains(ApiKeys.PRODUCE, ApiKeys.JOIN_GROUP)
+                // Where a broker lacks this one, the admin client asks for METADATA instead.
+                .filteredOn(key -> key != ApiKeys.DESCRIBE_TOPIC_PARTITIONS)
                 .as("Kafka 3.6 serves the requests up to this one")
                 .allMatch(key -> key.id <= ApiKeys.ALLOCATE_PRODUCER_IDS.id);
     }
