@@ -25,10 +25,10 @@ build:
 	@$(MVN) --quiet package -Dmaven.test.skip=true --projects standalone --also-make
 
 dist: build
-	@STARTUP_CACHES=yes infra/scripts/package archive target/dist
+	@infra/scripts/package archive target/dist
 
 install: build
-	@STARTUP_CACHES=yes infra/scripts/package install "$(DESTDIR)$(PREFIX)"
+	@infra/scripts/package install "$(DESTDIR)$(PREFIX)"
 
 uninstall:
 	@infra/scripts/package uninstall "$(DESTDIR)$(PREFIX)"
