@@ -9,9 +9,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.ParameterContext;
-import org.junit.jupiter.api.extension.ParameterResolver;
 import tools.jackson.databind.JsonNode;
 
 /** One server with {@code kafka.port} for the tests that play other teams. Its profile {@code wide} is closed to them. */
@@ -21,15 +18,9 @@ final class OpenServer implements AutoCloseable {
             {"task": "Count", "agents": [{"driver": "command", "command": ["echo", "42"]}]}""";
 
     /** Gives a test the server as a parameter. */
-    static final class Resolver implements ParameterResolver {
-        @Override
-        public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-            return parameter.getParameter().getType() == OpenServer.class;
-        }
-
-        @Override
-        public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-            return context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).computeIfAbsent(OpenServer.class);
+    static final class Resolver extends SharedParameter {
+        Resolver() {
+            super(OpenServer.class);
         }
     }
 

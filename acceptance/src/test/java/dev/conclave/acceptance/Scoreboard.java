@@ -7,22 +7,13 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.ParameterContext;
-import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** The figures of one {@code make bench}, each beside its baseline and its target. A miss fails nothing. */
 final class Scoreboard implements AutoCloseable {
     /** Gives a benchmark the scoreboard as a parameter. */
-    static final class Resolver implements ParameterResolver {
-        @Override
-        public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-            return parameter.getParameter().getType() == Scoreboard.class;
-        }
-
-        @Override
-        public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-            return context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).computeIfAbsent(Scoreboard.class);
+    static final class Resolver extends SharedParameter {
+        Resolver() {
+            super(Scoreboard.class);
         }
     }
 

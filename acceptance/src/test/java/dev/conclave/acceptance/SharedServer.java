@@ -6,9 +6,6 @@ import dev.conclave.testing.models.Reply;
 import dev.conclave.testing.models.ScriptedProvider;
 import java.io.IOException;
 import java.util.Objects;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.ParameterContext;
-import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
  * One server for all the tests that need not stop it, with a scripted provider and a site on loopback. It has the
@@ -20,15 +17,9 @@ final class SharedServer implements AutoCloseable {
     static final String SITE_HOST = "site.example.test";
 
     /** Gives a test the server as a parameter. */
-    static final class Resolver implements ParameterResolver {
-        @Override
-        public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-            return parameter.getParameter().getType() == SharedServer.class;
-        }
-
-        @Override
-        public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-            return context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).computeIfAbsent(SharedServer.class);
+    static final class Resolver extends SharedParameter {
+        Resolver() {
+            super(SharedServer.class);
         }
     }
 
