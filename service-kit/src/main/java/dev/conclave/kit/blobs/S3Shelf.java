@@ -23,7 +23,9 @@ final class S3Shelf implements Shelf {
     /** Longer than the requests of a deletion can take, so an older marker is that of a process that died. */
     private static final Duration MARKER_LIFE = Duration.ofMinutes(5);
 
-    private static final int TRIES = 10;
+    /** Ten seconds in all: a store may hold back a deletion that meets an upload, as SeaweedFS does for two. */
+    private static final int TRIES = 50;
+
     private static final Duration PAUSE = Duration.ofMillis(200);
 
     private final Bucket bucket;

@@ -20,6 +20,8 @@ import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -64,6 +66,22 @@ class S3BlobStoreTest extends BlobStoreContract {
 
         s3.delete(key + ".deleting");
         assertThat(blobs.put(CONTENT).sha256()).isEqualTo(NAME);
+    }
+
+    @Test
+    void shouldWaitOutADeletionThatTakesSeconds() {
+        s3.put(key + ".deleting");
+        var deletion = CompletableFuture.runAsync(
+                () -> {
+                    s3.delete(key);
+                    s3.delete(key + ".deleting");
+                },
+                CompletableFuture.delayedExecutor(3, TimeUnit.SECONDS));
+
+        blobs.put(CONTENT);
+
+        deletion.join();
+        assertThat(blobs.read(NAME)).isEqualTo(CONTENT);
     }
 
     @Test
