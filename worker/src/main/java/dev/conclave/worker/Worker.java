@@ -57,10 +57,11 @@ public final class Worker {
     /** Returns the exit status: 0 once the verdict is acknowledged. */
     public int run() {
         runner = Thread.currentThread();
+        // The link's thread has the longest way to go, so it starts first.
+        link.onCall(calls::answer);
+        link.open(this::giveUp);
         try (link;
                 var relay = Relay.open(sandbox, timing.gatewayPatience())) {
-            link.onCall(calls::answer);
-            link.open(this::giveUp);
             Json.warmUp();
             try {
                 attend(awaitAssignment(relay.port()), relay.port());

@@ -5,13 +5,15 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * The messages that the bridge has not acknowledged, in a file, so that an outage costs the sandbox no memory.
+ * The messages that the bridge has not acknowledged, in a file, so that an outage costs the sandbox no memory. The
+ * newest wait in a small buffer first, so an agent that the bridge keeps up with never touches the disk.
  *
  * <p>{@code acknowledgedTo <= sentTo <= end} are offsets in it. All three return to zero whenever the bridge has caught
  * up, and a writer waits for that once the file is large. It is no channel, since an interrupt would close that.
@@ -20,6 +22,7 @@ final class Spool implements Closeable {
     private static final long PAUSE_WRITERS_AT = 16L << 20;
 
     private final RandomAccessFile file;
+    private final ByteBuffer newest = ByteBuffer.allocate(64 * 1024);
     private final Deque<Long> frameEnds = new ArrayDeque<>();
     private long acknowledged;
     private long acknowledgedTo;
@@ -44,8 +47,14 @@ final class Spool implements Closeable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        file.seek(end);
-        file.write(frame);
+        if (frame.length <= newest.remaining()) {
+            newest.put(frame);
+        } else {
+            file.seek(inFile());
+            file.write(newest.array(), 0, newest.position());
+            file.write(frame);
+            newest.clear();
+        }
         end += frame.length;
         frameEnds.add(end);
         notifyAll();
@@ -79,9 +88,14 @@ final class Spool implements Closeable {
         if (sentTo == end) {
             return -1;
         }
-        int length = (int) Math.min(buffer.length, end - sentTo);
-        file.seek(sentTo);
-        file.readFully(buffer, 0, length);
+        boolean fromFile = sentTo < inFile();
+        int length = (int) Math.min(buffer.length, (fromFile ? inFile() : end) - sentTo);
+        if (fromFile) {
+            file.seek(sentTo);
+            file.readFully(buffer, 0, length);
+        } else {
+            newest.get((int) (sentTo - inFile()), buffer, 0, length);
+        }
         sentTo += length;
         return length;
     }
@@ -92,10 +106,13 @@ final class Spool implements Closeable {
             acknowledgedTo = frameEnds.remove();
         }
         if (frameEnds.isEmpty()) {
+            if (inFile() > 0) {
+                file.setLength(0);
+            }
+            newest.clear();
             acknowledgedTo = 0;
             sentTo = 0;
             end = 0;
-            file.setLength(0);
             notifyAll();
         }
     }
@@ -119,5 +136,9 @@ final class Spool implements Closeable {
     public synchronized void close() throws IOException {
         abandon();
         file.close();
+    }
+
+    private long inFile() {
+        return end - newest.position();
     }
 }

@@ -35,7 +35,7 @@ public final class AgentProcess {
     private final AtomicLong printed = new AtomicLong();
     private final AtomicInteger busyReaders = new AtomicInteger();
     private final AtomicReference<Optional<Patience>> lingering = new AtomicReference<>(Optional.empty());
-    private volatile String errors = "";
+    private final StringBuilder errors = new StringBuilder();
     private volatile @Nullable Throwable fault;
     private volatile boolean judged;
 
@@ -72,7 +72,7 @@ public final class AgentProcess {
         if (mustStop()) {
             return limits.tooMuchOutput();
         }
-        var exit = new Exit(exited ? process.exitValue() : null, errors);
+        var exit = new Exit(exited ? process.exitValue() : null, lastErrors());
         if (exited && process.exitValue() == KILLED && kills.haveHappened()) {
             return exit.unexplained(
                     FailureKind.OUT_OF_MEMORY,
@@ -158,9 +158,19 @@ public final class AgentProcess {
         }
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the reader of standard error writes it.
     private void onError(Line line) {
-        errors = Excerpts.tail(errors + line.text() + "\n", ERROR_CHARACTERS);
+        synchronized (errors) {
+            errors.append(line.text()).append('\n');
+            if (errors.length() > 8 * ERROR_CHARACTERS) {
+                errors.delete(0, errors.length() - 2 * ERROR_CHARACTERS);
+            }
+        }
         session.transcript().add(line.as(Message.Kind.STDERR));
+    }
+
+    private String lastErrors() {
+        synchronized (errors) {
+            return Excerpts.tail(errors.toString(), ERROR_CHARACTERS);
+        }
     }
 }
