@@ -40,6 +40,9 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 })
 @Import({EvidenceBeans.class, Routes.class})
 public class AuditApplication {
+    /** Short, since live streams wait for the rows. */
+    private static final Duration BATCH_INTERVAL = Duration.ofMillis(15);
+
     public static final Service<AuditSettings> SERVICE = new Service<>(
             "audit-service",
             AuditApplication.class,
@@ -96,7 +99,7 @@ public class AuditApplication {
     /** The group is named after the trail, so an empty database starts from the oldest event that the topic holds. */
     @Bean
     MessageListenerContainer eventListener(Subscriptions subscriptions, EventWriter writer, CheckpointTimer timer) {
-        return subscriptions.listen(Topics.EVENTS, "audit-" + writer.openTrail(), batch -> {
+        return subscriptions.pacedAt(BATCH_INTERVAL).listen(Topics.EVENTS, "audit-" + writer.openTrail(), batch -> {
             List<Event> events = batch.stream().map(Delivery::value).toList();
             writer.append(events);
             timer.stored(events);

@@ -18,9 +18,11 @@ import dev.conclave.kit.text.LargeValues;
 import dev.conclave.kit.tls.TlsListener;
 import dev.conclave.kit.tls.TlsSettings;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -29,6 +31,9 @@ import org.springframework.context.annotation.Configuration;
 public class BridgeApplication {
     /** Far more than the sandboxes of one node. */
     private static final int MOST_WAITING = 2048;
+
+    /** Each request to Kafka costs a fetch by every consumer, a commit and a read by each stream, so lines share one. */
+    private static final Duration LINGER = Duration.ofMillis(15);
 
     public static final Service<Settings> SERVICE = new Service<>(
             "worker-bridge",
@@ -74,9 +79,20 @@ public class BridgeApplication {
         return listener;
     }
 
+    /** For what workers report. The end of an attempt hurries it. */
+    @Bean(defaultCandidate = false)
+    Publisher reportPublisher(Platform platform, LargeValues largeValues) {
+        return new Publisher(platform.kafka(), largeValues, LINGER);
+    }
+
     @Bean
     BridgeServer server(
-            Platform platform, Settings settings, Grants grants, Reports reports, Publisher publisher, BlobStore blobs)
+            Platform platform,
+            Settings settings,
+            Grants grants,
+            Reports reports,
+            @Qualifier("reportPublisher") Publisher publisher,
+            BlobStore blobs)
             throws IOException {
         return BridgeServer.open(platform, settings.mostWaiting(), grants, reports, publisher, blobs);
     }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Reads rows a page at a time. No connection is held between pages, so a slow client holds none. */
-public final class Pages {
+public final class Pages implements AutoCloseable {
     public static final int MAX_ROWS = 1000;
 
     /** A page ends with the row that takes it past this size. */
@@ -24,12 +24,20 @@ public final class Pages {
     private static final String WALK_IN_ORDER =
             "select set_config('enable_sort', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)";
 
+    /** Streams ask one question many times a second. With these it takes one round trip and no planning. */
+    private static final String STREAM_SETTINGS =
+            "set enable_sort = off; set enable_seqscan = off; set jit = off; set plan_cache_mode = force_generic_plan";
+
+    private static final int STREAM_CONNECTIONS = 4;
+
     private final Database database;
     private final JdbcClient jdbc;
+    private final Database streams;
 
     public Pages(Database database) {
         this.database = database;
         this.jdbc = database.jdbc();
+        streams = database.beside("audit-streams", STREAM_CONNECTIONS, STREAM_SETTINGS);
     }
 
     /** The first rows after that position that pass the filter. */
@@ -38,17 +46,18 @@ public final class Pages {
         values.add(position);
         String condition = filter.sql() + " and position > ?";
         if (filter.runId().isEmpty()) {
-            return read(condition, values, "position", limit, MAX_BYTES);
+            return read(condition, values, "position", limit);
         }
         // Within a run the two orders agree, and only the run's own index can serve this one.
         values.addAll(List.of(position, filter.runId().get()));
         condition += " and seq > coalesce((select seq from events where position = ? and run_id = ?), 0)";
-        return read(condition, values, "seq", limit, MAX_BYTES);
+        return read(condition, values, "seq", limit);
     }
 
     /** The first rows of the run after that number, for a live stream. */
     public Page ofRun(String runId, long seq) {
-        return read("run_id = ? and seq > ?", List.of(runId, seq), "seq", MAX_ROWS / 4, MAX_STREAM_BYTES);
+        return select(
+                streams.jdbc(), "run_id = ? and seq > ?", List.of(runId, seq), "seq", MAX_ROWS / 4, MAX_STREAM_BYTES);
     }
 
     /** The position of the newest row, or 0. */
@@ -74,14 +83,20 @@ public final class Pages {
                 .single();
     }
 
-    private Page read(String condition, List<Object> values, String order, int limit, int maxBytes) {
+    @Override
+    public void close() {
+        streams.close();
+    }
+
+    private Page read(String condition, List<Object> values, String order, int limit) {
         return requireNonNull(database.transactions().execute(_ -> {
             jdbc.sql(WALK_IN_ORDER).query().singleRow();
-            return select(condition, values, order, limit, maxBytes);
+            return select(jdbc, condition, values, order, limit, MAX_BYTES);
         }));
     }
 
-    private Page select(String condition, List<Object> values, String order, int limit, int maxBytes) {
+    private static Page select(
+            JdbcClient jdbc, String condition, List<Object> values, String order, int limit, int maxBytes) {
         // Rows past the size come back without their text, which Postgres then does not even fetch.
         return jdbc.sql("""
             select position, seq, type,

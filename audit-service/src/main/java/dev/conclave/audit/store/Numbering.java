@@ -6,6 +6,7 @@ import dev.conclave.audit.rows.Column;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.schemas.Event;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,24 +18,25 @@ final class Numbering {
     private long position;
     private long latestMs;
 
-    /** It goes on from the last link of each run, and from the last position and the latest time of all. */
-    Numbering(SigningKey key, Map<String, Link> heads, long position, long latestMs) {
+    Numbering(SigningKey key, Tip tip) {
         this.key = key;
-        this.heads = heads;
-        this.position = position;
-        this.latestMs = latestMs;
+        heads = new HashMap<>(tip.heads());
+        position = tip.position();
+        latestMs = tip.latestMs();
     }
 
-    /** The next rows, as one array for each {@link Column}, one of seals and one of JSON texts. */
-    List<Object> arraysOf(List<Event> events) {
+    /** The next rows, as one array for each {@link Column}, one of seals and one of JSON texts. A column that none of them fills is null. */
+    List<@Nullable Object> arraysOf(List<Event> events) {
         List<Row> rows = events.stream().map(this::next).toList();
-        var arrays = new ArrayList<Object>();
+        var arrays = new ArrayList<@Nullable Object>();
         for (Column column : Column.values()) {
             var values = new @Nullable String[rows.size()];
+            boolean used = false;
             for (int i = 0; i < values.length; i++) {
                 values[i] = rows.get(i).columns().get(column);
+                used |= values[i] != null;
             }
-            arrays.add(values);
+            arrays.add(used ? values : null);
         }
         arrays.add(rows.stream().map(row -> key.seal(row.sealedText())).toArray(String[]::new));
         arrays.add(rows.stream().map(Row::json).toArray(String[]::new));

@@ -74,14 +74,17 @@ final class Ledger {
 
     /** Turns the reservation into spend. One that is gone has been charged already. */
     void settle(String requestId, BigDecimal cost, @Nullable Event unpublished) {
+        JdbcClient.StatementSpec settlement = jdbc.sql("""
+                with settled as (delete from reservation where request_id = ? returning run_id)
+                insert into run_spend select run_id, ? from settled
+                on conflict (run_id) do update set spent_usd = run_spend.spent_usd + excluded.spent_usd""").params(requestId, cost);
+        if (unpublished == null) {
+            settlement.update();
+            return;
+        }
         database.transactions().executeWithoutResult(_ -> {
-            jdbc.sql("""
-                    with settled as (delete from reservation where request_id = ? returning run_id)
-                    insert into run_spend select run_id, ? from settled
-                    on conflict (run_id) do update set spent_usd = run_spend.spent_usd + excluded.spent_usd""").params(requestId, cost).update();
-            if (unpublished != null) {
-                outbox.add(unpublished);
-            }
+            settlement.update();
+            outbox.add(unpublished);
         });
     }
 

@@ -1,25 +1,27 @@
 package dev.conclave.sandbox.host;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The processes of this machine at one moment. */
 record ProcessTable(List<Entry> entries) {
     private static final Pattern NUMBER = Pattern.compile("\\d+");
+
+    /** More than a name and the twenty fields that are read can take. */
+    private static final int STAT_BYTES = 1024;
 
     /** One process. Its state is the kernel's letter: R runs, S sleeps, T is stopped, Z has ended. */
     record Entry(long pid, char state, long parent, long session, int threads) {
@@ -41,31 +43,47 @@ record ProcessTable(List<Entry> entries) {
 
         /** Its memory without mapped files, which the kernel can drop. */
         long privateBytes() {
-            return (status("RssAnon:") + status("RssShmem:")) * 1024;
+            String status = statusOf(pid);
+            return (lastNumber(status, "\nRssAnon:") + lastNumber(status, "\nRssShmem:")) * 1024;
         }
 
         /** Its number in its own namespace. */
         long innerPid() {
-            return status("NSpid:");
+            return lastNumber(statusOf(pid), "\nNSpid:");
         }
 
-        /** The last number on a line of its status; 0 once it is gone. */
-        private long status(String field) {
-            return file(pid + "/status").stream()
-                    .flatMap(String::lines)
-                    .filter(line -> line.startsWith(field))
-                    .flatMap(line -> NUMBER.matcher(line).results())
-                    .mapToLong(number -> Long.parseLong(number.group()))
-                    .reduce(0, (_, last) -> last);
+        /** Of the line that starts so; 0 if there is none. The kernel escapes a line break in a process's name. */
+        private static long lastNumber(String status, String start) {
+            int line = status.indexOf(start);
+            if (line < 0) {
+                return 0;
+            }
+            Matcher numbers = NUMBER.matcher(status).region(line, status.indexOf('\n', line + 1));
+            long last = 0;
+            while (numbers.find()) {
+                last = Long.parseLong(numbers.group());
+            }
+            return last;
         }
     }
 
+    /** This runs ten times a second while an agent does, so it makes three system calls a process and little garbage. */
     static ProcessTable read() {
-        return new ProcessTable(Arrays.stream(requireNonNull(new File("/proc").list()))
-                .filter(name -> Character.isDigit(name.charAt(0)))
-                .flatMap(pid -> file(pid + "/stat").stream())
-                .map(Entry::parse)
-                .toList());
+        var entries = new ArrayList<Entry>();
+        byte[] buffer = new byte[STAT_BYTES];
+        for (String name : requireNonNull(new File("/proc").list())) {
+            if (Character.isDigit(name.charAt(0))) {
+                try (var stat = new FileInputStream("/proc/" + name + "/stat")) {
+                    int length = stat.read(buffer);
+                    if (length > 0) {
+                        entries.add(Entry.parse(new String(buffer, 0, length, ISO_8859_1)));
+                    }
+                } catch (IOException gone) {
+                    // It has ended since the listing.
+                }
+            }
+        }
+        return new ProcessTable(entries);
     }
 
     /** The live ones among a process, the members of the session that it leads, and the descendants of all these. */
@@ -84,12 +102,12 @@ record ProcessTable(List<Entry> entries) {
         return family.stream().filter(Entry::isAlive).toList();
     }
 
-    private static Optional<String> file(String name) {
-        try {
-            return Optional.of(Files.readString(Path.of("/proc", name), StandardCharsets.ISO_8859_1))
-                    .filter(text -> !text.isEmpty());
+    /** Empty once the process is gone. */
+    private static String statusOf(long pid) {
+        try (var status = new FileInputStream("/proc/" + pid + "/status")) {
+            return new String(status.readAllBytes(), ISO_8859_1);
         } catch (IOException gone) {
-            return Optional.empty();
+            return "";
         }
     }
 }

@@ -70,6 +70,21 @@ public final class Database implements AutoCloseable {
         return new Database(pool);
     }
 
+    /**
+     * A further pool on the same schema, whose connections have each run that statement. It opens none until it is used,
+     * and the caller closes it.
+     */
+    public Database beside(String name, int connections, String settings) {
+        var config = new HikariConfig();
+        pool.copyStateTo(config);
+        config.setPoolName(name);
+        config.setMinimumIdle(0);
+        config.setMaximumPoolSize(connections);
+        config.setInitializationFailTimeout(-1);
+        config.setConnectionInitSql(pool.getConnectionInitSql() + ";" + settings);
+        return new Database(new HikariDataSource(config));
+    }
+
     /** A connection outside any pool, to listen for notifications on. */
     public static Connection connect(DatabaseSettings settings) throws SQLException {
         var properties = new Properties();

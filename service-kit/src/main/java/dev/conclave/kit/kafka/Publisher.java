@@ -8,6 +8,7 @@ import dev.conclave.schemas.AvroSerde;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topic;
 import dev.conclave.schemas.Topics;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,11 @@ public final class Publisher implements AutoCloseable {
     private final KafkaTemplate<String, byte[]> template;
 
     public Publisher(KafkaSettings kafka, LargeValues largeValues) {
+        this(kafka, largeValues, Duration.ZERO);
+    }
+
+    /** Each record waits that long for others to travel with, unless it is {@linkplain #hurry hurried}. */
+    public Publisher(KafkaSettings kafka, LargeValues largeValues, Duration linger) {
         this.kafka = kafka;
         this.largeValues = largeValues;
         producers = new DefaultKafkaProducerFactory<>(
@@ -47,7 +53,7 @@ public final class Publisher implements AutoCloseable {
                         "enable.idempotence",
                         true,
                         "linger.ms",
-                        0,
+                        linger.toMillis(),
                         // So a lone record leaves at once, and a flood in few requests: what comes meanwhile is the
                         // next.
                         "max.in.flight.requests.per.connection",
@@ -110,6 +116,11 @@ public final class Publisher implements AutoCloseable {
             }
         }
         throw new BadRecordException("A " + topic.type().getSimpleName() + " for " + key + " does not fit in 900 KiB");
+    }
+
+    /** Sends what is lingering, without waiting for it. */
+    public void hurry() {
+        Thread.ofVirtual().name("flush").start(template::flush);
     }
 
     @Override

@@ -2,9 +2,11 @@ package dev.conclave.kit.kafka;
 
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.schemas.Topic;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.avro.specific.SpecificRecord;
@@ -33,15 +35,28 @@ import org.springframework.util.backoff.ExponentialBackOff;
  */
 public final class Subscriptions {
     private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
+    private static final int FULL_BATCH = 1000;
+    private static final Duration USUAL_INTERVAL = Duration.ofMillis(40);
 
     private final KafkaSettings kafka;
     private final String node;
     private final DeadLetters deadLetters;
+    private final Duration interval;
 
     public Subscriptions(KafkaSettings kafka, String node, Publisher publisher) {
+        this(kafka, node, new DeadLetters(publisher, kafka.deadLetters()), USUAL_INTERVAL);
+    }
+
+    private Subscriptions(KafkaSettings kafka, String node, DeadLetters deadLetters, Duration interval) {
         this.kafka = kafka;
         this.node = node;
-        this.deadLetters = new DeadLetters(publisher, kafka.deadLetters());
+        this.deadLetters = deadLetters;
+        this.interval = interval;
+    }
+
+    /** The same, with another interval between the batches of a steady trickle. See {@link Pace}. */
+    public Subscriptions pacedAt(Duration other) {
+        return new Subscriptions(kafka, node, deadLetters, other);
     }
 
     public KafkaSettings kafka() {
@@ -73,8 +88,13 @@ public final class Subscriptions {
         properties.setAckMode(ContainerProperties.AckMode.TIME);
         properties.setAckTime(1000);
         properties.setPollTimeout(1000);
-        properties.setMessageListener(
-                (BatchMessageListener<String, byte[]>) batch -> deliver(batch, groupId, decoder, handler));
+        var pace = new Pace(interval, System.nanoTime());
+        properties.setMessageListener((BatchMessageListener<String, byte[]>) batch -> {
+            deliver(batch, groupId, decoder, handler);
+            if (batch.size() < FULL_BATCH) {
+                LockSupport.parkNanos(pace.afterBatch(System.nanoTime()));
+            }
+        });
         var consumers = new DefaultKafkaConsumerFactory<>(
                 kafka.client(Map.of(
                         // A restarted node takes its old place at once, without waiting out its old session.
@@ -87,7 +107,7 @@ public final class Subscriptions {
                         "enable.auto.commit",
                         false,
                         "max.poll.records",
-                        1000)),
+                        FULL_BATCH)),
                 new StringDeserializer(),
                 new ByteArrayDeserializer());
         var container = new KafkaMessageListenerContainer<>(consumers, properties);

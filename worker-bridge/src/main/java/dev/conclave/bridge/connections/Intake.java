@@ -165,6 +165,7 @@ final class Intake {
 
     private void end(Event outcome, Connection connection) throws IOException, InterruptedException {
         publish(outcome, LARGEST_RECORD, connection, () -> finished = true);
+        shared.publisher().hurry();
         ended = true;
     }
 
