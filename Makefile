@@ -24,10 +24,13 @@ build:
 	@echo "conclave: building" >&2
 	@$(MVN) --quiet package -Dmaven.test.skip=true --projects standalone --also-make
 
-dist: build
+# The package gets start-up caches of its own, so the checkout needs none.
+dist:
+	@$(MAKE) --no-print-directory build STARTUP_CACHES=no
 	@infra/scripts/package archive target/dist
 
-install: build
+install:
+	@$(MAKE) --no-print-directory build STARTUP_CACHES=no
 	@infra/scripts/package install "$(DESTDIR)$(PREFIX)"
 
 uninstall:

@@ -24,9 +24,9 @@ use_installed_programs() { export PATH="$PATH:$TOOLS/programs/bin:$TOOLS/debian/
 # Prints the folder of a JDK 25, or returns 1.
 find_jdk() {
   local candidate on_path=""
-  if has javac; then on_path="$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")"; fi
-  for candidate in "${JAVA_HOME:-}" "$on_path" /usr/lib/jvm/* "$HOME"/.sdkman/candidates/java/* "$TOOLS/jdk/lib/jvm" "$TOOLS/jdk"; do
-    if [ -x "$candidate/bin/javac" ] && grep -qs '^JAVA_VERSION="25[."]' "$candidate/release"; then
+  if hash javac 2>/dev/null; then on_path="$(readlink -f "${BASH_CMDS[javac]}")"; fi
+  for candidate in "${JAVA_HOME:-}" "${on_path%/bin/javac}" /usr/lib/jvm/* "$HOME"/.sdkman/candidates/java/* "$TOOLS/jdk/lib/jvm" "$TOOLS/jdk"; do
+    if [[ -x $candidate/bin/javac && -f $candidate/release && $(<"$candidate/release") == *JAVA_VERSION=\"25[.\"]* ]]; then
       printf '%s\n' "$candidate"
       return
     fi

@@ -2,8 +2,8 @@
 # What the launcher and make-startup-caches share. Sourced, never run.
 
 # Usage: prepare_startup JDK PRODUCT client|server
-# Sets 'program' to the JVM's arguments that name the program, and 'cache' to its archive of parsed classes, which may
-# not exist. The name holds a checksum of the JDK and the jars, so no JVM is ever given the cache of another build.
+# Sets 'program' to the JVM's arguments that name the program, and 'cache' to its AOT cache, which may not exist.
+# The name holds a checksum of the JDK and the jars, so no JVM is ever given the cache of another build.
 # shellcheck disable=SC2034 # The caller reads both.
 prepare_startup() {
   local jdk=$1 product=$2 role=$3 jars key
@@ -19,5 +19,5 @@ prepare_startup() {
   # Sizes and whole seconds survive an archive, and the paths are left out, so an installation may be moved.
   key="$(stat --dereference --format '%s %Y' "$jdk/lib/modules" "$jdk/lib/server/libjvm.so" "${jars[@]}" |
     LC_ALL=C sort | cksum)"
-  cache="${product%/*}/startup/$role-${key%% *}.jsa"
+  cache="${product%/*}/startup/$role-${key%% *}.aot"
 }

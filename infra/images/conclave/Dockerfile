@@ -18,12 +18,13 @@ CMD ["conclave", "--help"]
 FROM ${JDK} AS build
 WORKDIR /src
 COPY . .
-RUN ./mvnw --batch-mode --no-transfer-progress package -Dmaven.test.skip=true --projects standalone --also-make \
+RUN STARTUP_CACHES=no ./mvnw --batch-mode --no-transfer-progress package -Dmaven.test.skip=true \
+        --projects standalone --also-make \
     && chmod -R a+rX . \
     && install --directory --owner nobody target /out
 # The start-up caches come from a trial run, whose Postgres cannot start as root in a container.
 USER nobody
-RUN STARTUP_CACHES=yes infra/scripts/package tree /out/conclave
+RUN infra/scripts/package tree /out/conclave
 
 FROM base
 COPY --from=build --chown=root:root /out/conclave /opt/conclave

@@ -64,9 +64,13 @@ final class Command {
     }
 
     Outcome await() {
+        return await(Duration.ofMinutes(2));
+    }
+
+    Outcome await(Duration patience) {
         try {
             process.getOutputStream().close();
-            assertThat(process.waitFor(Duration.ofMinutes(2)))
+            assertThat(process.waitFor(patience))
                     .as("the command has ended; it said%n%s", Files.readString(err))
                     .isTrue();
             return new Outcome(process.exitValue(), Files.readString(out), Files.readString(err));

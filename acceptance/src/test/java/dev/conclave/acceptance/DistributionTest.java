@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,6 +77,18 @@ class DistributionTest {
         assertThat(Files.readString(server.resolve("cmdline")))
                 .startsWith(tree.toRealPath().resolve("java/bin/java").toString())
                 .doesNotContain(TestTools.checkout().toString());
+    }
+
+    @Test
+    void shouldKeepItsStartUpCachesUsableWhereItIsUnpacked() {
+        for (String command : List.of("runs", "serve")) {
+            var help = new Command(
+                    List.of(link.toString(), command, "--help"),
+                    Map.of("PATH", "/usr/bin:/bin", "CONCLAVE_JAVA_OPTIONS", "-Xlog:class+load"),
+                    folder);
+
+            assertThat(help.await().succeeded().out()).containsPattern("dev.conclave.*Main source: shared objects");
+        }
     }
 
     @Test
@@ -216,8 +229,11 @@ class DistributionTest {
     }
 
     private static Command.Outcome pack(String verb, Path target) {
-        return Command.tool(
-                folder, TestTools.checkout().resolve("infra/scripts/package").toString(), verb, target.toString());
+        String script = TestTools.checkout().resolve("infra/scripts/package").toString();
+        // They take a minute, so only the archive gets them.
+        String caches = "STARTUP_CACHES=" + (verb.equals("archive") ? "yes" : "no");
+        return new Command(List.of("env", caches, script, verb, target.toString()), System.getenv(), folder)
+                .await(Duration.ofMinutes(6));
     }
 
     private static String tool(String... line) {

@@ -1,19 +1,13 @@
 package dev.conclave.embedded;
 
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.io.file.PathUtils;
-import org.tukaani.xz.XZInputStream;
 
 /** Postgres's own programs, unpacked from the archive on the class path. */
 final class PostgresPrograms {
@@ -30,7 +24,7 @@ final class PostgresPrograms {
         Path folder = parent.resolve("postgres-" + VERSION);
         if (!Files.isDirectory(folder)) {
             Path partial = Files.createTempDirectory(Files.createDirectories(parent), "unpacking-");
-            unpack(partial);
+            PostgresArchive.unpack(partial);
             try {
                 Files.move(partial, folder, StandardCopyOption.ATOMIC_MOVE);
             } catch (FileSystemException e) {
@@ -57,30 +51,5 @@ final class PostgresPrograms {
         command.add(folder.resolve("bin").resolve(program).toString());
         command.addAll(List.of(arguments));
         return command;
-    }
-
-    private static void unpack(Path target) throws IOException {
-        String name =
-                "/postgres-linux-" + (System.getProperty("os.arch").equals("aarch64") ? "arm_64" : "x86_64") + ".txz";
-        InputStream archive = PostgresPrograms.class.getResourceAsStream(name);
-        if (archive == null) {
-            throw new IOException(
-                    "This build has no Postgres for this processor. Build Conclave here, or set database.url.");
-        }
-        try (var tar = new TarArchiveInputStream(new XZInputStream(new BufferedInputStream(archive)))) {
-            for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-                Path path = entry.resolveIn(target);
-                if (entry.isDirectory()) {
-                    continue;
-                }
-                Files.createDirectories(path.getParent());
-                if (entry.isSymbolicLink()) {
-                    Files.createSymbolicLink(path, Path.of(entry.getLinkName()));
-                } else {
-                    Files.copy(tar, path);
-                    Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
-                }
-            }
-        }
     }
 }
