@@ -175,11 +175,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("num.network.threads", "2");
         settings.put("num.io.threads", "4");
         settings.put("log.cleaner.dedupe.buffer.size", Integer.toString(8 << 20));
-        // After a kill, the controller waits out the old broker's session before it admits the new one.
+        // After a kill, the controller waits out the old broker's session before it admits the new one. Kafka's
+        // controlled shutdown, which is left on, spares the start after a stop that wait.
         settings.put("broker.session.timeout.ms", "2000");
         settings.put("broker.heartbeat.interval.ms", "250");
-        // There is no other broker to hand partitions to.
-        settings.put("controlled.shutdown.enable", "false");
         return settings;
     }
 }
