@@ -2,6 +2,10 @@ package dev.conclave.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.kit.config.Home;
+import dev.conclave.testing.TestTools;
+import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
@@ -20,6 +24,48 @@ class WarmStartTest {
         assertThat(run.at("/result/final_answer").asString())
                 .contains("input.json")
                 .doesNotContain("left-behind", "dry-run");
+    }
+
+    @Test
+    void shouldRemoveTheContainersThatWaitedWhenItWasKilled() throws IOException {
+        try (var user = new Installation("profiles: {default: {sandbox: {image: '%s'}}}".formatted(TestTools.image()))
+                .with("DOCKER_HOST", TestTools.dockerHost())) {
+            user.conclave("start").succeeded();
+            String used = user.api()
+                    .run(SharedServer.script("default", "echo once"))
+                    .at("/agents/0/sandbox_id")
+                    .asString();
+            Waiting.patiently()
+                    .untilAsserted(() ->
+                            assertThat(containersOf(user)).hasSize(2).noneMatch(container -> container.contains(used)));
+            ProcessHandle server = user.serverProcess();
+
+            server.destroyForcibly();
+            Waiting.patiently().until(() -> server.info().command().isEmpty());
+
+            assertThat(containersOf(user)).isNotEmpty();
+            user.conclave("start").succeeded();
+            Waiting.patiently()
+                    .untilAsserted(() -> assertThat(containersOf(user)).isEmpty());
+        }
+    }
+
+    private static List<String> containersOf(Installation user) throws IOException {
+        String label = "label=dev.conclave.node=" + Home.open(user.home()).nodeId();
+        return Command.tool(
+                        user.folder(),
+                        "docker",
+                        "ps",
+                        "--all",
+                        "--no-trunc",
+                        "--filter",
+                        label,
+                        "--format",
+                        "{{.ID}} {{.Names}}")
+                .succeeded()
+                .out()
+                .lines()
+                .toList();
     }
 
     /** The run, or a missing node if its container was not there before it. */
