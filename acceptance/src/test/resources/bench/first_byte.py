@@ -1,11 +1,15 @@
-"""Makes streamed model calls of 50 KB, and prints the milliseconds to the first byte of each reply's body."""
+"""Makes streamed model calls of 50 KB, and times each to the first byte of its reply's body.
+
+Prints two medians in milliseconds: of the first calls, and of the last.
+"""
 import http.client
 import json
 import os
+import statistics
 import time
 import urllib.parse
 
-WARM_UPS, CALLS = 300, 300
+CALLS, SAMPLE = 3000, 500
 
 body = json.dumps({
     "model": "claude-bench",
@@ -15,7 +19,7 @@ body = json.dumps({
 }).encode()
 connection = http.client.HTTPConnection(urllib.parse.urlsplit(os.environ["ANTHROPIC_BASE_URL"]).netloc)
 timings = []
-for _ in range(WARM_UPS + CALLS):
+for _ in range(CALLS):
     start = time.perf_counter()
     connection.request("POST", "/v1/messages", body, {"content-type": "application/json"})
     reply = connection.getresponse()
@@ -23,4 +27,4 @@ for _ in range(WARM_UPS + CALLS):
     timings.append((time.perf_counter() - start) * 1000)
     rest = reply.read()
     assert reply.status == 200 and b"message_stop" in rest, rest
-print(*timings[WARM_UPS:], sep="\n")
+print(statistics.median(timings[:SAMPLE]), statistics.median(timings[-SAMPLE:]))

@@ -78,11 +78,11 @@ class AuditBenchmark {
     @Tag("stream")
     void latency(Scoreboard board) throws Exception {
         try (var server = BenchServer.onBubblewrap("")) {
-            delays(server, 5);
-            Timings delays = delays(server, 15);
+            Timings first = delays(server, 20);
+            Timings delays = delays(server, 30);
             board.under(
-                    "A line to the event stream, 200 a second, p99 (median %s)"
-                            .formatted(new Figure(delays.median(), "ms")),
+                    "A line to the event stream, 200 a second, p99 (median %s; p99 of a new server %s)"
+                            .formatted(new Figure(delays.median(), "ms"), new Figure(first.percentile(99), "ms")),
                     new Figure(delays.percentile(99), "ms"),
                     50);
         }

@@ -16,6 +16,9 @@ import tools.jackson.databind.JsonNode;
 
 /** A new server for one benchmark, with the JVM options, durability and audit that a user gets. */
 final class BenchServer implements AutoCloseable {
+    /** For the last sandbox to be removed and the next worker to be ready, so that no measurement pays for that. */
+    static final Duration QUIET = Duration.ofMillis(200);
+
     /** A line of an agent's output, less the 7 characters of its number. */
     private static final String LINE = "A line of output. ".repeat(5) + "End";
 
@@ -90,6 +93,13 @@ final class BenchServer implements AutoCloseable {
                 .atMost(Duration.ofMinutes(10))
                 .until(() -> !api.events(id, "type=run.finished").isEmpty());
         return id;
+    }
+
+    /** Returns once no agent runs, and that many workers wait in the pools. */
+    void settle(int warm) throws InterruptedException {
+        Waiting.patiently()
+                .until(() -> api.liveAttempts().isEmpty() && workers().size() == warm);
+        Thread.sleep(QUIET);
     }
 
     /** The processes of the workers in this server's sandboxes, which are known by what they have mounted. */

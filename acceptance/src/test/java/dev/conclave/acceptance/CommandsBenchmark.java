@@ -19,6 +19,7 @@ class CommandsBenchmark {
             for (int i = 0; i < RUNS; i++) {
                 server.result(BenchServer.runFile("echo", "hello"));
             }
+            server.settle(2);
             var listings = new Timings();
             for (int i = 0; i < LISTINGS; i++) {
                 listings.time(() ->

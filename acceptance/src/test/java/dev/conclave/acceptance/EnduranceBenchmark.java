@@ -43,6 +43,11 @@ class EnduranceBenchmark {
             BenchServer.runFile(1, List.of("true"), Map.of("sandbox", Map.of("backend", "docker")));
 
     private static final Pattern OWN_CLASS = Pattern.compile("(?m)^ *\\d+: +(\\d+) +\\d+ +dev\\.conclave\\.");
+
+    /** Dead space that a full collection leaves in place, to save moving what follows it. */
+    private static final Pattern FILLER =
+            Pattern.compile("(?m)^ *\\d+: +\\d+ +(\\d+) +\\S*jdk\\.internal\\.vm\\.Filler");
+
     private static final Pattern TOTAL = Pattern.compile("(?m)^Total +\\d+ +(\\d+)");
 
     private record Census(
@@ -109,14 +114,12 @@ class EnduranceBenchmark {
             timings.time(run::call);
         }
         Duration cpu = process.info().totalCpuDuration().orElseThrow().minus(cpuBefore);
-        Waiting.patiently()
-                .until(() ->
-                        server.api.liveAttempts().isEmpty() && server.workers().size() == 2);
+        server.settle(2);
         String histogram = server.jcmd("GC.class_histogram");
         return new Census(
                 timings.median(),
                 (double) cpu.toMillis() / TIMED,
-                sum(TOTAL, histogram) / 1048576.0,
+                (sum(TOTAL, histogram) - sum(FILLER, histogram)) / 1048576.0,
                 sum(OWN_CLASS, histogram),
                 new File("/proc/" + process.pid() + "/task").list().length,
                 new File("/proc/" + process.pid() + "/fd").list().length,

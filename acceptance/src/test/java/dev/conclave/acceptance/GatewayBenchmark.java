@@ -25,6 +25,14 @@ class GatewayBenchmark {
     private static final long BYTES = 1_000_000_000;
     private static final int DOWNLOADS = 5;
 
+    /** What {@code first_byte.py} prints. */
+    private record FirstByte(double early, double late) {
+        static FirstByte parse(String line) {
+            String[] medians = line.strip().split(" ", 2);
+            return new FirstByte(Double.parseDouble(medians[0]), Double.parseDouble(medians[1]));
+        }
+    }
+
     @Benchmark
     @Tag("tunnel")
     void tunnel(Scoreboard board, @TempDir Path folder) throws IOException {
@@ -67,10 +75,11 @@ class GatewayBenchmark {
             String direct = Command.tool(folder, "env", "ANTHROPIC_BASE_URL=" + provider.url(), "python3", "-c", script)
                     .succeeded()
                     .out();
+            FirstByte through = FirstByte.parse(answerOf(run));
             board.adds(
-                    "A model's first byte, budget on",
-                    new Figure(Timings.parse(answerOf(run)).median(), "ms"),
-                    new Baseline("Direct", Timings.parse(direct).median()),
+                    "A model's first byte, budget on (on a new server %s)".formatted(new Figure(through.early(), "ms")),
+                    new Figure(through.late(), "ms"),
+                    new Baseline("Direct", FirstByte.parse(direct).late()),
                     10);
         }
     }

@@ -7,7 +7,6 @@ import dev.conclave.acceptance.Scoreboard.Figure;
 import dev.conclave.testing.TestTools;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +28,6 @@ class StartBenchmark {
               docker: {sandbox: {backend: docker, image: $IMAGE, memory_mb: 512, cpus: 1}}
             """;
     private static final String NO_POOL = "sandbox: {warm: 0}\n";
-
-    /** For the last sandbox to be removed and the next worker to be ready, so that neither side pays for the other. */
-    private static final Duration QUIET = Duration.ofMillis(200);
 
     private record Result(Figure conclave, double baseline) {}
 
@@ -87,20 +83,13 @@ class StartBenchmark {
         var baseline = new Timings();
         var runs = new ArrayList<JsonNode>();
         for (int i = 0; i < TURNS; i++) {
-            settle(server, warm);
+            server.settle(warm);
             baseline.time(() -> run(bare));
-            Thread.sleep(QUIET);
+            Thread.sleep(BenchServer.QUIET);
             conclave.time(() -> runs.add(server.result(runFile)));
         }
         assertThat(Api.texts(runs, "/result/final_answer")).containsOnly("hello");
         return new Result(new Figure(conclave.median(), "ms"), baseline.median());
-    }
-
-    private static void settle(BenchServer server, int warm) throws InterruptedException {
-        Waiting.patiently()
-                .until(() ->
-                        server.api.liveAttempts().isEmpty() && server.workers().size() == warm);
-        Thread.sleep(QUIET);
     }
 
     /** With the confinement and the limits that the profile gets. */

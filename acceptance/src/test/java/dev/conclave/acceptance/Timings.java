@@ -18,13 +18,6 @@ final class Timings {
         return (System.nanoTime() - start) / 1e6;
     }
 
-    /** From a program's output, with one number on each line. */
-    static Timings parse(String lines) {
-        var timings = new Timings();
-        lines.lines().mapToDouble(Double::parseDouble).forEach(timings::add);
-        return timings;
-    }
-
     void time(Work work) throws Exception {
         add(millisOf(work));
     }
