@@ -15,10 +15,15 @@ import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
  * without it, only the quick tests run, with a fixed seed.
  */
 final class Chaos {
-    /** A test that only {@code make chaos} runs. */
-    @Test
+    /** A class that only {@code make chaos} runs. */
     @Retention(RetentionPolicy.RUNTIME)
     @EnabledIfEnvironmentVariable(named = VARIABLE, matches = ".+", disabledReason = "It is slow: run 'make chaos'")
+    @interface Slow {}
+
+    /** A test that only {@code make chaos} runs. */
+    @Test
+    @Slow
+    @Retention(RetentionPolicy.RUNTIME)
     @interface SlowTest {}
 
     static final String VARIABLE = "CONCLAVE_CHAOS";

@@ -31,6 +31,7 @@ import tools.jackson.databind.JsonNode;
  * small} has 11 and no bubblewrap. So of four agents, one goes to {@code small}.
  */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
+@Chaos.Slow
 class SeveralNodesTest {
     private static Deployment deployment;
     private static TestForge forge;
@@ -157,7 +158,7 @@ class SeveralNodesTest {
         }
     }
 
-    @Chaos.SlowTest
+    @Test
     void shouldFinishRunsAndStreamsWithoutTheInstancesWhoseMachineHasVanished(TestInfo test) throws Exception {
         var chaos = new Chaos(test);
         CountingRun running = CountingRun.begin(deployment, 4, CountingRun.SPEND, "");
@@ -183,7 +184,7 @@ class SeveralNodesTest {
     }
 
     /** The node keeps its way to Postgres, the provider and the forge, so only the rules can stop its agent. */
-    @Chaos.SlowTest
+    @Test
     void shouldMoveTheAgentOfANodeThatIsCutOffAndLetTheOldAttemptDoNothing(TestInfo test) throws Exception {
         HostedRepository shop = forge.create("acme/shop", "main");
         shop.commit("main", Map.of("readme", "A shop\n"));
@@ -214,7 +215,7 @@ class SeveralNodesTest {
                 .allSatisfy(time -> assertThat(Instant.parse(time)).isBefore(lost));
     }
 
-    @Chaos.SlowTest
+    @Test
     void shouldMoveTheAgentOfAManagerThatNeverReturns(TestInfo test) throws Exception {
         CountingRun run = CountingRun.begin(deployment, 4, CountingRun.SPEND, "");
         String agent = agentsOn("small", run).getFirst();
