@@ -87,10 +87,12 @@ final class HostSandbox implements Sandbox {
         throw new SandboxException("The processes of " + id + " would not stop for a pause.");
     }
 
+    /** Children first, or a shell with job control would find its command stopped, and put it in the background. */
     @Override
     public void resume() {
         SystemTools.signal(
-                "CONT", members().stream().map(ProcessTable.Entry::pid).toList());
+                "CONT",
+                members().reversed().stream().map(ProcessTable.Entry::pid).toList());
     }
 
     @Override

@@ -12,9 +12,11 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The processes of this machine at one moment. */
 record ProcessTable(List<Entry> entries) {
@@ -86,20 +88,31 @@ record ProcessTable(List<Entry> entries) {
         return new ProcessTable(entries);
     }
 
-    /** The live ones among a process, the members of the session that it leads, and the descendants of all these. */
+    /**
+     * The live ones among a process, the members of the session that it leads, and the descendants of all these. Parents
+     * come first: a script whose command got a signal before it would go on to the next command.
+     */
     List<Entry> family(long leader) {
         Map<Long, List<Entry>> children = entries.stream().collect(Collectors.groupingBy(Entry::parent));
+        Set<Entry> family =
+                descend(entries.stream().filter(entry -> entry.pid() == leader || entry.session() == leader), children);
+        Set<Long> pids = family.stream().map(Entry::pid).collect(Collectors.toSet());
+        return descend(family.stream().filter(entry -> !pids.contains(entry.parent())), children).stream()
+                .filter(Entry::isAlive)
+                .toList();
+    }
+
+    /** Those processes, then their children, and so on. */
+    private static Set<Entry> descend(Stream<Entry> tops, Map<Long, List<Entry>> children) {
         var family = new LinkedHashSet<Entry>();
-        Deque<Entry> found = entries.stream()
-                .filter(entry -> entry.pid() == leader || entry.session() == leader)
-                .collect(Collectors.toCollection(ArrayDeque::new));
+        Deque<Entry> found = tops.collect(Collectors.toCollection(ArrayDeque::new));
         while (!found.isEmpty()) {
             Entry entry = found.remove();
             if (family.add(entry)) {
                 found.addAll(children.getOrDefault(entry.pid(), List.of()));
             }
         }
-        return family.stream().filter(Entry::isAlive).toList();
+        return family;
     }
 
     /** Empty once the process is gone. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,6 +59,7 @@ public final class ProcessTree {
         }
     }
 
+    /** Parents come first: a script whose command got the signal before it would go on to the next command. */
     private List<ProcessHandle> living() {
         Map<Long, Status> all = readAll();
         members.addAll(roots);
@@ -71,7 +73,18 @@ public final class ProcessTree {
             Status status = all.get(member.pid());
             return !member.isAlive() || (status != null && status.dead());
         });
-        return List.copyOf(members);
+        return members.stream()
+                .sorted(Comparator.comparingInt(member -> depthOf(member.pid(), all)))
+                .toList();
+    }
+
+    /** One that was born after {@code all} was read counts as the deepest. */
+    private static int depthOf(long pid, Map<Long, Status> all) {
+        var line = new HashSet<Long>();
+        for (Status status = all.get(pid); status != null && line.add(status.pid()); ) {
+            status = all.get(status.parent());
+        }
+        return line.isEmpty() ? Integer.MAX_VALUE : line.size();
     }
 
     private void addOrphans(Map<Long, Status> all) {
