@@ -11,13 +11,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** What must hold after every fault, once the runs have ended. */
 final class Leftovers {
     private Leftovers() {}
 
-    /** No container, process, volume, folder, task, grant or dead letter is left, and the trail verifies. */
+    /** No run, container, process, volume, folder, task, grant or dead letter is left, and the trail verifies. */
     static void assertNone(Deployment deployment) throws IOException {
+        List<String> unfinished = cancelRuns(deployment.api());
         assertNoOrders(deployment);
         Chaos.eventually().untilAsserted(() -> {
             for (PrivateEngine engine : deployment.engines) {
@@ -37,6 +39,7 @@ final class Leftovers {
                     .isEmpty();
         });
         deployment.members.getFirst().user.conclave("audit", "verify").succeeded();
+        assertThat(unfinished).as("runs that had not ended").isEmpty();
     }
 
     /** The part that does not need every manager. */
@@ -50,6 +53,15 @@ final class Leftovers {
                                 () -> assertThat(records.latest()).as(topic).isEmpty());
             }
         }
+    }
+
+    /** The runs of a test that failed would otherwise fail the tests after it. */
+    private static List<String> cancelRuns(Api api) {
+        JsonNode page =
+                Chaos.eventually().until(() -> api.get("/runs?status=queued,running,paused,synthesizing"), _ -> true);
+        List<String> ids = Api.texts(page.path("runs"), "/id");
+        ids.forEach(id -> api.send("POST", "/runs/" + id + "/cancel", ""));
+        return ids;
     }
 
     private static List<Path> below(Path folder, int depth) throws IOException {
