@@ -21,7 +21,7 @@ import java.sql.Statement;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
@@ -35,22 +35,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RecoveryTest {
     private static final AtomicLong SECONDS_AHEAD = new AtomicLong();
-    private static final Clock CLOCK = new Clock() {
-        @Override
-        public Instant instant() {
-            return Instant.now().plusSeconds(SECONDS_AHEAD.get());
-        }
-
-        @Override
-        public ZoneId getZone() {
-            return ZoneOffset.UTC;
-        }
-
-        @Override
-        public Clock withZone(ZoneId zone) {
-            return this;
-        }
-    };
+    private static final Clock CLOCK =
+            ((InstantSource) () -> Instant.now().plusSeconds(SECONDS_AHEAD.get())).withZone(ZoneOffset.UTC);
 
     private static Stage stage;
 
