@@ -20,6 +20,7 @@ import dev.conclave.runapi.dispatch.Dispatcher;
 import dev.conclave.runapi.dispatch.Effects;
 import dev.conclave.runapi.dispatch.EventFeed;
 import dev.conclave.runapi.dispatch.Freezes;
+import dev.conclave.runapi.dispatch.Reconciler;
 import dev.conclave.runapi.dispatch.Runs;
 import dev.conclave.runapi.dispatch.Wakeup;
 import dev.conclave.runapi.intake.Intake;
@@ -62,6 +63,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     Runs.class,
     Freezes.class,
     SettingsBeans.class,
+    Reconciler.class,
     Dispatcher.class,
     RepositoryRoutes.class,
     MetricsRoute.class,

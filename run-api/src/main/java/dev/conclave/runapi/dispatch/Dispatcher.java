@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes the decisions that span runs: who gets a free slot, whose manager is silent, whose deadline has passed. It
- * wakes when a run's needs change, and on heartbeats, which are its clock.
+ * wakes when a run's needs change, and on heartbeats, which are its clock. It begins with the {@link Reconciler}.
  */
 public final class Dispatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
@@ -30,6 +30,7 @@ public final class Dispatcher implements AutoCloseable {
     private final FreezeStore freezes;
     private final Settings settings;
     private final Runs runs;
+    private final Reconciler reconciler;
     private final Cluster cluster;
     private final Wakeup wakeup;
     private final Clock clock;
@@ -42,6 +43,7 @@ public final class Dispatcher implements AutoCloseable {
             FreezeStore freezes,
             Settings settings,
             Runs runs,
+            Reconciler reconciler,
             Cluster cluster,
             Wakeup wakeup,
             Clock clock) {
@@ -50,6 +52,7 @@ public final class Dispatcher implements AutoCloseable {
         this.freezes = freezes;
         this.settings = settings;
         this.runs = runs;
+        this.reconciler = reconciler;
         this.cluster = cluster;
         this.wakeup = wakeup;
         this.clock = clock;
@@ -68,9 +71,14 @@ public final class Dispatcher implements AutoCloseable {
     }
 
     private void dispatchUntilClosed() {
+        boolean reconciled = false;
         boolean failing = false;
         for (wakeup.await(); !closed; wakeup.await()) {
             try {
+                if (!reconciled) {
+                    reconciler.reconcile();
+                    reconciled = true;
+                }
                 database.transactions().executeWithoutResult(_ -> dispatch());
                 failing = false;
             } catch (RuntimeException e) {

@@ -79,18 +79,14 @@ public final class Effects {
                         Topics.AGENT_TASKS,
                         new Attempt(runId, order.agent(), order.attempt()).key(),
                         assignments.task(runId, plan.get(), run, order));
-            case Command.RemoveTask(String agent, int attempt) ->
-                outbox.add(Topics.AGENT_TASKS, new Attempt(runId, agent, attempt).key(), null);
             case Command.WriteGrant order ->
                 outbox.add(Topics.GRANTS, order.tokenSha256(), assignments.grant(runId, plan.get(), run, order));
-            case Command.RemoveGrant(String token) -> outbox.add(Topics.GRANTS, token, null);
             case Command.WriteMeter(Meter meter) ->
                 outbox.add(
                         Topics.CONTROL,
                         meterKey(runId, meter.agent(), meter.attempt()),
                         Assignments.meter(runId, plan.get(), run, meter));
-            case Command.RemoveMeter(String agent, int attempt) ->
-                outbox.add(Topics.CONTROL, meterKey(runId, agent, attempt), null);
+            case Command.Withdrawal withdrawal -> withdraw(runId, withdrawal);
             case Command.KeepOutcome(String agent, AgentFinished outcome) ->
                 outcomes.keepAgent(runId, agent, withSalvage(runId, run, agent, outcome));
             case Command.KeepSalvage(String agent, int attempt, AgentSalvaged saved) ->
@@ -104,6 +100,16 @@ public final class Effects {
             case Command.AnnounceSwitch used -> announceSwitch(runId, used);
             case Command.PublishResult _ ->
                 publishResult(store.find(runId).orElseThrow().heading(), run);
+        }
+    }
+
+    void withdraw(String runId, Command.Withdrawal withdrawal) {
+        switch (withdrawal) {
+            case Command.RemoveTask(String agent, int attempt) ->
+                outbox.add(Topics.AGENT_TASKS, new Attempt(runId, agent, attempt).key(), null);
+            case Command.RemoveGrant(String token) -> outbox.add(Topics.GRANTS, token, null);
+            case Command.RemoveMeter(String agent, int attempt) ->
+                outbox.add(Topics.CONTROL, meterKey(runId, agent, attempt), null);
         }
     }
 

@@ -11,7 +11,9 @@ import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Freeze;
 import dev.conclave.schemas.Topics;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
@@ -44,11 +46,7 @@ public final class Freezes {
                 .setActor(actor)
                 .setTime(event.getTime())
                 .build();
-        flip(
-                () -> store.add(freeze),
-                profile,
-                ControlState.newBuilder().setFreeze(freeze).build(),
-                event);
+        flip(() -> store.add(freeze), profile, recordOf(freeze), event);
     }
 
     public void unfreeze(@Nullable String profile, String actor) {
@@ -68,11 +66,32 @@ public final class Freezes {
                 .toList();
     }
 
+    /** Makes the freezes among those records the stored ones. The caller holds the slots' lock. */
+    void reconcile(Map<String, ControlState> control) {
+        var unwanted = new HashMap<>(control);
+        unwanted.values().removeIf(state -> state.getFreeze() == null);
+        for (Freeze freeze : store.all()) {
+            String key = keyOf(freeze.getProfile());
+            if (unwanted.remove(key) == null) {
+                outbox.add(Topics.CONTROL, key, recordOf(freeze));
+            }
+        }
+        unwanted.keySet().forEach(key -> outbox.add(Topics.CONTROL, key, null));
+    }
+
+    private static String keyOf(@Nullable String profile) {
+        return profile == null ? "freeze" : "freeze/" + profile;
+    }
+
+    private static ControlState recordOf(Freeze freeze) {
+        return ControlState.newBuilder().setFreeze(freeze).build();
+    }
+
     private void flip(BooleanSupplier change, @Nullable String profile, @Nullable ControlState state, Event event) {
         database.transactions().executeWithoutResult(_ -> {
             runs.lockSlots();
             if (change.getAsBoolean()) {
-                outbox.add(Topics.CONTROL, profile == null ? "freeze" : "freeze/" + profile, state);
+                outbox.add(Topics.CONTROL, keyOf(profile), state);
                 outbox.add(event);
             }
         });

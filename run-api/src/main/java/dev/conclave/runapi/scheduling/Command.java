@@ -8,6 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that must happen, in the transaction that stores the state that it came with. */
 public sealed interface Command {
+    /** A record that stands on a compacted topic for as long as the run's state calls for it. */
+    sealed interface Order extends Command {
+        Withdrawal withdrawal();
+    }
+
+    /** Takes an {@link Order} off its topic. */
+    sealed interface Withdrawal extends Command {}
+
     /** Tells a manager the state that the agent's latest attempt should be in. */
     record WriteTask(
             String agent,
@@ -15,19 +23,34 @@ public sealed interface Command {
             String node,
             String desired,
             @Nullable String stopReason,
-            boolean started) implements Command {}
+            boolean started) implements Order {
+        @Override
+        public Withdrawal withdrawal() {
+            return new RemoveTask(agent, attempt);
+        }
+    }
 
-    record RemoveTask(String agent, int attempt) implements Command {}
+    record RemoveTask(String agent, int attempt) implements Withdrawal {}
 
     record WriteGrant(
-            String agent, String tokenSha256, @Nullable Instant expiresAt, boolean reportsOnly) implements Command {}
+            String agent, String tokenSha256, @Nullable Instant expiresAt, boolean reportsOnly) implements Order {
+        @Override
+        public Withdrawal withdrawal() {
+            return new RemoveGrant(tokenSha256);
+        }
+    }
 
-    record RemoveGrant(String tokenSha256) implements Command {}
+    record RemoveGrant(String tokenSha256) implements Withdrawal {}
 
     /** Tells the gateways how long a sandbox that costs money has run. */
-    record WriteMeter(Meter meter) implements Command {}
+    record WriteMeter(Meter meter) implements Order {
+        @Override
+        public Withdrawal withdrawal() {
+            return new RemoveMeter(meter.agent(), meter.attempt());
+        }
+    }
 
-    record RemoveMeter(String agent, int attempt) implements Command {}
+    record RemoveMeter(String agent, int attempt) implements Withdrawal {}
 
     /** Stores how the agent ended for good. */
     record KeepOutcome(String agent, AgentFinished outcome) implements Command {}

@@ -56,9 +56,14 @@ final class Meters {
         }
     }
 
-    /** Keeps the control topic in step. A run that has ended leaves nothing there, paid or not. */
+    /** Those that belong on the control topic. A run that has ended leaves nothing there, paid or not. */
+    static List<Meter> standing(Run run) {
+        return run.finishedAt().isPresent() ? List.of() : run.meters();
+    }
+
+    /** Keeps the control topic in step. */
     static List<Command> between(Run before, Run after) {
-        List<Meter> standing = after.finishedAt().isPresent() ? List.of() : after.meters();
+        List<Meter> standing = standing(after);
         Stream<Command> removals = before.meters().stream()
                 .filter(meter -> find(standing, meter.agent(), meter.attempt()).isEmpty())
                 .map(meter -> new Command.RemoveMeter(meter.agent(), meter.attempt()));

@@ -5,12 +5,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Keeps the tasks and grants on Kafka in step with a run. Both follow from its state alone, so no transition can forget
  * to withdraw one.
  */
-final class Orders {
+public final class Orders {
     /** How long a grant outlasts the time-out that the manager enforces, so that the last messages still get through. */
     static final Duration GRANT_MARGIN = Duration.ofMinutes(2);
 
@@ -35,6 +36,27 @@ final class Orders {
             Optional<Command.WriteTask> task = task(after, is);
             if (!task.equals(task(before, was))) {
                 commands.add(task.isPresent() ? task.get() : new Command.RemoveTask(was.name(), was.attempt()));
+            }
+        }
+        return commands;
+    }
+
+    /**
+     * What puts right topics that may have missed changes of the run, or have seen changes that its state has not.
+     *
+     * @param onTopics the run's records there, each as the command that would withdraw it
+     */
+    public static List<Command> toMatch(Run run, Set<Command.Withdrawal> onTopics, Instant now) {
+        var standing = new ArrayList<Command.Order>();
+        Meters.standing(run).forEach(meter -> standing.add(new Command.WriteMeter(meter)));
+        for (Agent agent : run.agents()) {
+            grant(run, agent, now).ifPresent(standing::add);
+            task(run, agent).ifPresent(standing::add);
+        }
+        var commands = new ArrayList<Command>(onTopics);
+        for (Command.Order order : standing) {
+            if (!commands.remove(order.withdrawal())) {
+                commands.add(order);
             }
         }
         return commands;

@@ -18,6 +18,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
 
@@ -55,6 +57,17 @@ public final class Settings {
         return new Capacity(drains.nodes(), inactive, limits);
     }
 
+    /** Makes the names of the backends' keys among those records the stored ones. The caller holds the slots' lock. */
+    public void reconcile(Map<String, ControlState> control) {
+        store.backends()
+                .forEach((alias, backend) -> publishKeyVariable(
+                        backend,
+                        Optional.ofNullable(control.get(KeyVariable.controlKey(alias)))
+                                .map(ControlState::getBackendKey)
+                                .map(BackendKey::getVariable)
+                                .orElse(KeyVariable.usual(alias))));
+    }
+
     Collection<ComputeBackend> backends() {
         return store.backends().values();
     }
@@ -77,17 +90,21 @@ public final class Settings {
                             actor,
                             named(before, "backend", other).toJson(),
                             after.toJson()));
-            String variable = next.apiKeyEnv();
-            if (variable != null && !variable.equals(old.apiKeyEnv())) {
-                outbox.add(
-                        Topics.CONTROL,
-                        KeyVariable.controlKey(alias),
-                        ControlState.newBuilder()
-                                .setBackendKey(new BackendKey(variable))
-                                .build());
-            }
+            publishKeyVariable(next, old.apiKeyEnv());
             return next;
         });
+    }
+
+    private void publishKeyVariable(ComputeBackend backend, @Nullable String published) {
+        String variable = backend.apiKeyEnv();
+        if (variable != null && !variable.equals(published)) {
+            outbox.add(
+                    Topics.CONTROL,
+                    KeyVariable.controlKey(backend.alias()),
+                    ControlState.newBuilder()
+                            .setBackendKey(new BackendKey(variable))
+                            .build());
+        }
     }
 
     Collection<ExecutionConfig> workflows() {

@@ -8,6 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -38,6 +41,7 @@ class SchedulerPropertyTest {
                 delivered.add(late);
             }
             assertHarmless(table, delivered, random);
+            assertRebuildsTheTopics(table);
             assertThat(table.tasks.size()).isLessThanOrEqualTo(2);
             assertThat(table.tasks.values().stream()
                             .filter(task -> task.started() && task.stopReason() == null)
@@ -82,6 +86,20 @@ class SchedulerPropertyTest {
             assertThat(table.on(late)).isEmpty();
             assertThat(table.run).isEqualTo(before);
         }
+    }
+
+    /** The state alone yields all that the steps so far have left on the topics, and nothing more. */
+    private static void assertRebuildsTheTopics(Table table) {
+        Set<Command.Withdrawal> onTopics = Stream.<Command.Order>concat(
+                        table.tasks.values().stream(), table.grants.values().stream())
+                .map(Command.Order::withdrawal)
+                .collect(Collectors.toSet());
+
+        assertThat(Orders.toMatch(table.run, onTopics, table.now)).isEmpty();
+        assertThat(Orders.toMatch(table.run, Set.of(), table.now))
+                .hasSameSizeAs(onTopics)
+                .containsAll(table.tasks.values())
+                .containsAll(table.grants.values());
     }
 
     /** One move of a manager, the gateway, synthesis or a user. Only what would come over Kafka is returned. */

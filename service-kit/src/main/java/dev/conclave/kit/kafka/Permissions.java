@@ -29,6 +29,7 @@ public final class Permissions {
         return Stream.of(
                         service(prefix, "run-api")
                                 .reads(Topics.RUN_REQUESTS, Topics.EVENTS, Topics.HEARTBEATS)
+                                .reads(Topics.AGENT_TASKS, Topics.GRANTS, Topics.CONTROL)
                                 .writes(
                                         Topics.EVENTS,
                                         Topics.RESULTS,
