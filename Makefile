@@ -47,11 +47,13 @@ ifndef MODULE
 	infra/scripts/check-coverage
 endif
 
-# Every row of the crash matrix, at random moments. SEED=123 repeats a run.
+CHAOS_TESTS = CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest,RestoreTest,ComposeRestoreTest
+
+# Every row of the crash matrix, at random moments, and the slow restores. SEED=123 repeats a run, and TEST narrows it.
 chaos:
-	@infra/scripts/setup test
+	@infra/scripts/setup chaos
 	CONCLAVE_CHAOS=$(or $(SEED),$(shell shuf -i 1-999999 -n 1)) infra/scripts/with-engine env $(MVN) verify --projects acceptance --also-make \
-		-DforkCount=2 -Dtest=CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest -Dsurefire.failIfNoSpecifiedTests=false
+		-DforkCount=2 -Dtest=$(or $(TEST),$(CHAOS_TESTS)) -Dsurefire.failIfNoSpecifiedTests=false
 
 lint:
 	@infra/scripts/setup lint

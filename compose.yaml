@@ -178,6 +178,25 @@ services:
       - synthesis-service:/var/lib/conclave
       - blobs:/var/lib/conclave/blobs
 
+  # Backs the data up, or restores it. Only 'docker compose run' starts it.
+  volumes:
+    <<: *image
+    profiles: [backup]
+    entrypoint: [volumes]
+    user: root
+    network_mode: none
+    cap_drop: [ALL]
+    cap_add: [CHOWN, DAC_OVERRIDE, FOWNER]
+    # Its output is the archive, which the engine must keep no copy of.
+    logging: {driver: none}
+    volumes:
+      - kafka:/volumes/kafka
+      - postgres:/volumes/postgres
+      - blobs:/volumes/blobs
+      - passwords:/volumes/passwords
+      - run-api:/volumes/run-api
+      - audit-service:/volumes/audit-service
+
   schema-registry:
     <<: *container
     profiles: [registry]

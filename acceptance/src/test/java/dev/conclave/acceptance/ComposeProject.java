@@ -6,6 +6,7 @@ import dev.conclave.testing.TestTools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,10 @@ final class ComposeProject implements AutoCloseable {
         environment.put("CONCLAVE_PORT", "0");
         environment.put("CONCLAVE_CONFIG_FOLDER", folder.resolve("config").toString());
         environment.put("CONCLAVE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+        environment.put(
+                "COMPOSE_FILE", TestTools.checkout().resolve("compose.yaml").toString());
+        environment.put("COMPOSE_PROJECT_NAME", name);
+        environment.put("COMPOSE_ENV_FILES", "/dev/null");
         boolean plugin = Command.tool(folder, "docker", "compose", "version").exit() == 0;
         program = plugin ? List.of("docker", "compose") : List.of("docker-compose");
     }
@@ -39,14 +44,13 @@ final class ComposeProject implements AutoCloseable {
     }
 
     Command launch(String... arguments) {
-        String file = TestTools.checkout().resolve("compose.yaml").toString();
-        List<String> options = List.of("--file", file, "--project-name", name, "--env-file", "/dev/null");
-        return new Command(
-                Stream.of(program, options, List.of(arguments))
-                        .flatMap(List::stream)
-                        .toList(),
-                environment,
-                folder);
+        return new Command(Stream.concat(program.stream(), Stream.of(arguments)).toList(), environment, folder);
+    }
+
+    /** Runs {@code docker compose} commands as the user would type them, until one fails. */
+    Command.Outcome shell(String commands) {
+        String script = commands.replace("docker compose", String.join(" ", program));
+        return new Command(List.of("sh", "-ec", script), environment, folder).await(Duration.ofMinutes(5));
     }
 
     /** The output of a compose command that must succeed. */
@@ -65,6 +69,16 @@ final class ComposeProject implements AutoCloseable {
 
     String container(String service) {
         return name + "-" + service + "-1";
+    }
+
+    /** The way to the port that the API has published. */
+    EngineRelay publishedApi() {
+        return new EngineRelay(compose("port", "run-api", "7070").strip());
+    }
+
+    String adminToken() {
+        return compose("exec", "-T", "run-api", "cat", "/var/lib/conclave/admin.token")
+                .strip();
     }
 
     JsonNode inspect(String container) {

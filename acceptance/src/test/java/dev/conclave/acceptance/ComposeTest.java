@@ -75,11 +75,8 @@ class ComposeTest {
         }
 
         ALL.forEach(service -> containers.put(service, project.inspect(project.container(service))));
-        published = new EngineRelay(project.compose("port", "run-api", "7070").strip());
-        api = new Api(
-                URI.create("http://" + published.address()),
-                project.compose("exec", "-T", "run-api", "cat", "/var/lib/conclave/admin.token")
-                        .strip());
+        published = project.publishedApi();
+        api = new Api(URI.create("http://" + published.address()), project.adminToken());
     }
 
     @AfterAll

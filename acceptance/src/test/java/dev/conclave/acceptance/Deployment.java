@@ -13,6 +13,7 @@ import dev.conclave.testing.models.Reply;
 import dev.conclave.testing.models.ScriptedProvider;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -157,6 +158,17 @@ final class Deployment implements AutoCloseable {
                 EmbeddedBroker.clientProperties(
                         Files.readString(home.resolve("kafka.password")).strip()),
                 "conclave.");
+    }
+
+    /** The variables by which Postgres's own tools find the outside database. */
+    Map<String, String> postgresVariables() {
+        URI url = URI.create(database.url().substring("jdbc:".length()));
+        return Map.of(
+                "PGHOST", url.getHost(),
+                "PGPORT", Integer.toString(url.getPort()),
+                "PGDATABASE", url.getPath().substring(1),
+                "PGUSER", database.user(),
+                "PGPASSWORD", database.password());
     }
 
     void mendLinks() {

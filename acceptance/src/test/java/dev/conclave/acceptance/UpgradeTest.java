@@ -1,6 +1,5 @@
 package dev.conclave.acceptance;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.text.Json;
@@ -100,11 +99,8 @@ class UpgradeTest {
         }
     }
 
-    /** Runs the first block of commands under that heading. */
     private static void followManual(String heading, Installation user) throws IOException {
-        String manual = Files.readString(TestTools.checkout().resolve("docs/operations.md"), UTF_8);
-        String commands = manual.split("\n### " + heading + "\n", -1)[1].split("```(sh)?", -1)[1];
-        user.shell(commands).succeeded();
+        user.shell(Manual.commands("operations.md", heading).getFirst()).succeeded();
     }
 
     private static void unpack(Path archive, Path folder) throws IOException {

@@ -35,6 +35,11 @@ public final class TestTools {
         return program("promtool");
     }
 
+    /** The folder with a {@code pg_dump} and its kin that are as new as the tests' Postgres. Only for {@code make chaos}. */
+    public static Path postgresTools() {
+        return Path.of(required("CONCLAVE_TEST_POSTGRES_TOOLS", "pg_dump 18"));
+    }
+
     /** The root of the checkout. */
     public static Path checkout() {
         return Path.of(System.getProperty("conclave.checkout"));
