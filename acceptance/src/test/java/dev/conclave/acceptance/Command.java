@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -32,6 +33,9 @@ final class Command {
     }
 
     private final Process process;
+    /** Asked for at the start: after the end, {@code onExit} would wait for whoever has the process's id by then. */
+    private final CompletableFuture<Process> exit;
+
     private final Path out;
     private final Path err;
 
@@ -48,6 +52,7 @@ final class Command {
                     .redirectOutput(out.toFile())
                     .redirectError(err.toFile())
                     .start();
+            exit = process.onExit();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -89,6 +94,6 @@ final class Command {
 
     void terminate() {
         process.destroy();
-        process.onExit().join();
+        exit.join();
     }
 }

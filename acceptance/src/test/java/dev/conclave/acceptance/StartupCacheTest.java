@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +35,12 @@ class StartupCacheTest {
                         cp -Rs "$0/standalone/target/product" "$0/standalone/target/startup" .
                         """, checkout.toString(), System.getProperty("java.home"))
                 .succeeded();
+    }
+
+    /** JUnit would warn of each link that it removes. */
+    @AfterEach
+    void removeLinks() {
+        Command.tool(root, "find", ".", "-type", "l", "-delete").succeeded();
     }
 
     @Test

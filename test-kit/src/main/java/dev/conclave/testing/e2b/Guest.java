@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +22,7 @@ final class Guest {
     private static final long MOST_DATA = 2L << 30;
 
     private final Path root;
-    private final Process machine;
+    private final CompletableFuture<Process> exit;
     private final ProcessHandle init;
     private final List<Process> commands = new ArrayList<>();
 
@@ -42,7 +43,8 @@ final class Guest {
         shown.forEach(folder -> line.addAll(List.of("--bind", folder.toString(), folder.toString())));
         // It ends with its input, and so with this JVM.
         line.addAll(List.of("/bin/sh", "-c", "echo up; read -r _"));
-        machine = clean(line).redirectErrorStream(true).start();
+        Process machine = clean(line).redirectErrorStream(true).start();
+        exit = machine.onExit();
         String said = machine.inputReader().readLine();
         if (!"up".equals(said)) {
             throw new IOException("bubblewrap made no sandbox: " + said);
@@ -84,7 +86,7 @@ final class Guest {
     synchronized void destroy() throws IOException {
         init.destroyForcibly();
         thaw();
-        machine.onExit().join();
+        exit.join();
         finish("sh", "-c", "chmod -R u+rwx \"$0\"; rm -rf \"$0\"", root.toString());
     }
 
