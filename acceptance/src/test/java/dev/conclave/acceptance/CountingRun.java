@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.conclave.kit.kafka.Records;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.schemas.RunResult;
 import dev.conclave.schemas.Topics;
 import dev.conclave.testing.TopicProbe;
 import java.io.IOException;
@@ -130,16 +131,21 @@ final class CountingRun {
             assertLines(agent, trail);
         }
         assertBilledOnce(run, trail);
+        assertThat(results()).hasSize(1);
+        return run;
+    }
+
+    /** Its different results on Kafka, once there is one. */
+    List<RunResult> results() throws IOException {
         var kafka = deployment.kafka();
         try (var results = new TopicProbe<>(
                 kafka, kafka.nameOf(Topics.RESULTS), record -> Records.decode(Topics.RESULTS, record))) {
             results.await(result -> result.getId().equals(id));
-            assertThat(results.all().stream()
-                            .filter(result -> result.getId().equals(id))
-                            .distinct())
-                    .hasSize(1);
+            return results.all().stream()
+                    .filter(result -> result.getId().equals(id))
+                    .distinct()
+                    .toList();
         }
-        return run;
     }
 
     /** Each attempt has its lines from the first on, and one that succeeded has them all. */

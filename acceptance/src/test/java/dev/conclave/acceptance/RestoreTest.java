@@ -3,6 +3,7 @@ package dev.conclave.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.schemas.RunResult;
 import dev.conclave.schemas.Topics;
 import dev.conclave.testing.TestTools;
 import dev.conclave.testing.TopicProbe;
@@ -71,6 +72,8 @@ class RestoreTest {
         assertThat(api.get("/runs/" + before.id)).isEqualTo(kept);
         assertThat(api.await(during.id).path("status").asString()).isEqualTo("cancelled");
         assertThat(api.events(during.id, "")).startsWith(trail.toArray(JsonNode[]::new));
+        assertThat(api.events(during.id, "type=run.finished")).hasSize(1);
+        assertThat(during.results()).map(RunResult::getStatus).containsExactly("succeeded", "cancelled");
         assertThat(api.send("GET", "/runs/" + after.id, "").statusCode()).isEqualTo(404);
         api.awaitEvent(after.id, "type=message");
         CountingRun thawed = CountingRun.begin(deployment, 1, CountingRun.SPEND, "profile: bubblewrap");
