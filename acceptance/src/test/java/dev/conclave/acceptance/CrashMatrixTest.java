@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.testing.Link;
 import dev.conclave.testing.PrivateEngine;
+import dev.conclave.testing.forge.HostedRepository;
+import dev.conclave.testing.forge.TestForge;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
@@ -11,6 +13,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
@@ -32,13 +36,16 @@ class CrashMatrixTest {
 
     private static Deployment deployment;
     private static PrivateEngine engine;
+    private static TestForge forge;
     private Chaos chaos;
 
     @BeforeAll
     static void start() throws Exception {
         deployment = new Deployment();
         engine = deployment.newEngine();
-        String more = "sandbox: {warm: 0}\nblobs: {folder: %s}\n".formatted(deployment.folder.resolve("blobs"));
+        forge = TestForge.start(deployment.folder.resolve("forge"));
+        String more = forge.configuration()
+                + "sandbox: {warm: 0}\nblobs: {folder: %s}\n".formatted(deployment.folder.resolve("blobs"));
         for (String service : SERVICES) {
             Installation user = deployment.add(service, "only", more, service).user;
             user.with("_JAVA_OPTIONS", "-Xmx" + HEAP_MB + "m");
@@ -51,7 +58,9 @@ class CrashMatrixTest {
 
     @AfterAll
     static void stop() throws Exception {
-        deployment.close();
+        try (TestForge _ = forge) {
+            deployment.close();
+        }
     }
 
     @BeforeEach
@@ -84,6 +93,38 @@ class CrashMatrixTest {
         for (CountingRun run : runs) {
             run.assertUnharmed();
         }
+    }
+
+    @Chaos.SlowTest
+    void shouldFetchAndPushAgainWhenTheGatewayIsKilledMeanwhile() throws Exception {
+        HostedRepository shop = forge.create("acme/shop", "main");
+        shop.commit("main", Map.of("sum", "4\n"));
+        Member gateway = deployment.members.get(SERVICES.indexOf("gateway"));
+        var arrived = new Semaphore(0);
+        var killed = new Semaphore(0);
+        List<String> services = List.of("/git-upload-pack", "/git-receive-pack");
+        services.forEach(service -> forge.beforeNext(service, () -> {
+            arrived.release();
+            killed.acquireUninterruptibly();
+        }));
+
+        String id = deployment.api().submit("""
+                {task: Mend it, repository: {name: acme/shop},
+                 agents: [{name: a, driver: command, command: [sh, -c, "echo 3 | tee sum"]}],
+                 synthesis: {strategy: verified, check: [grep, -x, "3", sum], open_pull_request: true}}""");
+        for (String service : services) {
+            assertThat(arrived.tryAcquire(1, TimeUnit.MINUTES)).as(service).isTrue();
+            gateway.kill();
+            killed.release();
+            gateway.start();
+        }
+
+        JsonNode run = deployment.api().await(id);
+        assertThat(run.path("status").asString()).as("%s", run).isEqualTo("succeeded");
+        assertThat(shop.pullRequests())
+                .singleElement()
+                .satisfies(pull ->
+                        assertThat(shop.git("show", pull.head() + ":sum")).isEqualTo("3"));
     }
 
     @Test

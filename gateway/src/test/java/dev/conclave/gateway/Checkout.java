@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Grant;
 import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.forge.Forge;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +40,14 @@ final class Checkout implements AutoCloseable {
         Files.writeString(
                 root.resolve(".gitconfig"),
                 "[user]\nname = Agent\nemail = agent@example.test\n[push]\ndefault = current\n");
-        forge = Forge.open(
-                new Sandbox(root, "", workspace, root, Map.copyOf(environment)),
-                URI.create(agent.url()).getPort());
+        try {
+            forge = Forge.open(
+                    new Sandbox(root, "", workspace, root, Map.copyOf(environment)),
+                    URI.create(agent.url()).getPort(),
+                    new Timing(Duration.ZERO, Duration.ZERO, Duration.ZERO));
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
         environment.putAll(forge.environment());
     }
 

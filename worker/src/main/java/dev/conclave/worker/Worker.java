@@ -114,7 +114,7 @@ public final class Worker {
         Outcome outcome;
         Job.Product product = Job.Product.NONE;
         try {
-            try (Forge forge = assignment.mayReachForge() ? Forge.open(sandbox, port) : null) {
+            try (Forge forge = assignment.mayReachForge() ? Forge.open(sandbox, port, timing) : null) {
                 Session session = Workspace.prepare(sandbox, assignment, port, transcript, timing);
                 job = Job.of(
                         sandbox, forge == null ? session : session.with(forge.environment()), forge, this::runAgent);

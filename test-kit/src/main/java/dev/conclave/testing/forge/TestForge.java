@@ -28,6 +28,7 @@ public final class TestForge implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Map<String, HostedRepository> repositories = new ConcurrentHashMap<>();
     private final List<ForgeRequest> requests = new CopyOnWriteArrayList<>();
+    private final Map<String, Runnable> interruptions = new ConcurrentHashMap<>();
     private final TestApp app = new TestApp();
     private final GitHubMock github;
 
@@ -74,6 +75,11 @@ public final class TestForge implements AutoCloseable {
         return app;
     }
 
+    /** Has the action run once, just before the next request with that end of its path is served. */
+    public void beforeNext(String pathEnd, Runnable action) {
+        interruptions.put(pathEnd, action);
+    }
+
     /** All that it was asked, refused or not. */
     public List<ForgeRequest> requests() {
         return List.copyOf(requests);
@@ -97,6 +103,11 @@ public final class TestForge implements AutoCloseable {
         try (exchange) {
             ForgeRequest request = ForgeRequest.of(exchange);
             requests.add(request);
+            interruptions.forEach((pathEnd, action) -> {
+                if (request.path().endsWith(pathEnd) && interruptions.remove(pathEnd, action)) {
+                    action.run();
+                }
+            });
             answer(request).send(exchange);
         }
     }

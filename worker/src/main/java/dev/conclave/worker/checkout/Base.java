@@ -2,6 +2,7 @@ package dev.conclave.worker.checkout;
 
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.SetupException;
+import dev.conclave.worker.agent.Timing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,10 +14,12 @@ import java.util.Optional;
 /** Fills an empty workspace with the commit that the whole run starts from. */
 final class Base {
     private final Site site;
+    private final Timing timing;
     private final Git git;
 
     private Base(Site site) {
         this.site = site;
+        timing = site.session().timing();
         // Large files are fetched afterwards, where a refusal is only a warning.
         git = site.git().with("GIT_LFS_SKIP_SMUDGE", "1");
     }
@@ -55,11 +58,15 @@ final class Base {
     private String fromForge(String name) throws IOException, InterruptedException {
         git.run("remote", "add", "origin", site.remoteUrl(name));
         try {
-            git.run("fetch", "--quiet", "--tags", "origin");
+            git.call(timing, "fetch", "--quiet", "--tags", "origin");
         } catch (Program.FailedException e) {
             throw new SetupException("The repository " + name + " could not be fetched:\n" + e.getMessage());
         }
-        var _ = git.attempt("remote", "set-head", "origin", "--auto");
+        try {
+            git.call(timing, "remote", "set-head", "origin", "--auto");
+        } catch (Program.FailedException _) {
+            // An empty repository has no default branch. Where one is needed, that is reported below.
+        }
         String ref = site.checkout().ref();
         if (ref == null && git.run("for-each-ref", "--count=1").isEmpty()) {
             return fromWorkspace();
@@ -114,7 +121,7 @@ final class Base {
             return;
         }
         try {
-            site.git().run(arguments);
+            site.git().call(timing, arguments);
         } catch (Program.FailedException e) {
             site.say(
                     "Warning: " + what + " are missing. They need their repositories in the profile's git.repositories,"

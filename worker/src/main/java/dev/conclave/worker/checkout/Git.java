@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.worker.agent.FileNames;
+import dev.conclave.worker.agent.Timing;
+import dev.conclave.worker.forge.Outages;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,6 +27,11 @@ import java.util.stream.Stream;
 record Git(Path directory, Map<String, String> environment) {
     /** In {@code info/attributes}, which outranks every {@code .gitattributes}: files are taken byte for byte. */
     static final String NO_CONVERSION = "* -text -ident -working-tree-encoding\n";
+
+    /** What git prints for a connection that broke, and for the gateway's "not now". */
+    private static final Pattern OUTAGE = Pattern.compile(
+            "returned error: 503|HTTP 503|Empty reply from server|(Recv|Send) failure|RPC failed; curl|early EOF"
+                    + "|transfer closed");
 
     /** Git that reads no configuration but the repository's own. */
     static Git unconfigured(Path directory, Path gitDirectory) {
@@ -65,6 +72,14 @@ record Git(Path directory, Map<String, String> environment) {
     /** What it prints, without the last line break. */
     String run(String... arguments) throws IOException, InterruptedException {
         return feed("", arguments);
+    }
+
+    /** Runs a command that calls the forge and is safe to repeat, as often as an outage of the gateway makes it fail. */
+    void call(Timing timing, String... arguments) throws IOException, InterruptedException {
+        Outages.outlast(
+                timing,
+                fault -> OUTAGE.matcher(String.valueOf(fault.getMessage())).find(),
+                () -> run(arguments));
     }
 
     String feed(String input, String... arguments) throws IOException, InterruptedException {

@@ -41,7 +41,12 @@ final class Proposal implements Job {
         String tree = ledger.treeWith(site.fetch(requireNonNull(checkout.patch())));
         String commit = git.feed(Git.bytesOf(text[0] + "\n"), "commit-tree", "-p", checkout.baseCommit(), tree);
         try {
-            git.run("push", "--quiet", site.remoteUrl(name), commit + ":refs/heads/" + checkout.branch());
+            git.call(
+                    site.session().timing(),
+                    "push",
+                    "--quiet",
+                    site.remoteUrl(name),
+                    commit + ":refs/heads/" + checkout.branch());
         } catch (Program.FailedException e) {
             throw new SetupException("The push of " + checkout.branch() + " was refused:\n" + e.getMessage());
         }

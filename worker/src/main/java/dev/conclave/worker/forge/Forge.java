@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.json.Json;
 import java.io.Closeable;
 import java.io.IOException;
@@ -46,8 +47,8 @@ public final class Forge implements Closeable {
      *
      * @param port where the relay already listens
      */
-    public static Forge open(Sandbox sandbox, int port) throws IOException {
-        List<String> setup = askGateway(port);
+    public static Forge open(Sandbox sandbox, int port, Timing timing) throws IOException, InterruptedException {
+        List<String> setup = Outages.outlast(timing, _ -> true, () -> askGateway(port));
         String host = setup.getFirst();
         configureGit(sandbox.inherited(), host, setup.subList(1, setup.size()));
         Path ghFolder = Files.createDirectories(sandbox.state().resolve("gh"));

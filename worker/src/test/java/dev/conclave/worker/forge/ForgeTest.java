@@ -6,14 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.worker.agent.Timing;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,6 +30,8 @@ class ForgeTest {
 
     private HttpServer gateway;
     private final List<String> requests = new CopyOnWriteArrayList<>();
+    private final AtomicInteger hangUps = new AtomicInteger();
+    private Duration patience = Duration.ofSeconds(30);
     private int status = 200;
     private String setup = """
             forge.example.test
@@ -39,6 +44,10 @@ class ForgeTest {
         gateway = HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
         gateway.createContext("/", exchange -> {
             requests.add(exchange.getRequestHeaders().getFirst("Host") + " " + exchange.getRequestURI());
+            if (hangUps.getAndDecrement() > 0) {
+                exchange.close();
+                return;
+            }
             byte[] body =
                     (exchange.getRequestURI().getPath().equals("/git/setup") ? setup : "{\"id\":7}").getBytes(UTF_8);
             exchange.sendResponseHeaders(status, body.length);
@@ -84,17 +93,29 @@ class ForgeTest {
     }
 
     @Test
-    void shouldPassOnWhyTheGatewayRefuses() {
+    void shouldAskAgainWhenTheGatewayDiesBeforeItAnswers() throws Exception {
+        hangUps.set(2);
+
+        try (Forge forge = open("state")) {
+            assertThat(forge.environment()).containsEntry("GH_HOST", "forge.example.test");
+        }
+        assertThat(requests).hasSize(3);
+    }
+
+    @Test
+    void shouldPassOnWhyTheGatewayKeepsRefusing() {
+        patience = Duration.ofMillis(100);
         status = 503;
         setup = "The gateway is frozen";
 
         assertThatThrownBy(() -> open("state")).hasMessageContaining("The gateway is frozen");
     }
 
-    private Forge open(String state) throws IOException {
+    private Forge open(String state) throws IOException, InterruptedException {
         return Forge.open(
                 new Sandbox(root, "token", root, root.resolve(state), inherited()),
-                gateway.getAddress().getPort());
+                gateway.getAddress().getPort(),
+                new Timing(Duration.ZERO, Duration.ZERO, patience));
     }
 
     private Map<String, String> inherited() {
