@@ -173,7 +173,9 @@ public final class GatewayApplication {
 
     @Bean
     ForgeLedger forgeLedger(Platform platform, Database database) {
-        return new ForgeLedger(database.jdbc(), platform.node());
+        var ledger = new ForgeLedger(database.jdbc(), platform.node());
+        ledger.doubtUnansweredPushes();
+        return ledger;
     }
 
     @Bean

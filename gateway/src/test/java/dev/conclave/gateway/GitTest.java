@@ -236,6 +236,52 @@ class GitTest extends ForgeFixture {
     }
 
     @Test
+    void shouldGoOnWithABranchAfterPushesThatTheForgeCarriedOutButNeverAnswered() throws Exception {
+        HostedRepository shop = repository("acme");
+        Checkout agent = cloneOf(shop);
+
+        for (int lost = 0; lost < 2; lost++) {
+            String commit = agent.commit();
+            forge.dropNextAnswer("/git-receive-pack");
+            agent.fails("git push origin HEAD:conclave/x");
+            assertThat(shop.tipOf("conclave/x")).contains(commit);
+            agent.succeeds("git push origin HEAD:conclave/x");
+        }
+        String last = agent.commit();
+        agent.succeeds("git push origin HEAD:conclave/x");
+
+        assertThat(shop.tipOf("conclave/x")).contains(last);
+    }
+
+    @Test
+    void shouldNotTakeOverABranchForAnUnansweredPushThatTheForgeDidNotCarryOut() throws Exception {
+        HostedRepository shop = repository("acme");
+        Checkout agent = cloneOf(shop);
+        agent.commit();
+        forge.beforeNext("/git-receive-pack", () -> shop.git("branch", "conclave/late", "trunk"));
+        forge.dropNextAnswer("/git-receive-pack");
+        agent.fails("git push origin HEAD:conclave/late");
+
+        assertThat(agent.fails("git push origin HEAD:conclave/late")).contains("only a branch that you created");
+        assertThat(shop.tipOf("conclave/late")).isEqualTo(shop.tipOf("trunk"));
+    }
+
+    @Test
+    void shouldNotTakeOverAnExistingBranchByPushingItsOwnCommit() throws Exception {
+        HostedRepository shop = repository("acme");
+        Checkout agent = cloneOf(shop);
+        shop.git("branch", "conclave/late", "trunk");
+
+        // The second ref gives the gateway something to send.
+        forge.dropNextAnswer("/git-receive-pack");
+        agent.fails("git push origin HEAD:conclave/late HEAD:conclave/other");
+        assertThat(shop.tipOf("conclave/other")).isPresent();
+        agent.commit();
+
+        assertThat(agent.fails("git push origin HEAD:conclave/late")).contains("only a branch that you created");
+    }
+
+    @Test
     void shouldRefuseEveryPushUnderReadOnly() throws Exception {
         HostedRepository shop = repository("acme");
         Checkout agent = checkout(Checkout.grant(Checkout.rules("acme/*").setReadOnly(true)))

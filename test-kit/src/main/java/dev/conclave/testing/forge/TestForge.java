@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -29,6 +30,7 @@ public final class TestForge implements AutoCloseable {
     private final Map<String, HostedRepository> repositories = new ConcurrentHashMap<>();
     private final List<ForgeRequest> requests = new CopyOnWriteArrayList<>();
     private final Map<String, Runnable> interruptions = new ConcurrentHashMap<>();
+    private final Set<String> unanswered = ConcurrentHashMap.newKeySet();
     private final TestApp app = new TestApp();
     private final GitHubMock github;
 
@@ -80,6 +82,11 @@ public final class TestForge implements AutoCloseable {
         interruptions.put(pathEnd, action);
     }
 
+    /** Carries out the next request with that end of its path, and then closes the connection without an answer. */
+    public void dropNextAnswer(String pathEnd) {
+        unanswered.add(pathEnd);
+    }
+
     /** All that it was asked, refused or not. */
     public List<ForgeRequest> requests() {
         return List.copyOf(requests);
@@ -108,7 +115,10 @@ public final class TestForge implements AutoCloseable {
                     action.run();
                 }
             });
-            answer(request).send(exchange);
+            Response response = answer(request);
+            if (!unanswered.removeIf(request.path()::endsWith)) {
+                response.send(exchange);
+            }
         }
     }
 

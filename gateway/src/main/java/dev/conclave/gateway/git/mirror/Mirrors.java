@@ -17,8 +17,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.NullProgressMonitor;
+import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.RefUpdate;
 import org.eclipse.jgit.lib.Repository;
@@ -136,7 +138,7 @@ public final class Mirrors {
                 create(name);
             }
             try (Repository mirror = builderOf(name).build()) {
-                fetch(mirror, remoteOf(name, tether));
+                ledger.settleUnansweredPushes(name, fetch(mirror, remoteOf(name, tether)));
             }
             Files.write(mark, new byte[0]);
         } finally {
@@ -157,7 +159,8 @@ public final class Mirrors {
         }
     }
 
-    private static void fetch(Repository mirror, Remote remote) throws IOException, Refusal {
+    /** Returns the commit of each ref on the forge. */
+    private static Map<String, String> fetch(Repository mirror, Remote remote) throws IOException, Refusal {
         FetchResult result = remote.run(mirror, transport -> {
             transport.setRemoveDeletedRefs(true);
             transport.setTagOpt(TagOpt.NO_TAGS);
@@ -175,5 +178,7 @@ public final class Mirrors {
         if (head != null && head.isSymbolic()) {
             mirror.updateRef(Constants.HEAD).link(head.getTarget().getName());
         }
+        return result.getAdvertisedRefs().stream()
+                .collect(Collectors.toMap(Ref::getName, ref -> ObjectId.toString(ref.getObjectId())));
     }
 }

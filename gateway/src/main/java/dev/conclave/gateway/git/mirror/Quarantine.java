@@ -13,6 +13,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.RefUpdate;
@@ -32,6 +35,9 @@ public final class Quarantine implements Closeable {
      * @param messages what it printed
      */
     public record Answer(Map<String, String> faults, boolean stale, String messages) {}
+
+    private static final Set<RemoteRefUpdate.Status> UNDECIDED =
+            Set.of(RemoteRefUpdate.Status.NOT_ATTEMPTED, RemoteRefUpdate.Status.AWAITING_REPORT);
 
     private final Mirrors mirrors;
     private final RepositoryName name;
@@ -55,8 +61,13 @@ public final class Quarantine implements Closeable {
         return repository;
     }
 
-    /** Each ref moves only from the commit that the rules saw, so the forge settles a race for one branch name. */
-    public Answer forward(List<ReceiveCommand> commands, Tether tether) throws IOException, Refusal {
+    /**
+     * Each ref moves only from the commit that the rules saw, so the forge settles a race for one branch name.
+     *
+     * @param beforeSending called for each command that the forge's list of refs does not already rule out
+     */
+    public Answer forward(List<ReceiveCommand> commands, Tether tether, Consumer<ReceiveCommand> beforeSending)
+            throws IOException, Refusal {
         var updates = new ArrayList<RemoteRefUpdate>();
         for (ReceiveCommand command : commands) {
             String source = command.getType() == ReceiveCommand.Type.DELETE
@@ -66,6 +77,10 @@ public final class Quarantine implements Closeable {
                     repository, source, command.getNewId(), command.getRefName(), true, null, command.getOldId()));
         }
         Remote remote = mirrors.remoteOf(name, tether);
+        remote.beforePush(() -> IntStream.range(0, commands.size())
+                .filter(i -> UNDECIDED.contains(updates.get(i).getStatus()))
+                .mapToObj(commands::get)
+                .forEach(beforeSending));
         PushResult result = remote.run(repository, transport -> {
             transport.setPushAtomic(updates.size() > 1);
             transport.setPushThin(true);

@@ -20,6 +20,7 @@ import org.eclipse.jgit.transport.TransportHttp;
 import org.eclipse.jgit.transport.URIish;
 import org.eclipse.jgit.transport.http.HttpConnection;
 import org.eclipse.jgit.transport.http.HttpConnectionFactory;
+import org.jspecify.annotations.Nullable;
 
 /** A repository on the forge, for the length of one fetch or push. */
 final class Remote implements HttpConnectionFactory {
@@ -34,6 +35,8 @@ final class Remote implements HttpConnectionFactory {
     private final Tether tether;
     private final Path scratch;
     private final List<JGitRequest> requests = new ArrayList<>();
+    private Runnable beforePush = () -> {};
+    private @Nullable IOException failedPush;
     private int status = 200;
 
     Remote(ForgeClient forge, RepositoryName name, Tether tether, Path scratch) throws Refusal {
@@ -42,6 +45,11 @@ final class Remote implements HttpConnectionFactory {
         this.tether = tether;
         this.scratch = scratch;
         access = forge.accessTo(name, tether);
+    }
+
+    /** A push is posted after JGit has compared it with the refs that the forge lists. */
+    void beforePush(Runnable action) {
+        beforePush = action;
     }
 
     <T> T run(Repository local, Work<T> work) throws IOException, Refusal {
@@ -67,13 +75,28 @@ final class Remote implements HttpConnectionFactory {
 
     @Override
     public HttpConnection create(URL url) {
-        requests.add(new JGitRequest(url, this::send, scratch));
+        boolean isPush = url.getPath().endsWith("/git-receive-pack");
+        requests.add(new JGitRequest(url, isPush ? this::sendPushOnce : this::send, scratch));
         return requests.getLast();
     }
 
     @Override
     public HttpConnection create(URL url, Proxy ignored) {
         return create(url);
+    }
+
+    /** JGit would post a push again whose answer was lost, and take the forge's "it exists" for the answer. */
+    private Reply sendPushOnce(Request request) throws IOException {
+        if (failedPush != null) {
+            throw failedPush;
+        }
+        beforePush.run();
+        try {
+            return send(request);
+        } catch (IOException e) {
+            failedPush = e;
+            throw e;
+        }
     }
 
     /** Any other status ends the work, so that JGit follows no redirect with the credential. */

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -184,17 +185,36 @@ final class Push {
                 .getRefDatabase()
                 .getRefsByPrefix(Constants.R_HEADS)
                 .isEmpty();
-        Quarantine.Answer answer = quarantine.forward(commands(), exchange.tether());
+        var pusher = new ForgeLedger.Owner(grant.getRunId(), grant.getAgent(), founding);
+        var sent = new HashSet<String>();
+        Quarantine.Answer answer;
+        try {
+            answer = quarantine.forward(commands(), exchange.tether(), command -> {
+                boolean creates = command.getType() == ReceiveCommand.Type.CREATE;
+                ledger.pushSent(name, command.getRefName(), pusher, creates ? nameOf(command.getNewId()) : null);
+                sent.add(command.getRefName());
+            });
+        } catch (IOException | Refusal e) {
+            if (!sent.isEmpty()) {
+                // The forge may have carried it out, which the next fetch will show.
+                ledger.setFetchedFor(grant.getRunId(), name, false);
+            }
+            throw e;
+        }
         answer.messages().lines().limit(100).forEach(receive::sendMessage);
+        keep(answer, pusher);
+        sent.forEach(ref -> ledger.pushAnswered(name, ref, pusher));
+        return answer.faults();
+    }
+
+    /** Brings the ledger and the mirror into line with what the forge did. */
+    private void keep(Quarantine.Answer answer, ForgeLedger.Owner pusher) {
         List<ReceiveCommand> accepted = commands().stream()
                 .filter(command -> !answer.faults().containsKey(command.getRefName()))
                 .toList();
         for (ReceiveCommand command : accepted) {
             if (command.getType() == ReceiveCommand.Type.CREATE) {
-                ledger.branchCreated(
-                        name,
-                        command.getRefName(),
-                        new ForgeLedger.Owner(grant.getRunId(), grant.getAgent(), founding));
+                ledger.branchCreated(name, command.getRefName(), pusher);
             } else if (command.getType() == ReceiveCommand.Type.DELETE) {
                 ledger.branchDeleted(name, command.getRefName());
             }
@@ -202,7 +222,6 @@ final class Push {
         if (answer.stale() || (!accepted.isEmpty() && !admitted(accepted))) {
             ledger.setFetchedFor(grant.getRunId(), name, false);
         }
-        return answer.faults();
     }
 
     /** The forge has the push whatever happens here, and another fetch mends the mirror. */
