@@ -28,10 +28,13 @@ record Git(Path directory, Map<String, String> environment) {
     /** In {@code info/attributes}, which outranks every {@code .gitattributes}: files are taken byte for byte. */
     static final String NO_CONVERSION = "* -text -ident -working-tree-encoding\n";
 
-    /** What git prints for a connection that broke, and for the gateway's "not now". */
+    /**
+     * What git prints for a connection that broke, and for the gateway's "not now". The last is the gateway's answer to a
+     * push that had landed before its connection broke: git itself sends that again, with its old view of the branch.
+     */
     private static final Pattern OUTAGE = Pattern.compile(
             "returned error: 503|HTTP 503|Empty reply from server|(Recv|Send) failure|RPC failed; curl|early EOF"
-                    + "|transfer closed");
+                    + "|transfer closed|; run git fetch ");
 
     /** Git that reads no configuration but the repository's own. */
     static Git unconfigured(Path directory, Path gitDirectory) {
