@@ -3,7 +3,7 @@ PREFIX ?= $(HOME)/.local
 MVN = JAVA_HOME="$$(infra/scripts/java-home)" ./mvnw --batch-mode --no-transfer-progress
 
 ifeq ($(OS),Windows_NT)
-$(error Conclave's sandboxes need Linux. On Windows, start it with 'docker compose up': see docs/compose.md)
+$(error Conclave's sandboxes need Linux. On Windows, start it with 'docker compose up': see docs/operations/compose.md)
 endif
 
 # With MODULE=gateway, only that module's tests run; TEST=ProxyTest narrows them further.
@@ -64,7 +64,7 @@ hooks:
 	@infra/scripts/setup lint
 	git config core.hooksPath infra/hooks
 
-# ROWS=warm,cold runs only those; docs/performance.md lists them. VOTING names a folder of scored answers.
+# ROWS=warm,cold runs only those; docs/operations/performance.md lists them. VOTING names a folder of scored answers.
 bench:
 	@infra/scripts/setup bench
 	@$(MAKE) --no-print-directory build

@@ -1,4 +1,4 @@
-# Kafka, Postgres and Conclave's six services. docs/compose.md is the manual.
+# Kafka, Postgres and Conclave's six services. docs/operations/compose.md is the manual.
 name: conclave
 
 x-container: &container

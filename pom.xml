@@ -12,7 +12,7 @@
 
   <groupId>dev.conclave</groupId>
   <artifactId>conclave</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Conclave</name>
   <description>Several AI agents on one task, each in a sealed sandbox, with one answer and its audit trail</description>
@@ -25,6 +25,7 @@
 
   <modules>
     <module>schemas</module>
+    <module>sandbox-protocol</module>
     <module>embedded</module>
     <module>service-kit</module>
     <module>test-kit</module>
@@ -34,6 +35,7 @@
     <module>sandbox-manager</module>
     <module>audit-service</module>
     <module>synthesis-service</module>
+    <module>scheduler</module>
     <module>run-api</module>
     <module>client</module>
     <module>cli</module>
@@ -56,6 +58,11 @@
       <dependency>
         <groupId>dev.conclave</groupId>
         <artifactId>schemas</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.conclave</groupId>
+        <artifactId>sandbox-protocol</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -101,6 +108,11 @@
       <dependency>
         <groupId>dev.conclave</groupId>
         <artifactId>synthesis-service</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.conclave</groupId>
+        <artifactId>scheduler</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.conclave</groupId>
     <artifactId>conclave</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>acceptance</artifactId>
@@ -17,6 +17,10 @@
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>schemas</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>sandbox-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>
@@ -49,6 +53,10 @@
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>synthesis-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>scheduler</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>

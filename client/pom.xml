@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.conclave</groupId>
     <artifactId>conclave</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>client</artifactId>

@@ -6,11 +6,11 @@
   <parent>
     <groupId>dev.conclave</groupId>
     <artifactId>conclave</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>run-api</artifactId>
-  <description>Accepts runs, schedules their agents and shows their state</description>
+  <description>Accepts runs and shows their state: run files, HTTP, access and the console</description>
 
   <dependencies>
     <dependency>
@@ -27,19 +27,12 @@
     </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>
-      <artifactId>service-kit</artifactId>
+      <artifactId>scheduler</artifactId>
     </dependency>
     <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <version>3.0.9</version>
-    </dependency>
-    <!-- The Postgres driver's own interfaces carry these annotations, and the compiler warns when it cannot read them. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>4.3.1</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>

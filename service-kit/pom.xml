@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.conclave</groupId>
     <artifactId>conclave</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>service-kit</artifactId>
@@ -20,6 +20,10 @@
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>schemas</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>sandbox-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

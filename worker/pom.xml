@@ -6,13 +6,17 @@
   <parent>
     <groupId>dev.conclave</groupId>
     <artifactId>conclave</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>worker</artifactId>
   <description>Runs inside a sandbox: starts the agent, speaks its dialect and reports its messages</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>sandbox-protocol</artifactId>
+    </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>

@@ -25,12 +25,12 @@
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>client</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>schemas</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

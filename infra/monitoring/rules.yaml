@@ -1,4 +1,4 @@
-# Prometheus's alert rules for Conclave. docs/operations.md says what each metric means.
+# Prometheus's alert rules for Conclave. docs/operations/operations.md says what each metric means.
 groups:
   - name: conclave
     rules:

@@ -1,4 +1,4 @@
-# The configuration of the services under compose: see docs/configuration.md. Every service can read this file, so
+# The configuration of the services under compose: see docs/reference/configuration.md. Every service can read this file, so
 # write a secret as ${NAME}, and put its value into SERVICE/secrets.yaml beside it, such as gateway/secrets.yaml.
 # After a change: docker compose up --detach --force-recreate
 

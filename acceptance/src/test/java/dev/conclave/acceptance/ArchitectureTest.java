@@ -1,11 +1,13 @@
 package dev.conclave.acceptance;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -13,6 +15,7 @@ import dev.conclave.testing.TestTools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -25,7 +28,7 @@ class ArchitectureTest {
             .map(name -> "dev.conclave." + name + "..")
             .toArray(String[]::new);
     private static final Map<String, String> SCHEMAS =
-            Map.of("run-api", "runs", "gateway", "gateway", "audit-service", "audit");
+            Map.of("run-api", "runs", "scheduler", "runs", "gateway", "gateway", "audit-service", "audit");
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.conclave");
@@ -41,7 +44,57 @@ class ArchitectureTest {
                     .resideInAPackage(service)
                     .check(PRODUCT);
         }
-        slices().matching("dev.conclave.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void shouldHaveNoPackageCycle() {
+        slices().matching("dev.conclave.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void shouldKeepHttpAndRunFilesOutOfTheScheduler() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.conclave.scheduler..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "(jakarta.servlet|org.springframework.(web|http)|org.yaml)\\..*|.*kit.document.(Document|Value)")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void shouldLetOnlyRunApiIntoTheSchedulerAndOnlyByItsServices() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        "dev.conclave.scheduler..", "dev.conclave.runapi..", "dev.conclave.standalone..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.conclave.scheduler..")
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.conclave.scheduler..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "dev.conclave.scheduler.((effects|dispatch|placement)\\..*|store.(Run|Outcome|Freeze)Store)")
+                .check(PRODUCT);
+    }
+
+    /** A stack trace and a log line show only the simple name. The published names of client and schemas may meet. */
+    @Test
+    void shouldGiveNoTwoClassesOneName() {
+        Map<String, List<String>> packagesByName = PRODUCT.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().matches("Main|package-info"))
+                .filter(type -> !type.getPackageName().matches("dev.conclave.(client|testing).*"))
+                .collect(Collectors.groupingBy(
+                        JavaClass::getSimpleName, Collectors.mapping(JavaClass::getPackageName, Collectors.toList())));
+
+        assertThat(packagesByName)
+                .isNotEmpty()
+                .allSatisfy((name, packages) -> assertThat(packages).as(name).hasSize(1));
     }
 
     @Test
@@ -60,10 +113,23 @@ class ArchitectureTest {
     }
 
     @Test
+    void shouldLetTheProtocolDependOnNothing() {
+        classes()
+                .that()
+                .resideInAPackage("dev.conclave.protocol..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("dev.conclave.protocol..", "java..", "org.jspecify..")
+                .check(PRODUCT);
+    }
+
+    @Test
     void shouldLetServicesSeeTheProcessOnlyThroughThePlatform() {
         noClasses()
                 .that()
                 .resideInAnyPackage(SERVICES)
+                .or()
+                .resideInAPackage("dev.conclave.scheduler..")
                 .should()
                 .callMethod(System.class, "getenv")
                 .orShould()

@@ -23,7 +23,7 @@ class ComposeRestoreTest {
 
     @Test
     void shouldRestoreEveryVolumeFromOneArchive(@TempDir Path folder) throws IOException {
-        List<String> manual = Manual.commands("compose.md", "Backup and restore");
+        List<String> manual = Manual.commands("operations/compose.md", "Backup and restore");
         Files.writeString(
                 Files.createDirectory(folder.resolve("config")).resolve("conclave.yaml"),
                 "profiles: {default: {sandbox: {image: \"%s\"}}}".formatted(TestTools.image()));

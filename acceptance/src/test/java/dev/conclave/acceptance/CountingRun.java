@@ -2,7 +2,7 @@ package dev.conclave.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.kafka.RecordDecoder;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.RunResult;
@@ -139,7 +139,7 @@ final class CountingRun {
     List<RunResult> results() throws IOException {
         var kafka = deployment.kafka();
         try (var results = new TopicProbe<>(
-                kafka, kafka.nameOf(Topics.RESULTS), record -> Records.decode(Topics.RESULTS, record))) {
+                kafka, kafka.nameOf(Topics.RESULTS), record -> RecordDecoder.decode(Topics.RESULTS, record))) {
             results.await(result -> result.getId().equals(id));
             return results.all().stream()
                     .filter(result -> result.getId().equals(id))

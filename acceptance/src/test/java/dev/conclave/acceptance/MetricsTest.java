@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.conclave.gateway.GatewayApplication;
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.database.Database;
-import dev.conclave.kit.kafka.Encoded;
+import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.kafka.Subscriptions;
 import dev.conclave.kit.metrics.Metrics;
-import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.text.Json;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.schemas.Topics;
 import dev.conclave.standalone.monitoring.ConsumerGauges;
 import dev.conclave.standalone.monitoring.ServiceHealth;
@@ -122,7 +122,7 @@ class MetricsTest {
             var metrics = new Metrics();
             metrics.gauges(new ConsumerGauges(kafka, List.of(listener)));
             for (String key : List.of("a", "b", "c")) {
-                test.send(new Encoded(kafka.nameOf(Topics.EVENTS), key, new byte[] {9}, Map.of()));
+                test.send(new EncodedRecord(kafka.nameOf(Topics.EVENTS), key, new byte[] {9}, Map.of()));
             }
 
             awaitSamples(metrics, "conclave_consumer_lag{group=\"reader\"} 3.0", "conclave_dead_letters 0.0");
@@ -143,7 +143,7 @@ class MetricsTest {
             var gateway = test.start(GatewayApplication.SERVICE);
             Waiting.patiently().until(() -> ServiceHealth.problemsOf(gateway).isEmpty());
 
-            gateway.getBean(Heartbeats.class).stop();
+            gateway.getBean(HeartbeatSender.class).stop();
             secondsAhead.set(11);
             gateway.getBean(Database.class).close();
 
@@ -174,7 +174,7 @@ class MetricsTest {
     @Test
     void shouldHaveEveryMetricInTheManual() throws IOException {
         List<String> documented = Pattern.compile("(?m)(?<=^\\| `)conclave_[a-z_]+")
-                .matcher(Files.readString(TestTools.checkout().resolve("docs/operations.md")))
+                .matcher(Files.readString(TestTools.checkout().resolve("docs/operations/operations.md")))
                 .results()
                 .map(MatchResult::group)
                 .toList();

@@ -3,13 +3,13 @@ package dev.conclave.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.KafkaSettings;
-import dev.conclave.kit.kafka.Encoded;
+import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.kafka.Publisher;
-import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.kafka.RecordDecoder;
 import dev.conclave.kit.text.Json;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.schemas.AvroSerde;
 import dev.conclave.schemas.Topics;
 import dev.conclave.testing.MockRegistry;
@@ -54,7 +54,7 @@ class OutagesTest {
             try (var records = new TopicProbe<>(kafka, kafka.nameOf(Topics.EVENTS), record -> record)) {
                 registry.setAway(true);
                 publisher
-                        .send(new Encoded(requests, "held", request(theirId), Map.of()))
+                        .send(new EncodedRecord(requests, "held", request(theirId), Map.of()))
                         .join();
                 Waiting.patiently().until(() -> registry.calls().contains("GET /schemas/ids/" + theirId + " 503"));
                 api.submit("""
@@ -63,13 +63,13 @@ class OutagesTest {
                         agents: [{driver: command, command: [sh, -c, "seq 1 20 | while read n; do echo $n; sleep 0.1; done"]}]
                         """);
                 records.await(record ->
-                        Records.decode(Topics.EVENTS, record).getType().equals("message"));
+                        RecordDecoder.decode(Topics.EVENTS, record).getType().equals("message"));
 
                 admit(database, false);
                 assertThat(api.send("POST", "/runs", OpenServer.RUN).statusCode())
                         .isEqualTo(503);
                 records.await(record ->
-                        Records.decode(Topics.EVENTS, record).getType().equals("agent.finished"));
+                        RecordDecoder.decode(Topics.EVENTS, record).getType().equals("agent.finished"));
                 admit(database, true);
                 registry.setAway(false);
 
@@ -80,11 +80,13 @@ class OutagesTest {
                             .isEqualTo("succeeded");
                     api.awaitEvent(id, "type=run.finished");
                     records.await(record -> record.key().equals(id)
-                            && Records.decode(Topics.EVENTS, record).getType().equals("run.finished"));
+                            && RecordDecoder.decode(Topics.EVENTS, record)
+                                    .getType()
+                                    .equals("run.finished"));
                     assertThat(Api.texts(api.events(id, ""), "/id"))
                             .containsExactlyElementsOf(records.all().stream()
                                     .filter(record -> record.key().equals(id))
-                                    .map(record -> Records.decode(Topics.EVENTS, record)
+                                    .map(record -> RecordDecoder.decode(Topics.EVENTS, record)
                                             .getId())
                                     .distinct()
                                     .toList());

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.KafkaSettings;
-import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.kafka.RecordDecoder;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topics;
@@ -73,9 +73,11 @@ class OutsideServersTest {
                     .json();
 
             try (var events = new TopicProbe<>(
-                            kafka, kafka.nameOf(Topics.EVENTS), record -> Records.decode(Topics.EVENTS, record));
+                            kafka, kafka.nameOf(Topics.EVENTS), record -> RecordDecoder.decode(Topics.EVENTS, record));
                     var results = new TopicProbe<>(
-                            kafka, kafka.nameOf(Topics.RESULTS), record -> Records.decode(Topics.RESULTS, record))) {
+                            kafka,
+                            kafka.nameOf(Topics.RESULTS),
+                            record -> RecordDecoder.decode(Topics.RESULTS, record))) {
                 assertThat(results.await(_ -> true).getResult().getFinalAnswer())
                         .isEqualTo("42");
                 assertThat(events.all().stream().map(Event::getId))

@@ -45,7 +45,7 @@ class RestoreTest {
 
     @Test
     void shouldRestoreTheDatabaseBesideABrokerThatWentOn() throws Exception {
-        List<String> manual = Manual.commands("operations.md", "With outside servers");
+        List<String> manual = Manual.commands("operations/operations.md", "With outside servers");
         deployment.postgresVariables().forEach(centre.user::with);
         centre.user.with(
                 "PATH",

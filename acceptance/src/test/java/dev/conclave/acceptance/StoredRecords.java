@@ -1,6 +1,6 @@
 package dev.conclave.acceptance;
 
-import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.kafka.RecordDecoder;
 import dev.conclave.schemas.Topic;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,7 +28,7 @@ final class StoredRecords {
                     if (stored.hasValue()) {
                         var record = new ConsumerRecord<>("", 0, 0, "", Utils.toArray(stored.value()));
                         Stream.of(stored.headers()).forEach(record.headers()::add);
-                        values.add(Records.decode(topic, record));
+                        values.add(RecordDecoder.decode(topic, record));
                     }
                 }
             }

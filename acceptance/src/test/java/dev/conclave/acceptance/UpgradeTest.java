@@ -100,7 +100,8 @@ class UpgradeTest {
     }
 
     private static void followManual(String heading, Installation user) throws IOException {
-        user.shell(Manual.commands("operations.md", heading).getFirst()).succeeded();
+        user.shell(Manual.commands("operations/operations.md", heading).getFirst())
+                .succeeded();
     }
 
     private static void unpack(Path archive, Path folder) throws IOException {

@@ -1,16 +1,16 @@
 package dev.conclave.audit;
 
 import dev.conclave.audit.evidence.CheckpointTimer;
-import dev.conclave.audit.http.Routes;
+import dev.conclave.audit.http.AuditHttpBeans;
 import dev.conclave.audit.proof.SigningKey;
-import dev.conclave.audit.query.Pages;
-import dev.conclave.audit.query.Reports;
-import dev.conclave.audit.store.Commits;
+import dev.conclave.audit.query.AuditAggregates;
+import dev.conclave.audit.query.RowPager;
+import dev.conclave.audit.store.CommitListener;
 import dev.conclave.audit.store.EventWriter;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.kafka.Delivery;
 import dev.conclave.kit.kafka.Subscriptions;
-import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
 import dev.conclave.schemas.Event;
@@ -38,7 +38,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     DispatcherServletAutoConfiguration.class,
     WebMvcAutoConfiguration.class
 })
-@Import({EvidenceBeans.class, Routes.class})
+@Import({EvidenceBeans.class, AuditHttpBeans.class})
 public class AuditApplication {
     /** Short, since live streams wait for the rows. */
     private static final Duration BATCH_INTERVAL = Duration.ofMillis(15);
@@ -82,18 +82,18 @@ public class AuditApplication {
     }
 
     @Bean
-    Commits commits(Platform platform) {
-        return new Commits(platform.database().get());
+    CommitListener commits(Platform platform) {
+        return new CommitListener(platform.database().get());
     }
 
     @Bean
-    Pages pages(Database database) {
-        return new Pages(database);
+    RowPager pages(Database database) {
+        return new RowPager(database);
     }
 
     @Bean
-    Reports reports(Database database) {
-        return new Reports(database.jdbc());
+    AuditAggregates reports(Database database) {
+        return new AuditAggregates(database.jdbc());
     }
 
     /** The group is named after the trail, so an empty database starts from the oldest event that the topic holds. */
@@ -107,7 +107,7 @@ public class AuditApplication {
     }
 
     @Bean
-    InitializingBean announcement(Heartbeats heartbeats, AuditSettings settings, Environment environment) {
+    InitializingBean announcement(HeartbeatSender heartbeats, AuditSettings settings, Environment environment) {
         return () -> heartbeats.describeWith(heartbeat -> heartbeat.setUrl(
                 settings.announcedUrl(environment.getRequiredProperty("local.server.port", Integer.class))));
     }

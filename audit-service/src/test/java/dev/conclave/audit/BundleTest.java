@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.conclave.audit.bundle.Bundle;
 import dev.conclave.audit.bundle.BundleVerifier;
-import dev.conclave.audit.evidence.Checkpoints;
-import dev.conclave.audit.proof.Finding;
+import dev.conclave.audit.evidence.CheckpointSigner;
+import dev.conclave.audit.proof.EvidenceFault;
 import dev.conclave.audit.proof.SigningKey;
-import dev.conclave.audit.proof.Verdict;
+import dev.conclave.audit.proof.VerificationResult;
 import dev.conclave.audit.proof.VerifyingKey;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Artifact;
@@ -60,7 +60,7 @@ class BundleTest {
             var secret = new Artifact(
                     "secret", platform.blobs().put("neighbour".getBytes(UTF_8)).sha256(), 9L);
             audit.store(message("a", "one"), message("neighbour", "hush", secret), message("a", "two", report));
-            audit.context().getBean(Checkpoints.class).catchUp();
+            audit.context().getBean(CheckpointSigner.class).catchUp();
             audit.store(IntStream.range(3, ROWS)
                     .mapToObj(_ -> message("a", "é", report))
                     .toArray(Event[]::new));
@@ -78,7 +78,8 @@ class BundleTest {
 
     @Test
     void shouldVerifyOfflineAndTellNothingOfOtherRuns() throws IOException {
-        assertThat(BundleVerifier.verify(exported, key)).isEqualTo(new Verdict(true, 1, ROWS, 0, 1, 2, List.of()));
+        assertThat(BundleVerifier.verify(exported, key))
+                .isEqualTo(new VerificationResult(true, 1, ROWS, 0, 1, 2, List.of()));
         assertThat(unpack()).containsOnlyKeys(Bundle.MANIFEST, Bundle.CHECKPOINTS, Bundle.EVENTS, Bundle.HASHES, BLOB);
         assertThat(unpack().toString()).doesNotContain("neighbour", "hush");
     }
@@ -121,11 +122,11 @@ class BundleTest {
             }
         }
 
-        Verdict verdict = BundleVerifier.verify(changed, key);
+        VerificationResult verdict = BundleVerifier.verify(changed, key);
 
         assertThat(verdict.ok()).isFalse();
         assertThat(verdict.problems().getFirst())
-                .extracting(Finding::kind, Finding::seq)
+                .extracting(EvidenceFault::kind, EvidenceFault::seq)
                 .containsExactly(kind, seq);
     }
 
@@ -136,7 +137,7 @@ class BundleTest {
         Path half = Files.write(folder.resolve("half.zip"), Arrays.copyOf(Files.readAllBytes(exported), 2000));
 
         assertThat(BundleVerifier.verify(exported, other).problems())
-                .extracting(Finding::kind)
+                .extracting(EvidenceFault::kind)
                 .containsExactly("bad_signature");
         assertThatThrownBy(() -> BundleVerifier.verify(half, key)).hasMessageContaining("half.zip is no audit bundle");
     }

@@ -13,7 +13,7 @@ import static org.awaitility.Awaitility.await;
 import dev.conclave.audit.bundle.BundleVerifier;
 import dev.conclave.audit.evidence.Retention;
 import dev.conclave.audit.proof.SigningKey;
-import dev.conclave.audit.proof.Verdict;
+import dev.conclave.audit.proof.VerificationResult;
 import dev.conclave.audit.store.EventWriter;
 import dev.conclave.kit.config.Home;
 import dev.conclave.kit.database.Database;
@@ -115,7 +115,7 @@ class RetentionTest {
         Path bundle = audit.send("/audit/export?run_id=old&format=bundle", BodyHandlers.ofFile(folder.resolve("b")))
                 .body();
         assertThat(BundleVerifier.verify(bundle, audit.key()))
-                .extracting(Verdict::ok, Verdict::removedEvents)
+                .extracting(VerificationResult::ok, VerificationResult::removedEvents)
                 .containsExactly(true, 3L);
 
         audit.store(at(OLD, message("old", "late", answer)));

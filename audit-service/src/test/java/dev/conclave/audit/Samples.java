@@ -1,7 +1,7 @@
 package dev.conclave.audit;
 
 import dev.conclave.kit.events.Attempt;
-import dev.conclave.kit.events.Events;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.Artifact;
 import dev.conclave.schemas.Egress;
@@ -21,7 +21,7 @@ import java.util.UUID;
 public final class Samples {
     public static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
 
-    private static final Events EVENTS = new Events("test", Clock.systemUTC());
+    private static final EventFactory EVENTS = new EventFactory("test", Clock.systemUTC());
 
     private Samples() {}
 

@@ -5,9 +5,9 @@ import static dev.conclave.audit.Samples.at;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.conclave.audit.query.Pages;
+import dev.conclave.audit.query.RowPager;
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.kafka.Publisher;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.schemas.Event;
 import dev.conclave.testing.TestPlatform;
 import java.lang.management.ManagementFactory;
@@ -109,7 +109,7 @@ class ScaleBenchmark {
     }
 
     private static void awaitStored(RunningAudit audit, int rows) {
-        Pages pages = audit.context().getBean(Pages.class);
+        RowPager pages = audit.context().getBean(RowPager.class);
         await().atMost(Duration.ofMinutes(2)).until(() -> pages.lastPosition() == rows);
     }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.conclave.audit.bundle.BundleVerifier;
-import dev.conclave.audit.evidence.Checkpoints;
+import dev.conclave.audit.evidence.CheckpointSigner;
 import dev.conclave.audit.rows.Column;
 import dev.conclave.audit.rows.RowJson;
 import dev.conclave.schemas.Artifact;
@@ -189,7 +189,7 @@ class TamperingTest {
 
     private static void signed(Event... events) {
         audit.store(events);
-        audit.context().getBean(Checkpoints.class).catchUp();
+        audit.context().getBean(CheckpointSigner.class).catchUp();
     }
 
     private static void sql(String statements) {

@@ -1,6 +1,9 @@
 package dev.conclave.cli;
 
+import dev.conclave.cli.connection.FailureHandler;
+import dev.conclave.cli.connection.Locations;
 import dev.conclave.cli.display.Style;
+import dev.conclave.cli.process.ProcessEnvironment;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -17,19 +20,19 @@ public final class Cli {
      * and inherits {@code --help}.
      */
     public static CommandLine commandLine() {
-        return commandLine(Surroundings.ofProcess());
+        return commandLine(ProcessEnvironment.ofProcess());
     }
 
-    static CommandLine commandLine(Surroundings surroundings) {
-        return configured(new CommandLine(new RootCommand(surroundings)), surroundings);
+    static CommandLine commandLine(ProcessEnvironment process) {
+        return configured(new CommandLine(new RootCommand(process)), process);
     }
 
     /** With that one subcommand alone: reading the annotations of all the others would take longer than running it. */
-    static CommandLine commandLineFor(String name, Surroundings surroundings) {
+    static CommandLine commandLineFor(String name, ProcessEnvironment process) {
         Command whole = RootCommand.class.getAnnotation(Command.class);
         for (Class<?> subcommand : whole.subcommands()) {
             if (subcommand.getAnnotation(Command.class).name().equals(name)) {
-                CommandSpec root = CommandSpec.wrapWithoutInspection(new RootCommand(surroundings))
+                CommandSpec root = CommandSpec.wrapWithoutInspection(new RootCommand(process))
                         .name(whole.name())
                         .addOption(OptionSpec.builder("-h", "--help")
                                 .usageHelp(true)
@@ -37,14 +40,14 @@ public final class Cli {
                                 .order(Locations.ORDER + 1)
                                 .description("Show this help.")
                                 .build());
-                return configured(new CommandLine(root).addSubcommand(subcommand), surroundings);
+                return configured(new CommandLine(root).addSubcommand(subcommand), process);
             }
         }
-        return commandLine(surroundings);
+        return commandLine(process);
     }
 
-    private static CommandLine configured(CommandLine root, Surroundings surroundings) {
-        var failures = new Failures(surroundings);
+    private static CommandLine configured(CommandLine root, ProcessEnvironment process) {
+        var failures = new FailureHandler(process);
         root
                 // A task may well start with "@".
                 .setExpandAtFiles(false)
@@ -52,17 +55,17 @@ public final class Cli {
                 .setExecutionExceptionHandler(failures);
         root.setExecutionStrategy(parsed -> {
             // picocli hands settings down only to the subcommands that it has at the time.
-            setOutput(root, surroundings);
+            setOutput(root, process);
             return new CommandLine.RunLast().execute(parsed);
         });
-        setOutput(root, surroundings);
+        setOutput(root, process);
         return root;
     }
 
-    private static void setOutput(CommandLine root, Surroundings surroundings) {
-        Ansi ansi = surroundings.outStyle() == Style.COLOURED ? Ansi.ON : Ansi.OFF;
-        root.setOut(surroundings.out())
-                .setErr(surroundings.err())
+    private static void setOutput(CommandLine root, ProcessEnvironment process) {
+        Ansi ansi = process.outStyle() == Style.COLOURED ? Ansi.ON : Ansi.OFF;
+        root.setOut(process.out())
+                .setErr(process.err())
                 .setColorScheme(CommandLine.Help.defaultColorScheme(ansi))
                 .setUsageHelpLongOptionsMaxWidth(26);
     }

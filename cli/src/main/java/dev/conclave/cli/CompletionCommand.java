@@ -2,6 +2,7 @@ package dev.conclave.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.cli.process.ProcessEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
@@ -34,6 +35,6 @@ final class CompletionCommand implements Runnable {
         // picocli turns the names of files off, which are the best guess wherever it has none of its own.
         String script =
                 AutoComplete.bash(root.name(), root.commandLine()).replace("compopt +o default", "compopt -o default");
-        RootCommand.surroundingsOf(root).print(script.lines().toList());
+        ProcessEnvironment.of(root).print(script.lines().toList());
     }
 }

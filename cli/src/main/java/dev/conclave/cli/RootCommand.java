@@ -1,10 +1,23 @@
 package dev.conclave.cli;
 
+import dev.conclave.cli.admin.DrainCommands;
+import dev.conclave.cli.admin.KillSwitches;
+import dev.conclave.cli.admin.ServerCommands;
+import dev.conclave.cli.admin.TokenCommand;
+import dev.conclave.cli.connection.Locations;
+import dev.conclave.cli.process.ProcessEnvironment;
+import dev.conclave.cli.run.LogsCommand;
+import dev.conclave.cli.run.PatchCommands;
+import dev.conclave.cli.run.RunCommand;
+import dev.conclave.cli.run.RunsCommand;
+import dev.conclave.cli.run.ShowCommand;
+import dev.conclave.cli.shell.AttachCommand;
+import dev.conclave.cli.shell.ExecCommand;
+import dev.conclave.cli.shell.ShellCommand;
 import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -45,8 +58,8 @@ import picocli.CommandLine.ScopeType;
             ServerCommands.Status.class,
             CompletionCommand.class
         })
-final class RootCommand {
-    private final Surroundings surroundings;
+final class RootCommand implements ProcessEnvironment.Holder {
+    private final ProcessEnvironment process;
 
     @Mixin
     final Locations locations = new Locations();
@@ -62,13 +75,13 @@ final class RootCommand {
     @Option(names = "--version", versionHelp = true, description = "Show the version.")
     boolean version;
 
-    RootCommand(Surroundings surroundings) {
-        this.surroundings = surroundings;
+    RootCommand(ProcessEnvironment process) {
+        this.process = process;
     }
 
-    /** The surroundings of the command line that a command is part of. */
-    static Surroundings surroundingsOf(CommandSpec command) {
-        return command.root().userObject() instanceof RootCommand root ? root.surroundings : Surroundings.ofProcess();
+    @Override
+    public ProcessEnvironment process() {
+        return process;
     }
 
     static final class Version implements IVersionProvider {

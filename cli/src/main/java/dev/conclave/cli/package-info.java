@@ -1,6 +1,6 @@
 /**
- * The commands that talk to a server, and what all commands share: options, output and exit statuses. They use the
- * REST API through the client, and none of the services' code. Start at {@link dev.conclave.cli.Cli}.
+ * Builds the commands that talk to a server. They use the REST API through the client, and none of the services' code.
+ * Start at {@link dev.conclave.cli.Cli}.
  */
 @NullMarked
 package dev.conclave.cli;

@@ -3,6 +3,9 @@ package dev.conclave.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.cli.audit.AuditCommand;
+import dev.conclave.cli.audit.PolicyCommand;
+import dev.conclave.cli.process.ProcessEnvironment;
 import dev.conclave.client.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -153,7 +156,7 @@ class AuditCommandsTest {
     private Outcome conclave(String line) {
         var out = new StringWriter();
         var err = new StringWriter();
-        CommandLine command = Cli.commandLine(new Surroundings(
+        CommandLine command = Cli.commandLine(new ProcessEnvironment(
                         Map.of("CONCLAVE_HOME", home.toString(), "CONCLAVE_URL", api.url()),
                         InputStream.nullInputStream(),
                         new PrintWriter(out),

@@ -2,6 +2,7 @@ package dev.conclave.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.cli.process.ProcessEnvironment;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -19,7 +20,7 @@ class CliTest {
         assertThat(names).contains("runs");
         for (String name : names) {
             for (String option : List.of("--help", "-h", "--no-such-option")) {
-                assertThat(answer(surroundings -> Cli.commandLineFor(name, surroundings), name, option))
+                assertThat(answer(process -> Cli.commandLineFor(name, process), name, option))
                         .contains("conclave " + name)
                         .isEqualTo(answer(Cli::commandLine, name, option));
             }
@@ -28,14 +29,14 @@ class CliTest {
 
     @Test
     void shouldBuildOnlyTheSubcommandThatIsNamed() {
-        assertThat(Cli.commandLineFor("runs", Surroundings.ofProcess()).getSubcommands())
+        assertThat(Cli.commandLineFor("runs", ProcessEnvironment.ofProcess()).getSubcommands())
                 .containsOnlyKeys("runs");
     }
 
-    private static String answer(Function<Surroundings, CommandLine> command, String... arguments) {
+    private static String answer(Function<ProcessEnvironment, CommandLine> command, String... arguments) {
         var text = new StringWriter();
         var writer = new PrintWriter(text);
-        int status = command.apply(new Surroundings(
+        int status = command.apply(new ProcessEnvironment(
                         Map.of(), InputStream.nullInputStream(), writer, writer, false, false, null, Clock.systemUTC()))
                 .execute(arguments);
         return status + " " + text;

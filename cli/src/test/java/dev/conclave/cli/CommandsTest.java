@@ -3,6 +3,7 @@ package dev.conclave.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.cli.process.ProcessEnvironment;
 import dev.conclave.cli.server.ServerRecord;
 import dev.conclave.client.JsonObject;
 import java.io.ByteArrayInputStream;
@@ -361,7 +362,7 @@ class CommandsTest {
     private Outcome conclave(String... arguments) {
         var out = new StringWriter();
         var err = new StringWriter();
-        CommandLine command = Cli.commandLine(new Surroundings(
+        CommandLine command = Cli.commandLine(new ProcessEnvironment(
                 environment,
                 new ByteArrayInputStream(new byte[] {'x'}),
                 new PrintWriter(out),

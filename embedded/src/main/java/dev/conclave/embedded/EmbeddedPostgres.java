@@ -119,12 +119,14 @@ public final class EmbeddedPostgres implements AutoCloseable {
                 // The new server begins a new log, so the end of the old one is kept here.
                 List<String> lines =
                         new String(Files.readAllBytes(log), UTF_8).lines().toList();
-                LOG.error(
-                        "The embedded Postgres has died, and is started again: last_lines={}",
-                        lines.subList(Math.max(0, lines.size() - 3), lines.size()));
+                LOG.atError()
+                        .addKeyValue("last_lines", lines.subList(Math.max(0, lines.size() - 3), lines.size()))
+                        .log("The embedded Postgres has died, and is started again");
                 supervisor = launch(command, log);
             } catch (IOException e) {
-                LOG.error("Could not start the embedded Postgres, and will try again: cause={}", e.toString());
+                LOG.atError()
+                        .addKeyValue("cause", e.toString())
+                        .log("Could not start the embedded Postgres, and will try again");
             }
         }
         return !closed;

@@ -1,15 +1,15 @@
 package dev.conclave.gateway;
 
-import dev.conclave.gateway.admission.Callers;
-import dev.conclave.gateway.admission.Listener;
-import dev.conclave.gateway.budget.Budget;
-import dev.conclave.gateway.budget.SandboxTime;
-import dev.conclave.gateway.egress.Checkpoint;
+import dev.conclave.gateway.admission.GatewayListener;
+import dev.conclave.gateway.admission.GrantHolders;
+import dev.conclave.gateway.budget.BudgetService;
+import dev.conclave.gateway.budget.SandboxBiller;
+import dev.conclave.gateway.egress.EgressGuard;
 import dev.conclave.gateway.egress.PlatformPorts;
-import dev.conclave.gateway.egress.Proxy;
+import dev.conclave.gateway.egress.ProxyRoute;
+import dev.conclave.gateway.git.BranchOwnershipStore;
 import dev.conclave.gateway.git.ForgeClient;
-import dev.conclave.gateway.git.ForgeLedger;
-import dev.conclave.gateway.git.mirror.Mirrors;
+import dev.conclave.gateway.git.mirror.MirrorStore;
 import dev.conclave.gateway.git.wire.GitRoute;
 import dev.conclave.gateway.git.wire.GitSetup;
 import dev.conclave.gateway.github.GitHubRoute;
@@ -21,23 +21,23 @@ import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.gateway.tools.ApiBroker;
 import dev.conclave.gateway.tools.WebFetch;
 import dev.conclave.gateway.tools.WebSearch;
-import dev.conclave.gateway.trail.Trail;
-import dev.conclave.gateway.trail.TrailMeters;
-import dev.conclave.gateway.upstream.Dialer;
+import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.gateway.trail.MeteredEventPublisher;
 import dev.conclave.gateway.upstream.Resolver;
-import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.gateway.upstream.TcpDialer;
+import dev.conclave.gateway.upstream.UpstreamClient;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
-import dev.conclave.kit.events.Events;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.metrics.Metrics;
-import dev.conclave.kit.sandboxes.Grants;
-import dev.conclave.kit.sandboxes.SocketFolder;
-import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.sandboxes.GrantView;
+import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
 import dev.conclave.kit.tls.TlsListener;
+import dev.conclave.protocol.SocketNames;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.GatewayState;
 import dev.conclave.schemas.Heartbeat;
@@ -64,7 +64,7 @@ public final class GatewayApplication {
 
     private static final Duration KAFKA_PATIENCE = Duration.ofSeconds(5);
 
-    GatewayApplication(GatewaySettings settings, Heartbeats heartbeats) {
+    GatewayApplication(GatewaySettings settings, HeartbeatSender heartbeats) {
         List<ProviderState> providers = settings.catalog().providers().stream()
                 .map(provider -> ProviderState.newBuilder()
                         .setName(provider.name())
@@ -81,15 +81,15 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Trail trail(
+    AuditTrail trail(
             Publisher publisher,
             Metrics metrics,
-            Grants grants,
+            GrantView grants,
             CompactedView<ControlState> control,
-            Events events,
+            EventFactory events,
             Scrubber scrubber) {
-        return new Trail(
-                new TrailMeters(publisher, metrics)::publish,
+        return new AuditTrail(
+                new MeteredEventPublisher(publisher, metrics)::publish,
                 () -> grants.areCurrent() && control.isCurrent(KAFKA_PATIENCE),
                 events,
                 scrubber,
@@ -107,19 +107,24 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Budget budget(Platform platform, GatewaySettings settings, Database database, Outbox outbox, Trail trail) {
-        return new Budget(database, outbox, trail, platform.node(), settings.lease());
+    BudgetService budget(
+            Platform platform, GatewaySettings settings, Database database, Outbox outbox, AuditTrail trail) {
+        return new BudgetService(database, outbox, trail, platform.node(), settings.lease());
     }
 
     @Bean
-    SandboxTime sandboxTime(
-            Platform platform, Database database, Outbox outbox, Events events, CompactedView<ControlState> control) {
-        return new SandboxTime(database, outbox, events, control, platform.clock());
+    SandboxBiller sandboxTime(
+            Platform platform,
+            Database database,
+            Outbox outbox,
+            EventFactory events,
+            CompactedView<ControlState> control) {
+        return new SandboxBiller(database, outbox, events, control, platform.clock());
     }
 
     @Bean
-    Grants grants(Platform platform) {
-        return new Grants(platform.kafka(), platform.clock());
+    GrantView grants(Platform platform) {
+        return new GrantView(platform.kafka(), platform.clock());
     }
 
     @Bean
@@ -133,8 +138,8 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Callers callers(Platform platform, Grants grants, CompactedView<ControlState> control) {
-        return new Callers(grants, control, platform.limits(), platform.clock());
+    GrantHolders callers(Platform platform, GrantView grants, CompactedView<ControlState> control) {
+        return new GrantHolders(grants, control, platform.limits(), platform.clock());
     }
 
     @Bean
@@ -143,48 +148,49 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Dialer dialer(GatewaySettings settings, Resolver resolver) {
-        return new Dialer(settings.upstream(), resolver);
+    TcpDialer dialer(GatewaySettings settings, Resolver resolver) {
+        return new TcpDialer(settings.upstream(), resolver);
     }
 
     @Bean
-    Upstreams upstreams(GatewaySettings settings, Resolver resolver, Dialer dialer) {
-        return new Upstreams(settings.upstream(), resolver, dialer);
+    UpstreamClient upstreams(GatewaySettings settings, Resolver resolver, TcpDialer dialer) {
+        return new UpstreamClient(settings.upstream(), resolver, dialer);
     }
 
     @Bean
-    Checkpoint checkpoint(
+    EgressGuard checkpoint(
             Platform platform, GatewaySettings settings, CompactedView<Heartbeat> services, Resolver resolver) {
         List<Destination> guarded = Stream.concat(
                         settings.catalog().providers().stream()
                                 .map(provider -> provider.baseUrl().destination()),
                         settings.forge().destinations().stream())
                 .toList();
-        return new Checkpoint(
+        return new EgressGuard(
                 HostPolicy.guarding(guarded),
                 resolver,
                 PlatformPorts.of(platform, settings.upstream(), services, resolver));
     }
 
     @Bean
-    ForgeClient forge(Platform platform, GatewaySettings settings, Upstreams upstreams) {
+    ForgeClient forge(Platform platform, GatewaySettings settings, UpstreamClient upstreams) {
         return new ForgeClient(settings.forge(), upstreams, platform.clock());
     }
 
     @Bean
-    ForgeLedger forgeLedger(Platform platform, Database database) {
-        var ledger = new ForgeLedger(database.jdbc(), platform.node());
+    BranchOwnershipStore forgeLedger(Platform platform, Database database) {
+        var ledger = new BranchOwnershipStore(database.jdbc(), platform.node());
         ledger.doubtUnansweredPushes();
         return ledger;
     }
 
     @Bean
-    GitRoute git(Platform platform, ForgeClient forge, ForgeLedger ledger, Trail trail) throws IOException {
-        return new GitRoute(forge, new Mirrors(platform.home().folder("mirrors"), forge, ledger), ledger, trail);
+    GitRoute git(Platform platform, ForgeClient forge, BranchOwnershipStore ledger, AuditTrail trail)
+            throws IOException {
+        return new GitRoute(forge, new MirrorStore(platform.home().folder("mirrors"), forge, ledger), ledger, trail);
     }
 
     @Bean
-    GitHubRoute github(ForgeClient forge, ForgeLedger ledger, Trail trail) {
+    GitHubRoute github(ForgeClient forge, BranchOwnershipStore ledger, AuditTrail trail) {
         return new GitHubRoute(forge, ledger, trail);
     }
 
@@ -192,17 +198,17 @@ public final class GatewayApplication {
     Router router(
             Platform platform,
             GatewaySettings settings,
-            Checkpoint checkpoint,
-            Dialer dialer,
-            Upstreams upstreams,
-            Budget budget,
+            EgressGuard guard,
+            TcpDialer dialer,
+            UpstreamClient upstreams,
+            BudgetService budget,
             GitRoute git,
             GitHubRoute github,
-            Trail trail,
+            AuditTrail trail,
             Scrubber scrubber) {
-        var directory = new Directory(settings.catalog());
+        var directory = new SelfDescriptionRoute(settings.catalog());
         return new Router(
-                new Proxy(checkpoint, settings.upstream(), dialer, upstreams, trail, scrubber),
+                new ProxyRoute(guard, settings.upstream(), dialer, upstreams, trail, scrubber),
                 git,
                 github,
                 Map.of(
@@ -219,7 +225,7 @@ public final class GatewayApplication {
                         "/tools/web_search",
                         new WebSearch(settings.search(), upstreams, trail, scrubber),
                         "/tools/web_fetch",
-                        new WebFetch(checkpoint, upstreams, trail, scrubber, settings.fetchTime()),
+                        new WebFetch(guard, upstreams, trail, scrubber, settings.fetchTime()),
                         "/git/setup",
                         new GitSetup(settings.forge()),
                         "/policy",
@@ -230,13 +236,13 @@ public final class GatewayApplication {
     }
 
     @Bean
-    Listener listener(Platform platform, Callers callers, Router router) {
-        return new Listener(platform.sockets(), callers, router::route);
+    GatewayListener listener(Platform platform, GrantHolders callers, Router router) {
+        return new GatewayListener(platform.sockets(), callers, router::route);
     }
 
     @Bean
     @Nullable
-    TlsListener tlsListener(Platform platform, Grants grants) throws IOException {
-        return TlsListener.open(platform, grants, SocketFolder.GATEWAY);
+    TlsListener tlsListener(Platform platform, GrantView grants) throws IOException {
+        return TlsListener.open(platform, grants, SocketNames.GATEWAY);
     }
 }

@@ -1,6 +1,6 @@
 package dev.conclave.gateway;
 
-import dev.conclave.gateway.catalog.Catalog;
+import dev.conclave.gateway.catalog.ModelCatalog;
 import dev.conclave.gateway.git.ForgeSettings;
 import dev.conclave.gateway.secrets.Secret;
 import dev.conclave.gateway.tools.BrokeredApi;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * @param fetchTime how long a fetch may take, with its redirects
  */
 public record GatewaySettings(
-        Catalog catalog,
+        ModelCatalog catalog,
         Map<String, BrokeredApi> apis,
         SearchSettings search,
         UpstreamSettings upstream,
@@ -31,7 +31,7 @@ public record GatewaySettings(
 
     static GatewaySettings read(Configuration configuration, Value root) {
         return new GatewaySettings(
-                Catalog.read(configuration, root),
+                ModelCatalog.read(configuration, root),
                 BrokeredApi.readAll(configuration, root.get("apis")),
                 SearchSettings.read(root.get("web_search")),
                 UpstreamSettings.read(root.get("gateway")),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.SocketNames;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.Topics;
@@ -196,7 +197,7 @@ final class Agent implements AutoCloseable {
             while (true) {
                 Socket socket = relay.accept();
                 socket.setTcpNoDelay(true);
-                SocketChannel gateway = sockets.reach(SocketFolder.GATEWAY, SocketChannel::open);
+                SocketChannel gateway = sockets.reach(SocketNames.GATEWAY, SocketChannel::open);
                 connections.addAll(List.of(socket, gateway));
                 gateway.write(UTF_8.encode("CONCLAVE " + token + "\n"));
                 pump(socket.getInputStream(), Channels.newOutputStream(gateway), gateway::shutdownOutput);

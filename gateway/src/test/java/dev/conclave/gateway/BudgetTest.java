@@ -5,11 +5,11 @@ import static dev.conclave.gateway.TestGateway.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.conclave.gateway.budget.Budget;
-import dev.conclave.gateway.budget.Claim;
-import dev.conclave.gateway.http.Tether;
-import dev.conclave.gateway.policy.Demand;
-import dev.conclave.gateway.trail.Trail;
+import dev.conclave.gateway.budget.BudgetClaim;
+import dev.conclave.gateway.budget.BudgetService;
+import dev.conclave.gateway.http.ConnectionScope;
+import dev.conclave.gateway.policy.WorstCaseCost;
+import dev.conclave.gateway.trail.AuditTrail;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.Attempt;
@@ -181,17 +181,18 @@ class BudgetTest {
     void shouldWaitForTheReservationOfADeadGatewayAndChargeItInFull() throws Exception {
         Agent agent = gateway.agent(limitedTo("0.70"));
         var attempt = new Attempt(agent.runId(), "lost", 1);
-        var demand = new Demand(new BigDecimal("0.05"), new BigDecimal("0.00001"), 60_000, 256);
-        try (var dead = new Budget(
+        var worstCase = new WorstCaseCost(new BigDecimal("0.05"), new BigDecimal("0.00001"), 60_000, 256);
+        try (var dead = new BudgetService(
                 gateway.bean(Database.class),
                 gateway.bean(Outbox.class),
-                gateway.bean(Trail.class),
+                gateway.bean(AuditTrail.class),
                 "dead",
                 Duration.ofSeconds(1))) {
             dead.reserve(
-                    new Claim("r1", attempt, "claude-test", "anthropic", "/v1/messages", 50_000, 60_000, demand),
+                    new BudgetClaim(
+                            "r1", attempt, "claude-test", "anthropic", "/v1/messages", 50_000, 60_000, worstCase),
                     null,
-                    new Tether());
+                    new ConnectionScope());
         }
 
         assertThat(agent.post("/v1/messages", CALL).statusCode()).isEqualTo(200);

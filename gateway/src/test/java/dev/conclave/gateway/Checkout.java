@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Grant;
-import dev.conclave.worker.agent.Sandbox;
 import dev.conclave.worker.agent.Timing;
-import dev.conclave.worker.forge.Forge;
+import dev.conclave.worker.agent.WorkerEnvironment;
+import dev.conclave.worker.forge.ForgeAccess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -24,7 +24,7 @@ final class Checkout implements AutoCloseable {
 
     final Agent agent;
     final Path workspace;
-    private final Forge forge;
+    private final ForgeAccess forge;
     private final Map<String, String> environment = new HashMap<>();
 
     Checkout(TestGateway gateway, Path parent, Grant.Builder grant) throws IOException {
@@ -41,8 +41,8 @@ final class Checkout implements AutoCloseable {
                 root.resolve(".gitconfig"),
                 "[user]\nname = Agent\nemail = agent@example.test\n[push]\ndefault = current\n");
         try {
-            forge = Forge.open(
-                    new Sandbox(root, "", workspace, root, Map.copyOf(environment)),
+            forge = ForgeAccess.open(
+                    new WorkerEnvironment(root, "", workspace, root, Map.copyOf(environment)),
                     URI.create(agent.url()).getPort(),
                     new Timing(Duration.ZERO, Duration.ZERO, Duration.ZERO));
         } catch (InterruptedException e) {

@@ -3,8 +3,8 @@ package dev.conclave.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.conclave.gateway.catalog.Catalog;
-import dev.conclave.gateway.catalog.Usage;
+import dev.conclave.gateway.catalog.ModelCatalog;
+import dev.conclave.gateway.catalog.TokenUsage;
 import dev.conclave.gateway.secrets.Secret;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.InvalidDocumentException;
@@ -45,7 +45,7 @@ class SettingsTest {
         "llama-big-2, /v1/chat/completions, http://127.0.0.1:11434/v1/chat/completions"
     })
     void shouldRouteByExactNameThenLongestGlobThenMaker(String model, String route, String url) throws IOException {
-        Catalog catalog = read("""
+        ModelCatalog catalog = read("""
                 providers:
                   ollama: {api: openai, base_url: "http://127.0.0.1:11434"}
                   gpu: {api: anthropic, base_url: "http://gpu.test/anthropic/"}
@@ -60,21 +60,21 @@ class SettingsTest {
 
     @Test
     void shouldPriceFromTheConfigurationOverTheShippedTable() throws IOException {
-        Catalog catalog = read("""
+        ModelCatalog catalog = read("""
                 models:
                   "claude-*": {provider: anthropic}
                   "claude-sonnet-*": {usd_per_mtok: {input: 3, output: 15}}
                 """, KEYS).catalog();
 
         // What Claude Code itself reports for these tokens.
-        assertThat(cost(catalog, "claude-opus-5-6", new Usage(100, 21, 1000, 10, 0, 0)))
+        assertThat(cost(catalog, "claude-opus-5-6", new TokenUsage(100, 21, 1000, 10, 0, 0)))
                 .isEqualByComparingTo("0.00107");
-        assertThat(cost(catalog, "claude-sonnet-5-6", new Usage(1_000_000, 0, 0, 0, 1_000_000, 2)))
+        assertThat(cost(catalog, "claude-sonnet-5-6", new TokenUsage(1_000_000, 0, 0, 0, 1_000_000, 2)))
                 .isEqualByComparingTo("9.02");
-        assertThat(cost(catalog, "claude-haiku-4-5-20251001", Usage.of(1_000_000, 0)))
+        assertThat(cost(catalog, "claude-haiku-4-5-20251001", TokenUsage.of(1_000_000, 0)))
                 .isEqualByComparingTo("1");
-        assertThat(cost(catalog, "gpt-6-astra", Usage.of(272_000, 0))).isEqualByComparingTo("2.72");
-        assertThat(cost(catalog, "gpt-6-astra", Usage.of(300_000, 1000))).isEqualByComparingTo("6.075");
+        assertThat(cost(catalog, "gpt-6-astra", TokenUsage.of(272_000, 0))).isEqualByComparingTo("2.72");
+        assertThat(cost(catalog, "gpt-6-astra", TokenUsage.of(300_000, 1000))).isEqualByComparingTo("6.075");
         assertThat(catalog.priceOf("gpt-6-astra-pro", List.of())).isEmpty();
     }
 
@@ -126,7 +126,7 @@ class SettingsTest {
                 .hasMessageNotContaining("hunter2");
     }
 
-    private static BigDecimal cost(Catalog catalog, String model, Usage usage) {
+    private static BigDecimal cost(ModelCatalog catalog, String model, TokenUsage usage) {
         return catalog.priceOf(model, List.of()).orElseThrow().costOf(usage);
     }
 

@@ -4,20 +4,20 @@ import static dev.conclave.gateway.TestGateway.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.conclave.gateway.admission.Callers;
-import dev.conclave.gateway.admission.Listener;
-import dev.conclave.gateway.budget.Budget;
-import dev.conclave.gateway.egress.Checkpoint;
+import dev.conclave.gateway.admission.GatewayListener;
+import dev.conclave.gateway.admission.GrantHolders;
+import dev.conclave.gateway.budget.BudgetService;
+import dev.conclave.gateway.egress.EgressGuard;
+import dev.conclave.gateway.git.BranchOwnershipStore;
 import dev.conclave.gateway.git.ForgeClient;
-import dev.conclave.gateway.git.ForgeLedger;
-import dev.conclave.gateway.git.mirror.Mirrors;
+import dev.conclave.gateway.git.mirror.MirrorStore;
 import dev.conclave.gateway.git.wire.GitRoute;
 import dev.conclave.gateway.github.GitHubRoute;
 import dev.conclave.gateway.secrets.Scrubber;
-import dev.conclave.gateway.trail.Trail;
-import dev.conclave.gateway.upstream.Dialer;
-import dev.conclave.gateway.upstream.Upstreams;
-import dev.conclave.kit.events.Events;
+import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.gateway.upstream.TcpDialer;
+import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
@@ -36,31 +36,32 @@ class UnrecordedTest {
                 var gateway = new TestGateway("{providers: {anthropic: {base_url: '%1$s'}}, git: {url: '%1$s'}}"
                         .formatted("http://127.0.0.1:" + origin.port()))) {
             var queued = new CopyOnWriteArrayList<Event>();
-            var trail = new Trail(
+            var trail = new AuditTrail(
                     event -> {
                         queued.add(event);
                         return new CompletableFuture<>();
                     },
                     () -> true,
-                    gateway.bean(Events.class),
+                    gateway.bean(EventFactory.class),
                     gateway.bean(Scrubber.class),
                     Duration.ofMillis(20));
             ForgeClient forge = gateway.bean(ForgeClient.class);
-            ForgeLedger ledger = gateway.bean(ForgeLedger.class);
+            BranchOwnershipStore ledger = gateway.bean(BranchOwnershipStore.class);
             Router router = gateway.bean(GatewayApplication.class)
                     .router(
                             gateway.platform.platform(),
                             gateway.bean(GatewaySettings.class),
-                            gateway.bean(Checkpoint.class),
-                            gateway.bean(Dialer.class),
-                            gateway.bean(Upstreams.class),
-                            gateway.bean(Budget.class),
-                            new GitRoute(forge, new Mirrors(folder.resolve("mirrors"), forge, ledger), ledger, trail),
+                            gateway.bean(EgressGuard.class),
+                            gateway.bean(TcpDialer.class),
+                            gateway.bean(UpstreamClient.class),
+                            gateway.bean(BudgetService.class),
+                            new GitRoute(
+                                    forge, new MirrorStore(folder.resolve("mirrors"), forge, ledger), ledger, trail),
                             new GitHubRoute(forge, ledger, trail),
                             trail,
                             gateway.bean(Scrubber.class));
             var sockets = new SocketFolder(folder);
-            var listener = new Listener(sockets, gateway.bean(Callers.class), router::route);
+            var listener = new GatewayListener(sockets, gateway.bean(GrantHolders.class), router::route);
             listener.start();
             String host = "127.0.0.1:" + origin.port();
             Agent agent = gateway.agent(

@@ -1,8 +1,8 @@
 package dev.conclave.runapi;
 
-import dev.conclave.runapi.access.OpenCalls;
-import dev.conclave.runapi.rest.Health;
-import dev.conclave.runapi.store.Endings;
+import dev.conclave.runapi.access.OpenRequests;
+import dev.conclave.scheduler.RunService;
+import dev.conclave.scheduler.cluster.PlatformHealth;
 import java.net.InetAddress;
 import java.net.URI;
 import java.time.Duration;
@@ -15,16 +15,16 @@ import java.util.function.IntSupplier;
 public final class ServerState {
     private final InetAddress bind;
     private final IntSupplier port;
-    private final Health health;
-    private final OpenCalls requests;
-    private final Endings endings;
+    private final PlatformHealth health;
+    private final OpenRequests requests;
+    private final RunService runs;
 
-    ServerState(InetAddress bind, IntSupplier port, Health health, OpenCalls requests, Endings endings) {
+    ServerState(InetAddress bind, IntSupplier port, PlatformHealth health, OpenRequests requests, RunService runs) {
         this.bind = bind;
         this.port = port;
         this.health = health;
         this.requests = requests;
-        this.endings = endings;
+        this.runs = runs;
     }
 
     /** Where this machine reaches the API, such as {@code http://127.0.0.1:7070}. */
@@ -43,6 +43,6 @@ public final class ServerState {
         if (!Objects.equals(health.check().activeRuns(), 0)) {
             return Duration.ZERO;
         }
-        return Collections.min(List.of(requests.quietFor(), endings.sinceLast()));
+        return Collections.min(List.of(requests.quietFor(), runs.sinceLastEnd()));
     }
 }

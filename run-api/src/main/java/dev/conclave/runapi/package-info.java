@@ -1,6 +1,6 @@
 /**
- * Accepts runs, schedules their agents and shows their state. It owns the Postgres schema {@code runs}, and alone writes
- * agent tasks, grants, switches and results. It holds no upstream secret and starts no process.
+ * Accepts runs and shows their state: run files, HTTP, access and the console. The scheduler runs in the same process.
+ * It holds no upstream secret and starts no process.
  */
 @NullMarked
 package dev.conclave.runapi;

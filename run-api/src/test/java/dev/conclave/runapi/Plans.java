@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.document.Document;
 import dev.conclave.runapi.agents.DefaultModels;
-import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.runfile.RunFile;
-import dev.conclave.runapi.settings.Choices;
 import dev.conclave.runapi.settings.TestSettings;
+import dev.conclave.scheduler.plan.RunPlan;
+import dev.conclave.scheduler.settings.SettingsSnapshot;
 import java.util.List;
 import java.util.Set;
 
@@ -36,12 +36,12 @@ public final class Plans {
         return resolve(file, profiles, new TestSettings().choices());
     }
 
-    public static RunPlan resolve(String file, String profiles, Choices choices) {
+    public static RunPlan resolve(String file, String profiles, SettingsSnapshot settings) {
         return parse(file)
                 .resolve(
                         profiles(profiles),
                         new DefaultModels(null, () -> Set.of("anthropic", "openai")),
-                        choices,
+                        settings,
                         "uploaded"::equals);
     }
 }

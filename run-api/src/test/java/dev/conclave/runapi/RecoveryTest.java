@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.events.Attempt;
-import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Grant;
@@ -78,7 +78,7 @@ class RecoveryTest {
 
         soon().pollInterval(Duration.ofMillis(50)).until(() -> {
             SECONDS_AHEAD.incrementAndGet();
-            stage.context.getBean(Heartbeats.class).beatNow();
+            stage.context.getBean(HeartbeatSender.class).beatNow();
             return !stage.grants.latest().containsKey(first.getTokenSha256());
         });
         stage.slots = 1;

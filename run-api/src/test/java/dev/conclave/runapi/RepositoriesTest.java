@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.protocol.RecordPhase;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.Artifact;
@@ -82,7 +84,7 @@ class RepositoriesTest {
         Event opened = stage.source.ofAttempt(agent, EventTypes.GITHUB, "1");
         opened.setGithub(GitHubCall.newBuilder()
                 .setRequestId("1")
-                .setPhase("outcome")
+                .setPhase(RecordPhase.OUTCOME)
                 .setOperation("pull_request.create")
                 .setTarget("t")
                 .setDecision("allowed")
@@ -101,7 +103,7 @@ class RepositoriesTest {
                 .build());
         stage.platform.publish(salvaged);
         stage.platform.publish(salvaged);
-        stage.platform.publish(stage.source.failed(agent, "timeout", "Too slow"));
+        stage.platform.publish(stage.source.failed(agent, FailureKind.TIMEOUT, "Too slow"));
 
         assertThat(stage.synthesisRequest("fix", 1)
                         .getCandidates()

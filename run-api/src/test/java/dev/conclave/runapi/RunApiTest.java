@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.conclave.kit.events.Attempt;
-import dev.conclave.kit.kafka.Encoded;
+import dev.conclave.kit.kafka.EncodedRecord;
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.protocol.RecordPhase;
 import dev.conclave.schemas.Artifact;
 import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Candidate;
@@ -233,7 +235,7 @@ class RunApiTest {
         for (int i = 1; i <= 20; i++) {
             var attempt = new Attempt("many", "a-" + i, 1);
             stage.task(attempt, "running");
-            Event failure = stage.source.failed(attempt, "exit_code", "x".repeat(60_000));
+            Event failure = stage.source.failed(attempt, FailureKind.EXIT_CODE, "x".repeat(60_000));
             failure.getAgentFinished().setArtifacts(artifacts);
             stage.platform.publish(failure);
         }
@@ -281,7 +283,7 @@ class RunApiTest {
         assertThat(stage.task(b, "stopped").getStopReason()).isEqualTo("budget");
         stage.post("/runs/switch/cancel", "");
         stage.answer(a, "too late");
-        stage.platform.publish(stage.source.failed(b, "exit_code", "killed"));
+        stage.platform.publish(stage.source.failed(b, FailureKind.EXIT_CODE, "killed"));
 
         assertThat(texts(stage.ended("switch"), "/status", "/agents/0/failure/kind", "/agents/1/status"))
                 .containsExactly("cancelled", "revoked", "cancelled");
@@ -501,7 +503,7 @@ class RunApiTest {
     }
 
     private static void bare(String key, String value) {
-        stage.platform.send(new Encoded(
+        stage.platform.send(new EncodedRecord(
                 stage.platform.platform().kafka().nameOf(Topics.RUN_REQUESTS), key, value.getBytes(UTF_8), Map.of()));
     }
 
@@ -525,7 +527,7 @@ class RunApiTest {
         event.setTool(ToolCall.newBuilder()
                 .setRequestId(host)
                 .setName("web_fetch")
-                .setPhase("decision")
+                .setPhase(RecordPhase.DECISION)
                 .setTarget("https://" + host)
                 .setHost(host)
                 .setDecision("denied")

@@ -3,7 +3,7 @@ package dev.conclave.runapi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.events.Attempt;
-import dev.conclave.kit.events.Events;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
@@ -53,7 +53,7 @@ final class Stage implements AutoCloseable {
     final TopicProbe<AgentTask> tasks;
     final TopicProbe<Grant> grants;
     final TopicProbe<RunResult> results;
-    final Events source = new Events("test", Clock.systemUTC());
+    final EventFactory source = new EventFactory("test", Clock.systemUTC());
     final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     volatile String auditUrl;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.tokens.Tokens;
-import dev.conclave.runapi.access.OpenCalls;
+import dev.conclave.runapi.access.OpenRequests;
 import dev.conclave.schemas.Control;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.RunRequest;
@@ -159,7 +159,7 @@ class TokensTest {
         leaver.submit("left");
         var wait = stage.http.sendAsync(
                 leaver.request("/api/v1/runs/left?wait=3600").build(), HttpResponse.BodyHandlers.ofString());
-        OpenCalls calls = second.getBean(OpenCalls.class);
+        OpenRequests calls = second.getBean(OpenRequests.class);
         soon().until(() -> calls.quietFor().isZero());
         Iterator<String> stream = follow(leaver, "left");
 

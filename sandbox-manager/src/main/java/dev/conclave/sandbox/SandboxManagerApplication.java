@@ -1,10 +1,10 @@
 package dev.conclave.sandbox;
 
-import dev.conclave.kit.events.Events;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.metrics.Metrics;
-import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
 import dev.conclave.kit.tls.TlsSettings;
@@ -16,10 +16,11 @@ import dev.conclave.sandbox.e2b.E2bBackend;
 import dev.conclave.sandbox.e2b.E2bSettings;
 import dev.conclave.sandbox.host.BubblewrapBackend;
 import dev.conclave.sandbox.host.ProcessBackend;
-import dev.conclave.sandbox.supervision.Backends;
-import dev.conclave.sandbox.supervision.Manager;
-import dev.conclave.sandbox.supervision.Reports;
-import dev.conclave.sandbox.supervision.StartTimes;
+import dev.conclave.sandbox.supervision.AttemptEventPublisher;
+import dev.conclave.sandbox.supervision.NodeBackends;
+import dev.conclave.sandbox.supervision.SandboxManager;
+import dev.conclave.sandbox.supervision.SandboxSettings;
+import dev.conclave.sandbox.supervision.StartMetrics;
 import dev.conclave.sandbox.supervision.WorkerRuntime;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.ControlState;
@@ -84,8 +85,8 @@ public class SandboxManagerApplication {
     }
 
     @Bean
-    Backends backends(Platform platform, Machine machine, Clock clock, CompactedView<ControlState> control) {
-        var backends = new Backends(List.of(
+    NodeBackends backends(Platform platform, Machine machine, Clock clock, CompactedView<ControlState> control) {
+        var backends = new NodeBackends(List.of(
                 new DockerBackend(machine, clock),
                 new BubblewrapBackend(machine),
                 new ProcessBackend(machine),
@@ -99,9 +100,10 @@ public class SandboxManagerApplication {
     }
 
     @Bean
-    Reports reports(Events events, Publisher publisher, Metrics metrics, CompactedView<AgentTask> tasks) {
-        var starts = new StartTimes(metrics, tasks);
-        return new Reports(events, report -> publisher.publish(starts.note(report)));
+    AttemptEventPublisher reports(
+            EventFactory events, Publisher publisher, Metrics metrics, CompactedView<AgentTask> tasks) {
+        var starts = new StartMetrics(metrics, tasks);
+        return new AttemptEventPublisher(events, report -> publisher.publish(starts.note(report)));
     }
 
     @Bean
@@ -110,16 +112,16 @@ public class SandboxManagerApplication {
     }
 
     @Bean
-    Manager manager(
+    SandboxManager manager(
             Platform platform,
             SandboxSettings settings,
             Machine machine,
             WorkerRuntime runtime,
-            Backends backends,
-            Reports reports,
+            NodeBackends backends,
+            AttemptEventPublisher publisher,
             CompactedView<AgentTask> tasks,
-            Heartbeats heartbeats) {
-        var manager = new Manager(platform, settings, machine, backends, reports, tasks, heartbeats);
+            HeartbeatSender heartbeats) {
+        var manager = new SandboxManager(platform, settings, machine, backends, publisher, tasks, heartbeats);
         if (manager.start() == 0) {
             runtime.removeOthers();
         }

@@ -1,6 +1,6 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.Locations;
+import dev.conclave.cli.connection.Locations;
 import dev.conclave.standalone.server.ServerPlan;
 import java.nio.file.Files;
 import java.nio.file.Path;

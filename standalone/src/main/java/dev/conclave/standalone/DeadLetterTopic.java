@@ -3,10 +3,10 @@ package dev.conclave.standalone;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.conclave.cli.CommandFailure;
+import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.kafka.DeadLetter;
-import dev.conclave.kit.kafka.Encoded;
+import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.tokens.Tokens;
 import java.time.Duration;
 import java.util.HashSet;
@@ -88,7 +88,7 @@ final class DeadLetterTopic {
         }
     }
 
-    private static void send(KafkaProducer<String, byte[]> producer, Encoded encoded) {
+    private static void send(KafkaProducer<String, byte[]> producer, EncodedRecord encoded) {
         var record = new ProducerRecord<String, byte[]>(encoded.topic(), encoded.key(), encoded.value());
         encoded.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
         try {

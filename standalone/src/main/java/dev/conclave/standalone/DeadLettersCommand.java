@@ -1,16 +1,16 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.CommandFailure;
-import dev.conclave.cli.HomeServer;
-import dev.conclave.cli.Locations;
+import dev.conclave.cli.connection.HomeServer;
+import dev.conclave.cli.connection.Locations;
 import dev.conclave.cli.display.Listing;
 import dev.conclave.cli.display.SafeText;
 import dev.conclave.cli.display.Style;
+import dev.conclave.cli.process.CommandFailure;
+import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.config.Home;
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.kafka.DeadLetter;
 import dev.conclave.kit.text.Json;
-import dev.conclave.kit.text.PlainJson;
 import dev.conclave.standalone.server.BrokerAccess;
 import dev.conclave.standalone.server.Logging;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.CommandFailure;
-import dev.conclave.cli.Locations;
+import dev.conclave.cli.connection.Locations;
 import dev.conclave.cli.display.SafeText;
+import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.kit.text.Json;
+import dev.conclave.standalone.doctor.CheckResult;
 import dev.conclave.standalone.doctor.Doctor;
-import dev.conclave.standalone.doctor.Finding;
 import dev.conclave.standalone.server.Logging;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -40,12 +40,12 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Logging.QUIET.apply();
-        Optional<Finding> refusal = Doctor.refusalOf(System.getProperty("os.name"));
-        List<Finding> findings = refusal.isPresent()
+        Optional<CheckResult> refusal = Doctor.refusalOf(System.getProperty("os.name"));
+        List<CheckResult> findings = refusal.isPresent()
                 ? List.of(refusal.get())
                 : new Doctor(locations.home(), System.getenv(), locations.localServer())
                         .examine(locations.configFile(), services);
-        boolean ok = findings.stream().noneMatch(finding -> finding.status() == Finding.Status.FAILED);
+        boolean ok = findings.stream().noneMatch(finding -> finding.status() == CheckResult.Status.FAILED);
         if (json) {
             printJson(findings, ok);
         } else {
@@ -54,12 +54,12 @@ final class DoctorCommand implements Callable<Integer> {
         return ok ? 0 : CommandFailure.FAILED;
     }
 
-    private static void print(List<Finding> findings) {
+    private static void print(List<CheckResult> findings) {
         int width = findings.stream()
                 .mapToInt(finding -> finding.check().length())
                 .max()
                 .orElseThrow();
-        for (Finding finding : findings) {
+        for (CheckResult finding : findings) {
             String check = SafeText.line(finding.check());
             Streams.out()
                     .printf(
@@ -70,7 +70,7 @@ final class DoctorCommand implements Callable<Integer> {
         }
     }
 
-    private static void printJson(List<Finding> findings, boolean ok) {
+    private static void printJson(List<CheckResult> findings, boolean ok) {
         ObjectNode report = Json.MAPPER.createObjectNode().put("ok", ok);
         ArrayNode checks = report.putArray("checks");
         findings.forEach(finding -> checks.addObject()

@@ -1,6 +1,6 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.CommandFailure;
+import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.sandbox.docker.ImageBuild;
 import dev.conclave.standalone.server.Logging;

@@ -1,6 +1,6 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.CommandFailure;
+import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.kit.document.InvalidDocumentException;
 import java.util.function.Supplier;
 

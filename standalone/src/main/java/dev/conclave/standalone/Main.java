@@ -1,8 +1,8 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.AuditCommand;
 import dev.conclave.cli.Cli;
-import dev.conclave.cli.PolicyCommand;
+import dev.conclave.cli.audit.AuditCommand;
+import dev.conclave.cli.audit.PolicyCommand;
 import picocli.CommandLine;
 
 /** The entry point that {@code bin/conclave} starts. */

@@ -2,10 +2,10 @@ package dev.conclave.standalone;
 
 import dev.conclave.audit.bundle.BundleVerifier;
 import dev.conclave.audit.proof.VerifyingKey;
-import dev.conclave.cli.CommandFailure;
+import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.client.JsonObject;
-import dev.conclave.kit.document.Encodings;
 import dev.conclave.kit.document.InvalidDocumentException;
+import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +22,7 @@ final class OfflineVerification {
 
     private static VerifyingKey keyIn(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
-            return VerifyingKey.parse(Encodings.decode(in.readNBytes(64 * 1024), file.toString()));
+            return VerifyingKey.parse(TextDecoder.decode(in.readNBytes(64 * 1024), file.toString()));
         } catch (IllegalArgumentException | InvalidDocumentException e) {
             throw new CommandFailure(
                     CommandFailure.INVALID, file + " holds no public key. Get it with: conclave audit key > FILE");

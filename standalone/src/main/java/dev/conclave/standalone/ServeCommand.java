@@ -1,9 +1,9 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.CommandFailure;
-import dev.conclave.cli.Locations;
-import dev.conclave.standalone.server.Foreground;
+import dev.conclave.cli.connection.Locations;
+import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.standalone.server.ServerPlan;
+import dev.conclave.standalone.server.ServerProcess;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class ServeCommand implements Callable<Integer> {
                     CommandFailure.INVALID,
                     "--idle-exit takes 1 or more seconds, and needs run-api among the services.");
         }
-        Foreground.serve(plan, locations.home(), idleSeconds == null ? null : Duration.ofSeconds(idleSeconds));
+        ServerProcess.serve(plan, locations.home(), idleSeconds == null ? null : Duration.ofSeconds(idleSeconds));
         return 0;
     }
 }

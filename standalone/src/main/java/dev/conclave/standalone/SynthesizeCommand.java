@@ -1,7 +1,7 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.CommandFailure;
-import dev.conclave.kit.document.Encodings;
+import dev.conclave.cli.process.CommandFailure;
+import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.synthesis.OfflineVote;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,7 +27,7 @@ final class SynthesizeCommand implements Callable<Integer> {
         String source = file.equals("-") ? "standard input" : file;
         byte[] bytes = read(source);
         return Inputs.checked(() -> {
-            OfflineVote.run(Encodings.decode(bytes, source), source, Streams.out()::println);
+            OfflineVote.run(TextDecoder.decode(bytes, source), source, Streams.out()::println);
             return 0;
         });
     }

@@ -1,9 +1,9 @@
 package dev.conclave.standalone;
 
-import dev.conclave.cli.Locations;
+import dev.conclave.cli.connection.Locations;
 import dev.conclave.cli.display.Listing;
 import dev.conclave.cli.display.Style;
-import dev.conclave.kit.kafka.Permissions;
+import dev.conclave.kit.kafka.BrokerAcls;
 import dev.conclave.kit.kafka.TopicSetup;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.Topics;
@@ -77,7 +77,7 @@ final class TopicsCommand implements Runnable {
                 TopicSetup.topics(prefix)
                         .map(topic -> NeededTopic.of(topic, prefix))
                         .toList(),
-                Permissions.ofAll(prefix).stream().map(Acl::of).toList());
+                BrokerAcls.ofAll(prefix).stream().map(Acl::of).toList());
         PrintWriter out = Streams.out();
         if (json) {
             out.println(Json.MAPPER.valueToTree(needs).toPrettyString());

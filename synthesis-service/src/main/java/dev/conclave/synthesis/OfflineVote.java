@@ -2,11 +2,11 @@ package dev.conclave.synthesis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
-import dev.conclave.kit.text.PlainJson;
 import dev.conclave.schemas.Result;
 import dev.conclave.schemas.SynthesisRequested;
-import dev.conclave.synthesis.strategies.Strategies;
+import dev.conclave.synthesis.strategies.StrategySelector;
 import java.util.function.Consumer;
 
 /** Votes on answers from a file, by the rules of a run and with no server. */
@@ -23,7 +23,7 @@ public final class OfflineVote {
     public static void run(String text, String sourceName, Consumer<String> resultLines) {
         for (SynthesisRequested request : VoteFile.read(text, sourceName)) {
             Result result = requireNonNull(
-                    Strategies.answer("", request, Object::toString).getResult());
+                    StrategySelector.answer("", request, Object::toString).getResult());
             resultLines.accept(Json.MAPPER.writeValueAsString(PlainJson.of(result)));
         }
     }

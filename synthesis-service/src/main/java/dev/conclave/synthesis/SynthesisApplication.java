@@ -1,10 +1,10 @@
 package dev.conclave.synthesis;
 
-import dev.conclave.kit.events.Events;
+import dev.conclave.kit.blobs.LargeValues;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.kafka.Subscriptions;
 import dev.conclave.kit.service.Service;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.schemas.Topics;
 import java.util.Map;
 import java.util.Set;
@@ -21,8 +21,8 @@ public final class SynthesisApplication {
 
     @Bean
     MessageListenerContainer requests(
-            Subscriptions subscriptions, Publisher publisher, Events events, LargeValues largeValues) {
-        var rounds = new Rounds(publisher, events, largeValues);
-        return subscriptions.listen(Topics.EVENTS, "synthesis", Rounds::pick, rounds::answer);
+            Subscriptions subscriptions, Publisher publisher, EventFactory events, LargeValues largeValues) {
+        var rounds = new SynthesisConsumer(publisher, events, largeValues);
+        return subscriptions.listen(Topics.EVENTS, "synthesis", SynthesisConsumer::pick, rounds::answer);
     }
 }

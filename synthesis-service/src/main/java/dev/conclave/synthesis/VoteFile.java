@@ -4,6 +4,7 @@ import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
+import dev.conclave.protocol.Status;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.SynthesisRequested;
 import java.math.BigDecimal;
@@ -110,7 +111,7 @@ final class VoteFile {
         }
         Candidate.Builder candidate = Candidate.newBuilder()
                 .setAgent(Texts.clean(name))
-                .setStatus(answer.isNull() ? "failed" : "succeeded")
+                .setStatus(answer.isNull() ? Status.FAILED : Status.SUCCEEDED)
                 .setConfidence(confidence(entry.path("confidence"), field + ".confidence"));
         if (!answer.isNull()) {
             candidate.setAnswer(Texts.clean(answer.isString() ? answer.stringValue() : answer.toString()));

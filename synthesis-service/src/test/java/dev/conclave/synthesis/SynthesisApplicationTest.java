@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.conclave.kit.events.Events;
-import dev.conclave.kit.kafka.Encoded;
-import dev.conclave.kit.kafka.Records;
-import dev.conclave.kit.text.LargeValues;
+import dev.conclave.kit.blobs.LargeValues;
+import dev.conclave.kit.events.EventFactory;
+import dev.conclave.kit.kafka.EncodedRecord;
+import dev.conclave.kit.kafka.RecordDecoder;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 
 /** The service on a real broker, with the test in the scheduler's place. */
 class SynthesisApplicationTest {
-    private static final Events EVENTS = new Events("run-api", Clock.systemUTC());
+    private static final EventFactory EVENTS = new EventFactory("run-api", Clock.systemUTC());
 
     private static TestPlatform platform;
     private static TopicProbe<ConsumerRecord<String, byte[]>> topic;
@@ -122,10 +122,10 @@ class SynthesisApplicationTest {
     @Test
     void shouldEndARunWhoseRequestCannotBeReadAndNeverDecodeOtherEvents() {
         byte[] text = "text".getBytes(UTF_8);
-        platform.send(new Encoded(eventsTopic(), "broken", text, Map.of()));
-        platform.send(new Encoded(eventsTopic(), "broken", text, Map.of(Topics.TYPE_HEADER, EventTypes.MESSAGE)));
-        platform.send(
-                new Encoded(eventsTopic(), "broken", text, Map.of(Topics.TYPE_HEADER, EventTypes.SYNTHESIS_REQUESTED)));
+        platform.send(new EncodedRecord(eventsTopic(), "broken", text, Map.of()));
+        platform.send(new EncodedRecord(eventsTopic(), "broken", text, Map.of(Topics.TYPE_HEADER, EventTypes.MESSAGE)));
+        platform.send(new EncodedRecord(
+                eventsTopic(), "broken", text, Map.of(Topics.TYPE_HEADER, EventTypes.SYNTHESIS_REQUESTED)));
         platform.publish(EVENTS.ofRun("broken", EventTypes.SYNTHESIS_REQUESTED, "1"));
 
         TopicProbe<String> deadLetters = platform.probeDeadLetters();
@@ -163,7 +163,7 @@ class SynthesisApplicationTest {
                 .until(
                         () -> topic.all().stream()
                                 .filter(record -> record.key().equals(run) && isAnswer(record))
-                                .map(record -> Records.decode(Topics.EVENTS, record))
+                                .map(record -> RecordDecoder.decode(Topics.EVENTS, record))
                                 .toList(),
                         answers -> answers.size() >= atLeast);
     }

@@ -3,18 +3,18 @@ package dev.conclave.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.Home;
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.config.Limits;
-import dev.conclave.kit.kafka.Encoded;
+import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.kafka.Publisher;
-import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.kafka.RecordDecoder;
 import dev.conclave.kit.kafka.TopicSetup;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topic;
@@ -103,14 +103,14 @@ public final class TestPlatform implements AutoCloseable {
     }
 
     /** Returns once Kafka has the bytes. */
-    public void send(Encoded record) {
+    public void send(EncodedRecord record) {
         publisher.send(record).join();
     }
 
     /** Follows a topic from its start. */
     public <T extends SpecificRecord> TopicProbe<T> probe(Topic<T> topic) {
         var probe = new TopicProbe<>(
-                platform.kafka(), platform.kafka().nameOf(topic), record -> Records.decode(topic, record));
+                platform.kafka(), platform.kafka().nameOf(topic), record -> RecordDecoder.decode(topic, record));
         opened.push(probe);
         return probe;
     }

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.Topics;
 import java.time.Duration;

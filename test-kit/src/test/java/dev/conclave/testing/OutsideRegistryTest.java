@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.kafka.BadRecordException;
-import dev.conclave.kit.kafka.Records;
+import dev.conclave.kit.kafka.RecordDecoder;
 import dev.conclave.kit.registry.OutsideRegistry;
 import dev.conclave.kit.registry.RegistrySettings;
 import dev.conclave.kit.registry.SchemaRegistry;
@@ -123,6 +123,6 @@ class OutsideRegistryTest {
                 .putInt(id)
                 .put(new byte[] {2, 'x'})
                 .array();
-        return Records.decode(Topics.RUN_REQUESTS, new ConsumerRecord<>("t", 0, 0, "k", value), registry);
+        return RecordDecoder.decode(Topics.RUN_REQUESTS, new ConsumerRecord<>("t", 0, 0, "k", value), registry);
     }
 }

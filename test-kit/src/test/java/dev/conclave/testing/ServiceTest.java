@@ -4,17 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
-import dev.conclave.kit.events.Events;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.BadRecordException;
-import dev.conclave.kit.kafka.Encoded;
+import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.kafka.Subscriptions;
-import dev.conclave.kit.sandboxes.Grants;
+import dev.conclave.kit.sandboxes.GrantView;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Candidate;
@@ -46,7 +46,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 class ServiceTest {
     private static final List<String> HANDLED = new CopyOnWriteArrayList<>();
     private static final AtomicInteger OUTAGES = new AtomicInteger();
-    private static final Events EVENTS = new Events("test", Clock.systemUTC());
+    private static final EventFactory EVENTS = new EventFactory("test", Clock.systemUTC());
     private static final Service<String> SERVICE = new Service<>(
             "sample",
             Sample.class,
@@ -101,8 +101,8 @@ class ServiceTest {
         OUTAGES.set(3);
 
         request("first");
-        platform.send(new Encoded(topic, "k", "text".getBytes(UTF_8), Map.of()));
-        platform.send(new Encoded(topic, "k", new byte[] {0, 0, 0, 9, 9, 1}, Map.of()));
+        platform.send(new EncodedRecord(topic, "k", "text".getBytes(UTF_8), Map.of()));
+        platform.send(new EncodedRecord(topic, "k", new byte[] {0, 0, 0, 9, 9, 1}, Map.of()));
         request("refused");
         request("last");
 
@@ -164,7 +164,7 @@ class ServiceTest {
 
     @Test
     void shouldHonourAGrantOnlyUntilItLapsesOrIsWithdrawn() {
-        try (var grants = new Grants(platform.platform().kafka(), Clock.systemUTC())) {
+        try (var grants = new GrantView(platform.platform().kafka(), Clock.systemUTC())) {
             var changes = new CopyOnWriteArrayList<String>();
             grants.addListener((_, grant) -> changes.add(grant == null ? "withdrawn" : "written"));
 

@@ -1,22 +1,22 @@
 package dev.conclave.bridge;
 
+import dev.conclave.bridge.calls.CallAuthorizer;
 import dev.conclave.bridge.calls.CallListener;
-import dev.conclave.bridge.calls.CallSettings;
-import dev.conclave.bridge.calls.Switchboard;
+import dev.conclave.bridge.calls.ExecSettings;
 import dev.conclave.bridge.connections.BridgeServer;
-import dev.conclave.bridge.reports.CallReports;
-import dev.conclave.bridge.reports.Reports;
+import dev.conclave.bridge.reports.CallEvents;
+import dev.conclave.bridge.reports.FrameToEvent;
 import dev.conclave.kit.blobs.BlobStore;
-import dev.conclave.kit.events.Events;
+import dev.conclave.kit.blobs.LargeValues;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.Publisher;
-import dev.conclave.kit.sandboxes.Grants;
-import dev.conclave.kit.sandboxes.SocketFolder;
-import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.sandboxes.GrantView;
+import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.kit.tls.TlsListener;
 import dev.conclave.kit.tls.TlsSettings;
+import dev.conclave.protocol.SocketNames;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -41,27 +41,27 @@ public class BridgeApplication {
             Set.of(TlsSettings.SECTION, "exec"),
             (_, root) -> {
                 TlsSettings.check(root);
-                return new Settings(MOST_WAITING, CallSettings.read(root.get("exec")));
+                return new Settings(MOST_WAITING, ExecSettings.read(root.get("exec")));
             },
             (_, _) -> Map.of());
 
     /** {@code mostWaiting} is how many connections may be open with no grant. */
-    public record Settings(int mostWaiting, CallSettings calls) {}
+    public record Settings(int mostWaiting, ExecSettings calls) {}
 
     @Bean
-    Grants grants(Platform platform) {
-        return new Grants(platform.kafka(), platform.clock());
+    GrantView grants(Platform platform) {
+        return new GrantView(platform.kafka(), platform.clock());
     }
 
     @Bean
     @Nullable
-    TlsListener tlsListener(Platform platform, Grants grants) throws IOException {
-        return TlsListener.open(platform, grants, SocketFolder.BRIDGE);
+    TlsListener tlsListener(Platform platform, GrantView grants) throws IOException {
+        return TlsListener.open(platform, grants, SocketNames.BRIDGE);
     }
 
     @Bean
-    Reports reports(Platform platform, BlobStore blobs, LargeValues largeValues, Events events) {
-        return new Reports(platform.limits(), blobs, largeValues, events);
+    FrameToEvent reports(Platform platform, BlobStore blobs, LargeValues largeValues, EventFactory events) {
+        return new FrameToEvent(platform.limits(), blobs, largeValues, events);
     }
 
     @Bean
@@ -69,12 +69,12 @@ public class BridgeApplication {
             Platform platform,
             Settings settings,
             BridgeServer server,
-            Events events,
+            EventFactory events,
             Publisher publisher,
-            Heartbeats heartbeats)
+            HeartbeatSender heartbeats)
             throws IOException {
-        var switchboard = new Switchboard(server, new CallReports(events), publisher, platform.limits());
-        CallListener listener = CallListener.open(settings.calls(), platform.serviceToken(), switchboard);
+        var authorizer = new CallAuthorizer(server, new CallEvents(events), publisher, platform.limits());
+        CallListener listener = CallListener.open(settings.calls(), platform.serviceToken(), authorizer);
         heartbeats.describeWith(heartbeat -> heartbeat.setExecAddress(listener.address()));
         return listener;
     }
@@ -89,8 +89,8 @@ public class BridgeApplication {
     BridgeServer server(
             Platform platform,
             Settings settings,
-            Grants grants,
-            Reports reports,
+            GrantView grants,
+            FrameToEvent reports,
             @Qualifier("reportPublisher") Publisher publisher,
             BlobStore blobs)
             throws IOException {

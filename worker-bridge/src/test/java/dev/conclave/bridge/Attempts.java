@@ -14,8 +14,8 @@ import dev.conclave.schemas.Topics;
 import dev.conclave.testing.TestPlatform;
 import dev.conclave.testing.TopicProbe;
 import dev.conclave.worker.Worker;
-import dev.conclave.worker.agent.Sandbox;
 import dev.conclave.worker.agent.Timing;
+import dev.conclave.worker.agent.WorkerEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,7 +80,7 @@ final class Attempts {
 
     /** Starts the real worker on a thread. The result is its exit status. */
     CompletableFuture<Integer> startWorker(String run, Path folder) throws IOException {
-        var worker = new Worker(Sandbox.of(variables(run, folder)), Timing.USUAL);
+        var worker = new Worker(WorkerEnvironment.of(variables(run, folder)), Timing.USUAL);
         return CompletableFuture.supplyAsync(
                 worker::run, task -> Thread.ofPlatform().daemon().start(task));
     }

@@ -5,15 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.conclave.bridge.calls.CallListener;
-import dev.conclave.kit.calls.CallEnd;
+import dev.conclave.kit.calls.CallOutcome;
 import dev.conclave.kit.calls.CallRefusal;
 import dev.conclave.kit.calls.CallRequest;
-import dev.conclave.kit.calls.Packet;
-import dev.conclave.kit.calls.Wire;
+import dev.conclave.kit.calls.JsonPackets;
+import dev.conclave.kit.calls.PacketConnection;
 import dev.conclave.kit.events.Attempt;
-import dev.conclave.kit.sandboxes.Grants;
-import dev.conclave.kit.sandboxes.SocketFolder;
+import dev.conclave.kit.sandboxes.GrantView;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.Packet;
+import dev.conclave.protocol.SocketNames;
 import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Checkout;
 import dev.conclave.schemas.Control;
@@ -72,11 +73,11 @@ class CallsTest {
     void shouldRecordACallBeforeTheWorkerHearsOfItAndRedactBothRecords() throws IOException {
         String secret = "ghp_" + "a".repeat(30);
         admit(Attempts.shell("true"), 2);
-        Wire caller = call(60, "echo", secret);
+        PacketConnection caller = call(60, "echo", secret);
 
         String id = nextFrame('C');
         assertThat(controls()).extracting(Control::getAction).containsExactly("exec");
-        Wire sandbox = answer(run, id);
+        PacketConnection sandbox = answer(run, id);
         assertThat(sandbox.read().text()).contains(secret);
         sandbox.write(Packet.of(Packet.OUTPUT, secret));
         sandbox.write(Packet.of(Packet.EXIT, "3"));
@@ -91,8 +92,8 @@ class CallsTest {
     @CsvSource({"O, 1025, too_much_output", "O, 40000, broken", "O, 0, broken", "X, 9, broken", "R, 1, broken"})
     void shouldEndTheCallOfAWorkerThatBreaksARule(char type, int length, String ending) throws IOException {
         admit(Attempts.shell("true"), 2);
-        Wire caller = call(60, "true");
-        Wire sandbox = answer(run, nextFrame('C'));
+        PacketConnection caller = call(60, "true");
+        PacketConnection sandbox = answer(run, nextFrame('C'));
         sandbox.read();
 
         sandbox.write(Packet.of(type, "7".repeat(length)));
@@ -103,17 +104,17 @@ class CallsTest {
     @Test
     void shouldKeepTheTimeForAWorkerThatNeverAnswers() throws IOException {
         admit(Attempts.shell("true"), 2);
-        Wire caller = call(1, "true");
+        PacketConnection caller = call(1, "true");
 
         answer(run, nextFrame('C'));
 
-        assertThat(endOf(caller).ending()).isEqualTo(CallEnd.TIMED_OUT);
+        assertThat(endOf(caller).ending()).isEqualTo(CallOutcome.TIMED_OUT);
     }
 
     @Test
     void shouldLetNoOtherSandboxAnswer() throws IOException {
         admit(Attempts.shell("true"), 2);
-        Wire caller = call(60, "true");
+        PacketConnection caller = call(60, "true");
         String id = nextFrame('C');
 
         assertThatThrownBy(answer("another-token", id)::read).isInstanceOf(IOException.class);
@@ -125,16 +126,16 @@ class CallsTest {
     @Test
     void shouldEndCallsAndOpenNothingOnceAGrantIsOnlyForReports() throws IOException {
         admit(Attempts.shell("true"), 2);
-        Wire caller = call(60, "true");
+        PacketConnection caller = call(60, "true");
         answer(run, nextFrame('C'));
-        Grants grants = bridge.getBean(Grants.class);
+        GrantView grants = bridge.getBean(GrantView.class);
         Grant narrowed = Grant.newBuilder(grants.ofToken(run).orElseThrow())
                 .setReportsOnly(true)
                 .build();
 
         platform.publish(Topics.GRANTS, Tokens.sha256(run), narrowed);
 
-        assertThat(endOf(caller).ending()).isEqualTo(CallEnd.SANDBOX_ENDED);
+        assertThat(endOf(caller).ending()).isEqualTo(CallOutcome.SANDBOX_ENDED);
         assertThat(call(60, "true").read().type()).isEqualTo(Packet.ABSENT);
         assertThat(grants.ofToken(run)).as("what a gateway sees").isEmpty();
     }
@@ -148,7 +149,8 @@ class CallsTest {
                         .setCheckout(Checkout.newBuilder().setJob(job).build()),
                 version);
 
-        assertThat(call(60, "true").read().as(CallRefusal.class).detail()).contains(why);
+        assertThat(JsonPackets.read(call(60, "true").read(), CallRefusal.class).detail())
+                .contains(why);
         assertThat(controls()).isEmpty();
     }
 
@@ -160,12 +162,13 @@ class CallsTest {
             answer(run, nextFrame('C'));
         }
 
-        assertThat(call(60, "true").read().as(CallRefusal.class).status()).isEqualTo(429);
+        assertThat(JsonPackets.read(call(60, "true").read(), CallRefusal.class).status())
+                .isEqualTo(429);
     }
 
     @Test
     void shouldHangUpOnAWrongServiceToken() throws IOException {
-        Wire stranger = dial("not-the-token");
+        PacketConnection stranger = dial("not-the-token");
 
         assertThatThrownBy(stranger::read).isInstanceOf(IOException.class);
     }
@@ -183,37 +186,37 @@ class CallsTest {
         return new String(worker.readNBytes(worker.readInt()), UTF_8);
     }
 
-    private Wire answer(String token, String id) throws IOException {
+    private PacketConnection answer(String token, String id) throws IOException {
         SocketChannel channel = greet("CONCLAVE-CALL 2 " + token + " " + id);
-        return new Wire(Channels.newInputStream(channel), Channels.newOutputStream(channel), channel);
+        return new PacketConnection(Channels.newInputStream(channel), Channels.newOutputStream(channel), channel);
     }
 
     private SocketChannel greet(String greeting) throws IOException {
-        SocketChannel channel = platform.platform().sockets().reach(SocketFolder.BRIDGE, SocketChannel::open);
+        SocketChannel channel = platform.platform().sockets().reach(SocketNames.BRIDGE, SocketChannel::open);
         opened.add(channel);
         Channels.newOutputStream(channel).write((greeting + "\n").getBytes(UTF_8));
         return channel;
     }
 
-    private Wire call(int timeoutSeconds, String... command) throws IOException {
-        Wire wire = dial(platform.platform().serviceToken());
+    private PacketConnection call(int timeoutSeconds, String... command) throws IOException {
+        PacketConnection wire = dial(platform.platform().serviceToken());
         var exec = new CallRequest.Exec(List.of(command), "", timeoutSeconds);
-        wire.write(Packet.json(Packet.REQUEST, new CallRequest(new Attempt(run, "solo", 1), "ann", exec, null)));
+        wire.write(JsonPackets.of(Packet.REQUEST, new CallRequest(new Attempt(run, "solo", 1), "ann", exec, null)));
         return wire;
     }
 
-    private Wire dial(String token) throws IOException {
+    private PacketConnection dial(String token) throws IOException {
         String address = bridge.getBean(CallListener.class).address();
-        Wire wire = Wire.over(
+        PacketConnection wire = PacketConnection.over(
                 new Socket(InetAddress.ofLiteral("127.0.0.1"), Integer.parseInt(address.replace("127.0.0.1:", ""))));
         opened.add(wire);
         wire.write(Packet.of(Packet.TOKEN, token));
         return wire;
     }
 
-    private static CallEnd endOf(Wire caller) throws IOException {
+    private static CallOutcome endOf(PacketConnection caller) throws IOException {
         Packet packet = caller.read();
-        return packet.type() == Packet.EXIT ? packet.as(CallEnd.class) : endOf(caller);
+        return packet.type() == Packet.EXIT ? JsonPackets.read(packet, CallOutcome.class) : endOf(caller);
     }
 
     private List<Control> controls() {

@@ -12,9 +12,9 @@ import dev.conclave.schemas.Checkout;
 import dev.conclave.schemas.Repository;
 import dev.conclave.testing.TestPlatform;
 import dev.conclave.worker.Worker;
-import dev.conclave.worker.agent.Sandbox;
 import dev.conclave.worker.agent.Timing;
-import dev.conclave.worker.link.Downloads;
+import dev.conclave.worker.agent.WorkerEnvironment;
+import dev.conclave.worker.link.BlobDownloader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -143,7 +143,7 @@ class CheckoutTest {
     void shouldSaveThePatchOfAnAgentThatIsStopped() throws Exception {
         attempts.grant(
                 "slow", Attempts.shell("echo 3 > sum; echo edited; sleep 600").setCheckout(fork().build()), null);
-        var worker = new Worker(Sandbox.of(attempts.variables("slow", folder.resolve("slow"))), Timing.USUAL);
+        var worker = new Worker(WorkerEnvironment.of(attempts.variables("slow", folder.resolve("slow"))), Timing.USUAL);
         Thread.ofPlatform().daemon().start(worker::run);
         attempts.awaitMessage("slow", "edited");
 
@@ -162,9 +162,9 @@ class CheckoutTest {
         attempts.grant("nosy", Attempts.shell("echo here").setCheckout(fork().build()), null);
         assertThat(attempts.startWorker("nosy", folder.resolve("nosy")).get(1, TimeUnit.MINUTES))
                 .isZero();
-        Sandbox sandbox = Sandbox.of(attempts.variables("nosy", folder.resolve("nosy")));
+        WorkerEnvironment sandbox = WorkerEnvironment.of(attempts.variables("nosy", folder.resolve("nosy")));
 
-        assertThatThrownBy(() -> Downloads.fetch(sandbox, bundle, folder.resolve("other")))
+        assertThatThrownBy(() -> BlobDownloader.fetch(sandbox, bundle, folder.resolve("other")))
                 .hasMessageContaining("The assignment does not name it");
     }
 

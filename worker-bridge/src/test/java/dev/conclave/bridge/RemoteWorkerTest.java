@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.conclave.kit.tls.TlsSettings;
+import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.testing.TestCertificate;
 import dev.conclave.testing.TestPlatform;
 import dev.conclave.worker.Worker;
@@ -77,7 +78,7 @@ class RemoteWorkerTest {
     @Test
     void shouldRefuseACertificateForAnotherName() throws IOException {
         Map<String, String> variables = variables();
-        variables.put(Uplink.HOST, "other.example.test");
+        variables.put(WorkerVariables.TLS_HOST, "other.example.test");
 
         assertThatThrownBy(() -> Uplink.open(variables, PATIENCE))
                 .hasMessageContainingAll("was refused", "other.example.test", "tls.host");
@@ -126,7 +127,7 @@ class RemoteWorkerTest {
     private Map<String, String> variables() throws IOException {
         var variables = new HashMap<>(attempts.variables("far", folder));
         variables.put("CONCLAVE_SOCKETS", folder.toString());
-        variables.put(Uplink.HOST, HOST);
+        variables.put(WorkerVariables.TLS_HOST, HOST);
         variables.put("CONCLAVE_TLS_ADDRESS", "127.0.0.1");
         variables.put("CONCLAVE_TLS_AUTHORITIES", Files.readString(authority.certificate()));
         variables.put("CONCLAVE_TLS_BRIDGE_PORT", String.valueOf(tls.bridgePort()));

@@ -1,13 +1,13 @@
 package dev.conclave.bridge;
 
 import static dev.conclave.bridge.Attempts.shell;
-import static dev.conclave.bridge.frames.Replies.frame;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.conclave.bridge.calls.CallSettings;
-import dev.conclave.kit.sandboxes.SocketFolder;
+import dev.conclave.bridge.calls.ExecSettings;
 import dev.conclave.kit.service.Service;
+import dev.conclave.protocol.Frame;
+import dev.conclave.protocol.SocketNames;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Failure;
 import dev.conclave.testing.TestPlatform;
@@ -48,7 +48,7 @@ class RulesTest {
                 "worker-bridge",
                 BridgeApplication.class,
                 Set.of(),
-                (_, _) -> new BridgeApplication.Settings(MOST_WAITING, CallSettings.LOOPBACK),
+                (_, _) -> new BridgeApplication.Settings(MOST_WAITING, ExecSettings.LOOPBACK),
                 (_, _) -> Map.of()));
     }
 
@@ -179,7 +179,7 @@ class RulesTest {
     }
 
     private static SocketChannel connect(String greeting) throws IOException {
-        SocketChannel channel = platform.platform().sockets().reach(SocketFolder.BRIDGE, SocketChannel::open);
+        SocketChannel channel = platform.platform().sockets().reach(SocketNames.BRIDGE, SocketChannel::open);
         send(channel, greeting.getBytes(UTF_8));
         return channel;
     }
@@ -209,5 +209,11 @@ class RulesTest {
 
     private static byte[] success(String field, String value) {
         return frame('V', Map.of("status", "succeeded", "answer", "a", field, value));
+    }
+
+    private static byte[] frame(char type, Map<String, String> fields) {
+        var frame = new Frame(type);
+        fields.forEach(frame::put);
+        return frame.encode();
     }
 }

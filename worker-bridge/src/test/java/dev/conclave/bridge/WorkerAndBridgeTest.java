@@ -4,7 +4,7 @@ import static dev.conclave.bridge.Attempts.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.conclave.kit.text.LargeValues;
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.Artifact;
 import dev.conclave.schemas.Event;

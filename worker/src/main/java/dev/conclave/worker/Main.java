@@ -1,7 +1,8 @@
 package dev.conclave.worker;
 
-import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.worker.agent.Timing;
+import dev.conclave.worker.agent.WorkerEnvironment;
 import dev.conclave.worker.remote.Uplink;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,9 +33,9 @@ public final class Main {
         System.exit(status);
     }
 
-    private static Sandbox sandboxOf(Map<String, String> environment) throws IOException {
-        return environment.containsKey(Uplink.HOST)
+    private static WorkerEnvironment sandboxOf(Map<String, String> environment) throws IOException {
+        return environment.containsKey(WorkerVariables.TLS_HOST)
                 ? Uplink.open(environment, Timing.USUAL.gatewayPatience()).sandbox()
-                : Sandbox.of(environment);
+                : WorkerEnvironment.of(environment);
     }
 }

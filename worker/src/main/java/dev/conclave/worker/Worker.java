@@ -2,23 +2,23 @@ package dev.conclave.worker;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.conclave.worker.agent.Artifact;
-import dev.conclave.worker.agent.Assignment;
-import dev.conclave.worker.agent.FailureKind;
+import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.Patience;
-import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.worker.agent.OutputFile;
+import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Timing;
+import dev.conclave.worker.agent.WorkerAssignment;
+import dev.conclave.worker.agent.WorkerEnvironment;
 import dev.conclave.worker.answers.OutputSchema;
-import dev.conclave.worker.calls.Calls;
+import dev.conclave.worker.calls.CallDispatcher;
 import dev.conclave.worker.checkout.Job;
-import dev.conclave.worker.forge.Forge;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.forge.ForgeAccess;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.link.BridgeLink;
-import dev.conclave.worker.link.Frames;
+import dev.conclave.worker.link.FrameEncoder;
 import dev.conclave.worker.link.SpooledTranscript;
 import dev.conclave.worker.relay.Relay;
 import dev.conclave.worker.shell.ShellDriver;
@@ -39,19 +39,19 @@ public final class Worker {
     /** A worker that was started for an agent has its assignment sooner than this. */
     private static final Duration IDLE_AFTER = Duration.ofMillis(100);
 
-    private final Sandbox sandbox;
+    private final WorkerEnvironment sandbox;
     private final Timing timing;
     private final BridgeLink link;
-    private final Calls calls;
+    private final CallDispatcher calls;
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile boolean stopping;
     private volatile @Nullable Thread runner;
 
-    public Worker(Sandbox sandbox, Timing timing) throws IOException {
+    public Worker(WorkerEnvironment sandbox, Timing timing) throws IOException {
         this.sandbox = sandbox;
         this.timing = timing;
         link = new BridgeLink(sandbox);
-        calls = new Calls(sandbox);
+        calls = new CallDispatcher(sandbox);
     }
 
     /** Returns the exit status: 0 once the verdict is acknowledged. */
@@ -62,7 +62,7 @@ public final class Worker {
         link.open(this::giveUp);
         try (link;
                 var relay = Relay.open(sandbox, timing.gatewayPatience())) {
-            Json.warmUp();
+            WorkerJson.warmUp();
             try {
                 attend(awaitAssignment(relay.port()), relay.port());
                 return 0;
@@ -87,18 +87,18 @@ public final class Worker {
         stopping = true;
         thread.interrupt();
         try {
-            new Patience(timing.stopGrace().multipliedBy(GRACES_TO_STOP)).await(ended);
+            new PausableDeadline(timing.stopGrace().multipliedBy(GRACES_TO_STOP)).await(ended);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private Assignment awaitAssignment(int port) throws IOException, InterruptedException {
-        Assignment atOnce = link.awaitAssignment(IDLE_AFTER);
+    private WorkerAssignment awaitAssignment(int port) throws IOException, InterruptedException {
+        WorkerAssignment atOnce = link.awaitAssignment(IDLE_AFTER);
         if (atOnce != null) {
             return atOnce;
         }
-        DryRun.perform(sandbox, port, timing);
+        WarmUp.perform(sandbox, port, timing);
         return link.awaitAssignment();
     }
 
@@ -108,13 +108,13 @@ public final class Worker {
         requireNonNull(runner).interrupt();
     }
 
-    private void attend(Assignment assignment, int port) throws IOException, InterruptedException {
+    private void attend(WorkerAssignment assignment, int port) throws IOException, InterruptedException {
         var transcript = new SpooledTranscript(link, assignment.limits());
         Job job = null;
         Outcome outcome;
         Job.Product product = Job.Product.NONE;
         try {
-            try (Forge forge = assignment.mayReachForge() ? Forge.open(sandbox, port, timing) : null) {
+            try (ForgeAccess forge = assignment.mayReachForge() ? ForgeAccess.open(sandbox, port, timing) : null) {
                 Session session = Workspace.prepare(sandbox, assignment, port, transcript, timing);
                 job = Job.of(
                         sandbox, forge == null ? session : session.with(forge.environment()), forge, this::runAgent);
@@ -136,10 +136,11 @@ public final class Worker {
             }
             throw e;
         }
-        List<Artifact> artifacts =
+        List<OutputFile> artifacts =
                 Artifacts.collect(product.artifacts(), sandbox.out(), assignment.limits(), transcript);
         link.deliver(
-                Frames.verdict(transcript.fault().orElse(outcome), product.changes(), assignment.limits()), artifacts);
+                FrameEncoder.verdict(transcript.fault().orElse(outcome), product.changes(), assignment.limits()),
+                artifacts);
     }
 
     private Outcome runAgent(Session session) throws IOException, InterruptedException {
@@ -169,10 +170,10 @@ public final class Worker {
         boolean _ = Thread.interrupted();
         try {
             Job.Product saved = job.salvage();
-            JsonObject changes = saved.changes();
+            JsonFields changes = saved.changes();
             if (changes != null) {
                 link.offer(
-                        Frames.salvage(changes),
+                        FrameEncoder.salvage(changes),
                         saved.artifacts(),
                         timing.stopGrace().multipliedBy(GRACES_TO_STOP));
             }

@@ -3,17 +3,17 @@ package dev.conclave.worker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.Assignment;
-import dev.conclave.worker.agent.Limits;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.BridgeLimits;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.Sandbox;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.agent.WorkerAssignment;
+import dev.conclave.worker.agent.WorkerEnvironment;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.process.Dialect;
 import dev.conclave.worker.process.Exit;
 import dev.conclave.worker.process.Line;
@@ -32,14 +32,14 @@ import java.util.stream.Collectors;
 
 /** Runs a driver in a real workspace, keeping its messages in a list. */
 public final class Fixture implements Transcript {
-    public static final Limits LIMITS = new Limits(1 << 20, 4 << 20, 1000, 3, 1 << 20, 10_000, 16 << 20);
+    public static final BridgeLimits LIMITS = new BridgeLimits(1 << 20, 4 << 20, 1000, 3, 1 << 20, 10_000, 16 << 20);
     public static final Timing QUICK =
             new Timing(Duration.ofMillis(200), Duration.ofMillis(300), Duration.ofSeconds(30));
 
-    public final List<Message> messages = Collections.synchronizedList(new ArrayList<>());
+    public final List<AgentMessage> messages = Collections.synchronizedList(new ArrayList<>());
 
     @Override
-    public void add(Message message) {
+    public void add(AgentMessage message) {
         messages.add(message);
     }
 
@@ -48,8 +48,8 @@ public final class Fixture implements Transcript {
         return false;
     }
 
-    public static Sandbox sandbox(Path folder) throws IOException {
-        return Sandbox.of(Map.of(
+    public static WorkerEnvironment sandbox(Path folder) throws IOException {
+        return WorkerEnvironment.of(Map.of(
                 "CONCLAVE_SOCKETS", folder.toString(),
                 "CONCLAVE_SANDBOX_TOKEN", "the-token",
                 "CONCLAVE_WORKSPACE",
@@ -60,20 +60,21 @@ public final class Fixture implements Transcript {
                 "PATH", "/usr/bin:/bin"));
     }
 
-    public static JsonObject json(String text) {
-        return (JsonObject) Json.parse(text).orElseThrow();
+    public static JsonFields json(String text) {
+        return (JsonFields) WorkerJson.parse(text).orElseThrow();
     }
 
-    public static JsonObject shell(String script) {
+    public static JsonFields shell(String script) {
         return json("{\"driver\": \"command\", \"task\": \"the task\", \"max_turns\": 7}")
                 .with("command", List.of("sh", "-c", script));
     }
 
-    public Session session(Path folder, JsonObject fields) throws IOException {
-        return Workspace.prepare(sandbox(folder), new Assignment("run-1", "solo", fields, LIMITS), 3128, this, QUICK);
+    public Session session(Path folder, JsonFields fields) throws IOException {
+        return Workspace.prepare(
+                sandbox(folder), new WorkerAssignment("run-1", "solo", fields, LIMITS), 3128, this, QUICK);
     }
 
-    public Outcome run(Path folder, JsonObject fields) throws IOException, InterruptedException {
+    public Outcome run(Path folder, JsonFields fields) throws IOException, InterruptedException {
         return Drivers.named(fields.text("driver")).run(session(folder, fields));
     }
 
@@ -109,7 +110,7 @@ public final class Fixture implements Transcript {
                 .collect(Collectors.joining(" "));
     }
 
-    public List<Message> of(Message.Kind kind) {
+    public List<AgentMessage> of(AgentMessage.Kind kind) {
         return messages.stream().filter(message -> message.kind() == kind).toList();
     }
 }

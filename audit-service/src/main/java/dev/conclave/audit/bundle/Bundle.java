@@ -1,13 +1,13 @@
 package dev.conclave.audit.bundle;
 
-import dev.conclave.audit.proof.Link;
-import dev.conclave.audit.proof.Mark;
-import dev.conclave.audit.proof.Signed;
+import dev.conclave.audit.proof.ChainLink;
+import dev.conclave.audit.proof.RunMark;
+import dev.conclave.audit.proof.SignedStatement;
 import java.util.List;
 
 /** The parts of a bundle, which is a ZIP file with one run in it. */
 public final class Bundle {
-    /** A {@link Signed} whose text is a {@link Manifest}. */
+    /** A {@link SignedStatement} whose text is a {@link Manifest}. */
     public static final String MANIFEST = "manifest.json";
 
     /** One {@link SignedMark} on each line. */
@@ -31,12 +31,12 @@ public final class Bundle {
      * @param problems the messages of what the service's own verification found
      */
     public record Manifest(
-            String format, String runId, String time, Link head, long checkpoints, List<String> problems) {
+            String format, String runId, String time, ChainLink head, long checkpoints, List<String> problems) {
         public static final String FORMAT = "conclave-bundle/1";
     }
 
     /** A checkpoint, and the one of its marks that is about this run. */
-    public record SignedMark(Signed checkpoint, Mark mark) {}
+    public record SignedMark(SignedStatement checkpoint, RunMark mark) {}
 
     private Bundle() {}
 }

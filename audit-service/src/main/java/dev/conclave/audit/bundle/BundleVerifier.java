@@ -2,14 +2,14 @@ package dev.conclave.audit.bundle;
 
 import dev.conclave.audit.bundle.Bundle.Manifest;
 import dev.conclave.audit.bundle.Bundle.SignedMark;
+import dev.conclave.audit.proof.ChainLink;
 import dev.conclave.audit.proof.Checkpoint;
-import dev.conclave.audit.proof.Finding;
-import dev.conclave.audit.proof.Link;
-import dev.conclave.audit.proof.Mark;
+import dev.conclave.audit.proof.EvidenceFault;
 import dev.conclave.audit.proof.RunCheck;
-import dev.conclave.audit.proof.Signed;
-import dev.conclave.audit.proof.Statements;
-import dev.conclave.audit.proof.Verdict;
+import dev.conclave.audit.proof.RunMark;
+import dev.conclave.audit.proof.SignedStatement;
+import dev.conclave.audit.proof.StatementJson;
+import dev.conclave.audit.proof.VerificationResult;
 import dev.conclave.audit.proof.VerifyingKey;
 import dev.conclave.audit.rows.RowJson;
 import dev.conclave.kit.text.Json;
@@ -49,7 +49,7 @@ public final class BundleVerifier {
      * @param key got from the server, and not from whoever handed over the bundle
      * @throws IOException if the file cannot be read or is no ZIP file
      */
-    public static Verdict verify(Path bundle, VerifyingKey key) throws IOException {
+    public static VerificationResult verify(Path bundle, VerifyingKey key) throws IOException {
         try (ZipFile zip = open(bundle)) {
             try {
                 return new BundleVerifier(zip, key).verify();
@@ -59,10 +59,10 @@ public final class BundleVerifier {
         }
     }
 
-    private Verdict verify() throws IOException {
-        Signed signed;
-        try (Lines lines = lines(Bundle.MANIFEST)) {
-            signed = parse(lines.next(), Signed.class, Bundle.MANIFEST);
+    private VerificationResult verify() throws IOException {
+        SignedStatement signed;
+        try (BoundedLineReader lines = lines(Bundle.MANIFEST)) {
+            signed = parse(lines.next(), SignedStatement.class, Bundle.MANIFEST);
             if (lines.next() != null) {
                 throw new IOException(Bundle.MANIFEST + " has more than one line");
             }
@@ -74,16 +74,17 @@ public final class BundleVerifier {
         if (!manifest.format().equals(Manifest.FORMAT)) {
             return refusal("bad_bundle", "The format " + manifest.format() + " needs a later version of Conclave.");
         }
-        List<Finding> atExport = manifest.problems().stream()
-                .map(message -> Finding.of("bad_at_export", "Found by the server when it packed the run: " + message))
+        List<EvidenceFault> atExport = manifest.problems().stream()
+                .map(message ->
+                        EvidenceFault.of("bad_at_export", "Found by the server when it packed the run: " + message))
                 .toList();
-        return verifyRun(manifest).plus(Verdict.of(0, atExport));
+        return verifyRun(manifest).plus(VerificationResult.of(0, atExport));
     }
 
-    private Verdict verifyRun(Manifest manifest) throws IOException {
-        var marks = new ArrayList<Mark>();
+    private VerificationResult verifyRun(Manifest manifest) throws IOException {
+        var marks = new ArrayList<RunMark>();
         long number = 0;
-        try (Lines lines = lines(Bundle.CHECKPOINTS)) {
+        try (BoundedLineReader lines = lines(Bundle.CHECKPOINTS)) {
             for (String line = lines.next(); line != null; line = lines.next()) {
                 SignedMark next = parse(line, SignedMark.class, Bundle.CHECKPOINTS);
                 Optional<Checkpoint> checkpoint = Checkpoint.in(next.checkpoint())
@@ -106,20 +107,21 @@ public final class BundleVerifier {
                     "The bundle was packed with %d checkpoints and has %d."
                             .formatted(manifest.checkpoints(), marks.size()));
         }
-        marks.add(new Mark(manifest.runId(), Mark.HEAD, manifest.head()));
+        marks.add(new RunMark(manifest.runId(), RunMark.HEAD, manifest.head()));
         var check = new RunCheck(manifest.runId(), marks);
         checkRows(check);
-        Verdict verdict = check.verdict();
-        return verdict.plus(Verdict.of(manifest.checkpoints(), verdict.ok() ? additions(manifest, check) : List.of()));
+        VerificationResult verdict = check.verdict();
+        return verdict.plus(
+                VerificationResult.of(manifest.checkpoints(), verdict.ok() ? additions(manifest, check) : List.of()));
     }
 
     private void checkRows(RunCheck check) throws IOException {
-        try (Lines events = lines(Bundle.EVENTS);
-                Lines hashes = lines(Bundle.HASHES)) {
+        try (BoundedLineReader events = lines(Bundle.EVENTS);
+                BoundedLineReader hashes = lines(Bundle.HASHES)) {
             for (String json = events.next(); json != null; json = events.next()) {
                 JsonNode row = rowOrNothing(json);
                 long seq = row.path("seq").asLong(check.reached().seq() + 1);
-                if (!check.row(new Link(seq, String.valueOf(hashes.next())), json, true)) {
+                if (!check.row(new ChainLink(seq, String.valueOf(hashes.next())), json, true)) {
                     return;
                 }
                 for (JsonNode blob : row.path("blobs")) {
@@ -133,23 +135,24 @@ public final class BundleVerifier {
     }
 
     /** Rows past the signed end, and files that whoever unpacks the bundle would take for verified. */
-    private List<Finding> additions(Manifest manifest, RunCheck check) {
+    private List<EvidenceFault> additions(Manifest manifest, RunCheck check) {
         long end = manifest.head().seq();
         if (check.reached().seq() > end) {
-            return List.of(Finding.atRow("extra_row", manifest.runId(), end + 1, "was added after the signed end"));
+            return List.of(
+                    EvidenceFault.atRow("extra_row", manifest.runId(), end + 1, "was added after the signed end"));
         }
         var unseen = new HashSet<>(vouchedFor);
         for (ZipEntry entry : Collections.list(zip.entries())) {
             if (!entry.getName().equals(Bundle.BLOBS) && !unseen.remove(entry.getName())) {
-                String name = Statements.write(Texts.shorten(entry.getName(), 80));
-                return List.of(Finding.of("bad_bundle", "The file " + name + " was added to the bundle."));
+                String name = StatementJson.write(Texts.shorten(entry.getName(), 80));
+                return List.of(EvidenceFault.of("bad_bundle", "The file " + name + " was added to the bundle."));
             }
         }
         return List.of();
     }
 
-    private Lines lines(String name) throws IOException {
-        return new Lines(entry(name).orElseThrow(() -> new IOException("it has no " + name)));
+    private BoundedLineReader lines(String name) throws IOException {
+        return new BoundedLineReader(entry(name).orElseThrow(() -> new IOException("it has no " + name)));
     }
 
     private Optional<InputStream> entry(String name) throws IOException {
@@ -166,7 +169,7 @@ public final class BundleVerifier {
     }
 
     private static <T> T parse(@Nullable String text, Class<T> type, String file) throws IOException {
-        return Statements.read(text == null ? "" : text, type)
+        return StatementJson.read(text == null ? "" : text, type)
                 .orElseThrow(() -> new IOException(file + " is not in its format"));
     }
 
@@ -179,7 +182,7 @@ public final class BundleVerifier {
         }
     }
 
-    private static Verdict refusal(String kind, String message) {
-        return Verdict.of(0, List.of(Finding.of(kind, message)));
+    private static VerificationResult refusal(String kind, String message) {
+        return VerificationResult.of(0, List.of(EvidenceFault.of(kind, message)));
     }
 }

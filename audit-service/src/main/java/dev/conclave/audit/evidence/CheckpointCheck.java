@@ -1,9 +1,9 @@
 package dev.conclave.audit.evidence;
 
 import dev.conclave.audit.proof.Checkpoint;
-import dev.conclave.audit.proof.Finding;
-import dev.conclave.audit.proof.Signed;
-import dev.conclave.audit.proof.Verdict;
+import dev.conclave.audit.proof.EvidenceFault;
+import dev.conclave.audit.proof.SignedStatement;
+import dev.conclave.audit.proof.VerificationResult;
 import dev.conclave.audit.proof.VerifyingKey;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -36,38 +36,38 @@ final class CheckpointCheck {
     }
 
     /** Needs a transaction with one snapshot. */
-    Verdict run() {
+    VerificationResult run() {
         // Each has the digest of the one before, so the others' signatures matter only to find the first bad one.
-        Verdict quick = walk(false);
+        VerificationResult quick = walk(false);
         if (!quick.ok()) {
             return walk(true);
         }
-        return Verdict.of(
+        return VerificationResult.of(
                 quick.checkpoints(),
                 jdbc.sql(STRAY_MARKS).query((row, _) -> missing(row.getLong(1))).list());
     }
 
-    private Verdict walk(boolean everySignature) {
+    private VerificationResult walk(boolean everySignature) {
         return jdbc.sql(CHECKPOINTS).withFetchSize(FETCH_ROWS).query(rows -> {
             long good = 0;
-            Signed last = null;
+            SignedStatement last = null;
             while (rows.next()) {
                 if (rows.getLong("number") > good + 1) {
-                    return Verdict.of(good, List.of(missing(good + 1)));
+                    return VerificationResult.of(good, List.of(missing(good + 1)));
                 }
-                Signed signed = Checkpoints.signed(rows);
+                SignedStatement signed = CheckpointSigner.signed(rows);
                 String previous = last == null ? Checkpoint.NO_PREVIOUS : last.digest();
                 if (!agrees(rows, signed, previous) || (everySignature && !key.accepts(signed))) {
-                    return Verdict.of(good, List.of(altered(rows.getLong("number"))));
+                    return VerificationResult.of(good, List.of(altered(rows.getLong("number"))));
                 }
                 last = signed;
                 good++;
             }
-            return Verdict.of(good, last == null || key.accepts(last) ? List.of() : List.of(altered(good)));
+            return VerificationResult.of(good, last == null || key.accepts(last) ? List.of() : List.of(altered(good)));
         });
     }
 
-    private static boolean agrees(ResultSet row, Signed signed, String previous) throws SQLException {
+    private static boolean agrees(ResultSet row, SignedStatement signed, String previous) throws SQLException {
         Checkpoint checkpoint = Checkpoint.in(signed).orElse(null);
         List<String> marks = Arrays.stream((String[]) row.getArray("digests").getArray())
                 .sorted()
@@ -79,12 +79,12 @@ final class CheckpointCheck {
                 && checkpoint.marks().equals(marks);
     }
 
-    private static Finding missing(long number) {
-        return Finding.atCheckpoint("missing_checkpoint", number, "is missing");
+    private static EvidenceFault missing(long number) {
+        return EvidenceFault.atCheckpoint("missing_checkpoint", number, "is missing");
     }
 
-    private static Finding altered(long number) {
-        return Finding.atCheckpoint(
+    private static EvidenceFault altered(long number) {
+        return EvidenceFault.atCheckpoint(
                 "altered_checkpoint",
                 number,
                 "was altered or forged, or the marks of a run were added to it or removed");

@@ -17,14 +17,14 @@ public final class CheckpointTimer implements SmartLifecycle {
     private static final Duration DELAY = Duration.ofSeconds(1);
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-    private final Checkpoints checkpoints;
+    private final CheckpointSigner checkpoints;
     /** Starts with a permit, for what an instance left unsigned when it died. */
     private final Semaphore unsigned = new Semaphore(1);
 
     private final Semaphore urgent = new Semaphore(0);
     private volatile @Nullable Thread signer;
 
-    public CheckpointTimer(Checkpoints checkpoints) {
+    public CheckpointTimer(CheckpointSigner checkpoints) {
         this.checkpoints = checkpoints;
     }
 
@@ -86,7 +86,10 @@ public final class CheckpointTimer implements SmartLifecycle {
                 return;
             } catch (RuntimeException e) {
                 if (Integer.bitCount(++failures) == 1) {
-                    LOG.warn("Could not sign a checkpoint: attempt={} cause={}", failures, e.toString());
+                    LOG.atWarn()
+                            .addKeyValue("attempt", failures)
+                            .addKeyValue("cause", e.toString())
+                            .log("Could not sign a checkpoint");
                 }
                 unsigned.release();
             }

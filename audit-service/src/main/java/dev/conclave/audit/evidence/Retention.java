@@ -1,7 +1,7 @@
 package dev.conclave.audit.evidence;
 
-import dev.conclave.audit.proof.Mark;
-import dev.conclave.audit.proof.Verdict;
+import dev.conclave.audit.proof.RunMark;
+import dev.conclave.audit.proof.VerificationResult;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.database.Database;
 import java.io.UncheckedIOException;
@@ -50,11 +50,11 @@ public final class Retention {
 
     private final Database database;
     private final JdbcClient jdbc;
-    private final Verifier verifier;
-    private final Checkpoints checkpoints;
+    private final TrailVerifier verifier;
+    private final CheckpointSigner checkpoints;
     private final BlobStore blobs;
 
-    public Retention(Database database, Verifier verifier, Checkpoints checkpoints, BlobStore blobs) {
+    public Retention(Database database, TrailVerifier verifier, CheckpointSigner checkpoints, BlobStore blobs) {
         this.database = database;
         this.jdbc = database.jdbc();
         this.verifier = verifier;
@@ -63,23 +63,27 @@ public final class Retention {
     }
 
     public void removeBefore(Instant cutoff) {
-        List<Mark> expired = verifier.inSnapshot(ofCheckpoints -> holds(ofCheckpoints) ? expired(cutoff) : List.of());
+        List<RunMark> expired =
+                verifier.inSnapshot(ofCheckpoints -> holds(ofCheckpoints) ? expired(cutoff) : List.of());
         expired.stream()
                 .gather(Gatherers.windowFixed(RUNS_AT_ONCE))
                 .forEach(runs -> checkpoints.recordRemoval(
                         () -> runs.stream().filter(this::remove).toList()));
         if (!expired.isEmpty()) {
-            LOG.info("Removed old events: runs={} before={}", expired.size(), cutoff);
+            LOG.atInfo()
+                    .addKeyValue("runs", expired.size())
+                    .addKeyValue("before", cutoff)
+                    .log("Removed old events");
         }
         database.transactions().executeWithoutResult(_ -> deleteBlobs(cutoff));
     }
 
     /** A run that fails verification stays, or its removal would put a signature on the tampering. */
-    private List<Mark> expired(Instant cutoff) {
+    private List<RunMark> expired(Instant cutoff) {
         return jdbc
                 .sql(EXPIRED)
                 .param("cutoff", cutoff.toEpochMilli())
-                .query((row, _) -> Checkpoints.mark(row))
+                .query((row, _) -> CheckpointSigner.mark(row))
                 .list()
                 .stream()
                 .filter(mark -> holds(verifier.checkRun(mark.runId(), false)))
@@ -87,7 +91,7 @@ public final class Retention {
     }
 
     /** False if another instance was quicker. */
-    private boolean remove(Mark mark) {
+    private boolean remove(RunMark mark) {
         return jdbc.sql(REMOVE)
                 .params(mark.runId(), mark.link().seq())
                 .query(Boolean.class)
@@ -95,7 +99,7 @@ public final class Retention {
     }
 
     private void deleteBlobs(Instant cutoff) {
-        if (!jdbc.sql("select pg_try_advisory_xact_lock(" + Verifier.BLOB_LOCK + ")")
+        if (!jdbc.sql("select pg_try_advisory_xact_lock(" + TrailVerifier.BLOB_LOCK + ")")
                 .query(Boolean.class)
                 .single()) {
             return;
@@ -115,12 +119,15 @@ public final class Retention {
         try {
             return blobs.deleteIfStoredBefore(sha256, cutoff);
         } catch (UncheckedIOException e) {
-            LOG.warn("Could not delete a blob: sha256={} cause={}", sha256, String.valueOf(e.getCause()));
+            LOG.atWarn()
+                    .addKeyValue("sha256", sha256)
+                    .addKeyValue("cause", String.valueOf(e.getCause()))
+                    .log("Could not delete a blob");
             return false;
         }
     }
 
-    private static boolean holds(Verdict verdict) {
+    private static boolean holds(VerificationResult verdict) {
         verdict.problems()
                 .forEach(problem -> LOG.warn("Retention keeps what fails verification: {}", problem.message()));
         return verdict.ok();

@@ -8,9 +8,9 @@ import java.util.Optional;
  * cover all runs.
  *
  * @param number from 1, with no gaps
- * @param previous the {@link Signed#digest} of the one before
+ * @param previous the {@link SignedStatement#digest} of the one before
  * @param through the last position in the table that it covers
- * @param marks the {@link Mark#digest} of each mark, sorted
+ * @param marks the {@link RunMark#digest} of each mark, sorted
  */
 public record Checkpoint(String format, long number, String previous, String time, long through, List<String> marks) {
     public static final String FORMAT = "conclave-checkpoint/1";
@@ -18,12 +18,12 @@ public record Checkpoint(String format, long number, String previous, String tim
     /** Stands for the digest of the one before the first. */
     public static final String NO_PREVIOUS = "0".repeat(64);
 
-    public static List<String> digests(List<Mark> marks) {
-        return marks.stream().map(Mark::digest).sorted().toList();
+    public static List<String> digests(List<RunMark> marks) {
+        return marks.stream().map(RunMark::digest).sorted().toList();
     }
 
     /** What the statement says, if it is a checkpoint. That says nothing of its signature. */
-    public static Optional<Checkpoint> in(Signed signed) {
-        return Statements.read(signed.text(), Checkpoint.class).filter(read -> read.format.equals(FORMAT));
+    public static Optional<Checkpoint> in(SignedStatement signed) {
+        return StatementJson.read(signed.text(), Checkpoint.class).filter(read -> read.format.equals(FORMAT));
     }
 }

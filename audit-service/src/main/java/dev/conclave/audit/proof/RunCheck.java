@@ -28,27 +28,27 @@ public final class RunCheck {
     }
 
     private final String runId;
-    private final Link start;
-    private final Deque<Link> signed;
+    private final ChainLink start;
+    private final Deque<ChainLink> signed;
     private final Set<String> goodBlobs = new HashSet<>();
-    private Link at;
+    private ChainLink at;
     private long lastSigned;
-    private @Nullable Finding finding;
+    private @Nullable EvidenceFault finding;
 
     /** The caller answers for the signatures on the marks. */
-    public RunCheck(String runId, List<Mark> marks) {
+    public RunCheck(String runId, List<RunMark> marks) {
         this.runId = runId;
         start = marks.stream()
-                .filter(mark -> mark.kind().equals(Mark.REMOVED))
-                .map(Mark::link)
-                .max(Comparator.comparingLong(Link::seq))
-                .orElse(Link.START);
+                .filter(mark -> mark.kind().equals(RunMark.REMOVED))
+                .map(RunMark::link)
+                .max(Comparator.comparingLong(ChainLink::seq))
+                .orElse(ChainLink.START);
         at = start;
         lastSigned = start.seq();
         signed = marks.stream()
-                .map(Mark::link)
+                .map(RunMark::link)
                 .filter(link -> link.seq() > start.seq())
-                .sorted(Comparator.comparingLong(Link::seq))
+                .sorted(Comparator.comparingLong(ChainLink::seq))
                 .collect(Collectors.toCollection(ArrayDeque::new));
     }
 
@@ -58,22 +58,22 @@ public final class RunCheck {
      * @param claimed the number and the hash that it was found with
      * @param sealed false if its seal was checked and is wrong
      */
-    public boolean row(Link claimed, String json, boolean sealed) {
-        Link next = at.next(json);
+    public boolean row(ChainLink claimed, String json, boolean sealed) {
+        ChainLink next = at.next(json);
         if (claimed.seq() > next.seq()) {
-            return fail(Finding.atRow("missing_row", runId, next.seq(), "is missing or out of order"));
+            return fail(EvidenceFault.atRow("missing_row", runId, next.seq(), "is missing or out of order"));
         }
         if (claimed.seq() < next.seq()) {
-            return fail(Finding.atRow(
+            return fail(EvidenceFault.atRow(
                     "extra_row", runId, claimed.seq(), "was inserted where the chain has no place for it"));
         }
         if (!sealed || !claimed.equals(next)) {
-            return fail(Finding.atRow("altered_row", runId, next.seq(), "was edited, inserted or moved"));
+            return fail(EvidenceFault.atRow("altered_row", runId, next.seq(), "was edited, inserted or moved"));
         }
         while (!signed.isEmpty() && signed.getFirst().seq() == next.seq()) {
             if (!signed.removeFirst().equals(next)) {
                 long first = Math.min(lastSigned + 1, next.seq());
-                return fail(Finding.atRow(
+                return fail(EvidenceFault.atRow(
                         "rewritten",
                         runId,
                         first,
@@ -92,39 +92,40 @@ public final class RunCheck {
         }
         Optional<InputStream> found = blobs.open(sha256);
         if (found.isEmpty()) {
-            return fail(Finding.atBlob("missing_blob", runId, at.seq(), sha256, "is missing"));
+            return fail(EvidenceFault.atBlob("missing_blob", runId, at.seq(), sha256, "is missing"));
         }
         MessageDigest digest = Tokens.newDigest();
         try (var content = new DigestInputStream(found.get(), digest)) {
             content.transferTo(OutputStream.nullOutputStream());
         }
         if (!HexFormat.of().formatHex(digest.digest()).equals(sha256)) {
-            return fail(Finding.atBlob("altered_blob", runId, at.seq(), sha256, "was altered"));
+            return fail(EvidenceFault.atBlob("altered_blob", runId, at.seq(), sha256, "was altered"));
         }
         goodBlobs.add(sha256);
         return true;
     }
 
     /** The last link that held. */
-    public Link reached() {
+    public ChainLink reached() {
         return at;
     }
 
     /** Call it after the last row. */
-    public Verdict verdict() {
+    public VerificationResult verdict() {
         if (!signed.isEmpty()) {
-            fail(Finding.atRow(
+            fail(EvidenceFault.atRow(
                     at.seq() == 0 ? "removed_run" : "cut_tail",
                     runId,
                     at.seq() + 1,
                     "and all after it are missing; it was signed up to row "
                             + signed.getLast().seq()));
         }
-        List<Finding> problems = finding == null ? List.of() : List.of(finding);
-        return new Verdict(finding == null, 1, at.seq() - start.seq(), start.seq(), goodBlobs.size(), 0, problems);
+        List<EvidenceFault> problems = finding == null ? List.of() : List.of(finding);
+        return new VerificationResult(
+                finding == null, 1, at.seq() - start.seq(), start.seq(), goodBlobs.size(), 0, problems);
     }
 
-    private boolean fail(Finding found) {
+    private boolean fail(EvidenceFault found) {
         if (finding == null) {
             finding = found;
         }

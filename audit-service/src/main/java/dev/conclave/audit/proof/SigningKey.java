@@ -76,12 +76,12 @@ public final class SigningKey {
         return new VerifyingKey(pair.getPublic());
     }
 
-    public Signed sign(String text) {
+    public SignedStatement sign(String text) {
         try {
             Signature signer = Signature.getInstance(VerifyingKey.ALGORITHM);
             signer.initSign(pair.getPrivate());
             signer.update(text.getBytes(UTF_8));
-            return new Signed(text, Base64.getEncoder().encodeToString(signer.sign()));
+            return new SignedStatement(text, Base64.getEncoder().encodeToString(signer.sign()));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("This Java runtime lacks Ed25519", e);
         }

@@ -45,7 +45,7 @@ public final class VerifyingKey {
         return Tokens.sha256(key.getEncoded());
     }
 
-    public boolean accepts(Signed signed) {
+    public boolean accepts(SignedStatement signed) {
         try {
             Signature check = Signature.getInstance(ALGORITHM);
             check.initVerify(key);

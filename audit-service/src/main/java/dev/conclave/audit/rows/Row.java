@@ -1,8 +1,8 @@
 package dev.conclave.audit.rows;
 
-import dev.conclave.audit.proof.Link;
+import dev.conclave.audit.proof.ChainLink;
+import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.kafka.BadRecordException;
-import dev.conclave.kit.text.BlobReferences;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topics;
@@ -37,7 +37,7 @@ public record Row(EnumMap<Column, String> columns, String json) {
      * @param latestMs the latest time of the rows before it, of all runs
      * @throws BadRecordException if the event can never be stored
      */
-    public static Row of(Event event, Link previous, long position, long latestMs) {
+    public static Row of(Event event, ChainLink previous, long position, long latestMs) {
         JsonNode tree;
         String json;
         try {
@@ -47,7 +47,7 @@ public record Row(EnumMap<Column, String> columns, String json) {
             throw new BadRecordException("The event has no JSON form: " + e.getMessage(), e);
         }
         var row = new Row(new EnumMap<>(Column.class), json);
-        Link link = previous.next(json);
+        ChainLink link = previous.next(json);
         long timeMs = Math.clamp(event.getTime().toEpochMilli(), 0, MAX_TIME_MS);
         row.columns.put(Column.POSITION, Long.toString(position));
         row.columns.put(Column.SEQ, Long.toString(link.seq()));
@@ -95,8 +95,8 @@ public record Row(EnumMap<Column, String> columns, String json) {
         return Long.parseLong(columns.getOrDefault(column, "0"));
     }
 
-    public Link link() {
-        return new Link(number(Column.SEQ), text(Column.HASH));
+    public ChainLink link() {
+        return new ChainLink(number(Column.SEQ), text(Column.HASH));
     }
 
     /** What the seal is made over. A null column is left out, so one that is added later changes no old seal. */

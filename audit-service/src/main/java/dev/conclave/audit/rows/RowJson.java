@@ -1,7 +1,7 @@
 package dev.conclave.audit.rows;
 
-import dev.conclave.kit.text.BlobReferences;
-import dev.conclave.kit.text.PlainJson;
+import dev.conclave.kit.blobs.BlobReferences;
+import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;

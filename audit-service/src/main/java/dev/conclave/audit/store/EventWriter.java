@@ -80,19 +80,19 @@ public final class EventWriter {
         events.forEach(Row::requireKeys);
         String[] runs = events.stream().map(Event::getRunId).distinct().toArray(String[]::new);
         database.transactions().executeWithoutResult(_ -> {
-            jdbc.sql(TAKE_TURN).params(Commits.CHANNEL, runs).query().singleRow();
-            Tip tip = Tip.read(jdbc, events, runs);
-            var seen = new HashSet<>(tip.stored());
+            jdbc.sql(TAKE_TURN).params(CommitListener.CHANNEL, runs).query().singleRow();
+            TrailHead head = TrailHead.read(jdbc, events, runs);
+            var seen = new HashSet<>(head.stored());
             List<Event> fresh =
                     events.stream().filter(event -> seen.add(event.getId())).toList();
             if (!fresh.isEmpty()) {
-                insert(fresh, new Numbering(key, tip));
+                insert(fresh, new RowNumberer(key, head));
             }
         });
     }
 
     /** Making rows takes about as long as inserting them, so each part is made while Postgres has the one before. */
-    private void insert(List<Event> events, Numbering numbering) {
+    private void insert(List<Event> events, RowNumberer numbering) {
         List<List<Event>> parts =
                 events.stream().gather(Gatherers.windowFixed(PART)).toList();
         List<@Nullable Object> arrays = numbering.arraysOf(parts.getFirst());

@@ -3,7 +3,7 @@ package dev.conclave.audit.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.audit.Samples;
-import dev.conclave.audit.proof.Link;
+import dev.conclave.audit.proof.ChainLink;
 import dev.conclave.schemas.Artifact;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.LargeValue;
@@ -65,7 +65,7 @@ class RowTest {
     @ParameterizedTest
     @ValueSource(ints = {499, 500, 501, 5000})
     void shouldStoreAnOutputOfAnyDepth(int depth) {
-        Row row = Row.of(Samples.agentFinished("r", "[".repeat(depth) + "]".repeat(depth)), Link.START, 1, 0);
+        Row row = Row.of(Samples.agentFinished("r", "[".repeat(depth) + "]".repeat(depth)), ChainLink.START, 1, 0);
 
         assertThat(RowJson.parse(row.json()).at("/agent_finished/status").asString())
                 .isEqualTo("succeeded");
@@ -75,7 +75,7 @@ class RowTest {
     void shouldKeepOutOfTheColumnsWhatPostgresWouldRefuse() {
         Event event = Samples.at(Instant.ofEpochMilli(Long.MIN_VALUE), Samples.modelCall("r", "a\0b", "1e999999"));
 
-        assertThat(Row.of(event, Link.START, 1, 5).columns())
+        assertThat(Row.of(event, ChainLink.START, 1, 5).columns())
                 .containsEntry(Column.MODEL, "a\uFFFDb")
                 .containsEntry(Column.TIME_MS, "0")
                 .containsEntry(Column.LATEST_MS, "5")

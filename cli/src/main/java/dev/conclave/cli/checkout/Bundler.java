@@ -14,14 +14,14 @@ import java.util.stream.Stream;
  * that this takes are written to a scratch folder. The same checkout gives the same bytes, so a run can be sent twice.
  */
 final class Bundler {
-    private final Git user;
-    private final Git staging;
+    private final LocalGit user;
+    private final LocalGit staging;
     private final List<String> own;
     private final Path scratch;
     private final Path store;
     private final Consumer<String> warnings;
 
-    Bundler(Git user, List<String> own, Path scratch, Consumer<String> warnings) {
+    Bundler(LocalGit user, List<String> own, Path scratch, Consumer<String> warnings) {
         this.user = user;
         this.own = own;
         this.scratch = scratch;
@@ -32,7 +32,7 @@ final class Bundler {
     }
 
     Path write() throws IOException {
-        Git packer = user.with("GIT_DIR", store.toString());
+        LocalGit packer = user.with("GIT_DIR", store.toString());
         packer.run("init", "--quiet", "--bare", "--template=");
         Files.writeString(store.resolve("objects/info/alternates"), pathInGit("objects") + "\n");
         packer.run("update-ref", "--no-deref", "HEAD", commitOf(stage()));
@@ -50,7 +50,7 @@ final class Bundler {
         staging.run("add", "--update");
         var fresh = new ArrayList<String>();
         for (String path : staging.items("ls-files", "-z", "--others", "--exclude-standard")) {
-            String name = Git.textOf(path);
+            String name = LocalGit.textOf(path);
             if (name.endsWith("/")) {
                 warnings.accept(name + " is a repository of its own, and is left out.");
             } else if (!isOwn(name) && !OwnFiles.looksOwn(name)) {
@@ -60,14 +60,14 @@ final class Bundler {
         update(fresh, "--add");
         update(
                 staging.items("ls-files", "-z").stream()
-                        .filter(path -> isOwn(Git.textOf(path)))
+                        .filter(path -> isOwn(LocalGit.textOf(path)))
                         .toList(),
                 "--force-remove");
         return staging.run("write-tree");
     }
 
     private String commitOf(String tree) {
-        Git.Ending head = user.attempt("rev-parse", "--verify", "--quiet", "HEAD");
+        LocalGit.Ending head = user.attempt("rev-parse", "--verify", "--quiet", "HEAD");
         if (!head.succeeded() || !mayShareHistory()) {
             return commit("Start", "@1 +0000", tree);
         }
@@ -87,7 +87,7 @@ final class Bundler {
         }
         if (own.isEmpty()
                 || user.feed(
-                                "HEAD\n--\n" + Git.bytesOf(String.join("\n", own)) + "\n",
+                                "HEAD\n--\n" + LocalGit.bytesOf(String.join("\n", own)) + "\n",
                                 "rev-list",
                                 "--max-count=1",
                                 "--full-history",
@@ -101,7 +101,7 @@ final class Bundler {
     }
 
     private String commit(String message, String date, String... parentAndTree) {
-        Git signed = staging;
+        LocalGit signed = staging;
         for (String role : List.of("GIT_AUTHOR_", "GIT_COMMITTER_")) {
             signed = signed.with(role + "NAME", "conclave")
                     .with(role + "EMAIL", "conclave@conclave.invalid")
@@ -124,6 +124,6 @@ final class Bundler {
     }
 
     private Path pathInGit(String name) {
-        return user.directory().resolve(Git.textOf(user.run("rev-parse", "--git-path", name)));
+        return user.directory().resolve(LocalGit.textOf(user.run("rev-parse", "--git-path", name)));
     }
 }

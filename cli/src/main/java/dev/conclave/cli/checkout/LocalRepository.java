@@ -1,6 +1,6 @@
 package dev.conclave.cli.checkout;
 
-import dev.conclave.cli.CommandFailure;
+import dev.conclave.cli.process.CommandFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,10 +10,10 @@ import java.util.function.Consumer;
 
 /** A checkout on this machine. */
 public final class LocalRepository {
-    private final Git git;
+    private final LocalGit git;
     private final List<String> own;
 
-    private LocalRepository(Git git, List<String> own) {
+    private LocalRepository(LocalGit git, List<String> own) {
         this.git = git;
         this.own = own;
     }
@@ -25,7 +25,8 @@ public final class LocalRepository {
             throw new CommandFailure(
                     CommandFailure.INVALID, folder + " is not a folder. Name a git repository, such as '.'.");
         }
-        Git.Ending top = Git.in(folder, environment).attempt("rev-parse", "--show-cdup", "--is-inside-work-tree");
+        LocalGit.Ending top =
+                LocalGit.in(folder, environment).attempt("rev-parse", "--show-cdup", "--is-inside-work-tree");
         if (!top.succeeded() || !top.output().endsWith("true")) {
             throw new CommandFailure(
                     CommandFailure.INVALID,
@@ -40,7 +41,7 @@ public final class LocalRepository {
                         .findFirst()
                         .orElse(""))
                 .normalize();
-        return new LocalRepository(Git.in(root, environment), own.within(root));
+        return new LocalRepository(LocalGit.in(root, environment), own.within(root));
     }
 
     public Path top() {
@@ -61,7 +62,7 @@ public final class LocalRepository {
     public boolean apply(Path patch) {
         String file = patch.toAbsolutePath().toString();
         for (String line : git.items("apply", "--numstat", "-z", file)) {
-            String path = Git.textOf(line.substring(line.indexOf('\t', line.indexOf('\t') + 1) + 1));
+            String path = LocalGit.textOf(line.substring(line.indexOf('\t', line.indexOf('\t') + 1) + 1));
             if (own.stream().anyMatch(mine -> (path + "/").startsWith(mine + "/"))) {
                 throw new CommandFailure(
                         CommandFailure.FAILED,
@@ -69,7 +70,7 @@ public final class LocalRepository {
                                 + ", which is Conclave's own configuration or state.");
             }
         }
-        Git.Ending applied = git.attempt("apply", "--whitespace=nowarn", "--no-ignore-whitespace", file);
+        LocalGit.Ending applied = git.attempt("apply", "--whitespace=nowarn", "--no-ignore-whitespace", file);
         if (applied.succeeded()) {
             return true;
         }

@@ -2,7 +2,7 @@ package dev.conclave.cli.checkout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.cli.CommandFailure;
+import dev.conclave.cli.process.CommandFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

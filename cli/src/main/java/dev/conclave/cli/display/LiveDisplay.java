@@ -16,7 +16,7 @@ public final class LiveDisplay implements AutoCloseable {
     private static final String WRAP_ON = "\033[?7h";
 
     private final PrintWriter out;
-    private final Progress progress;
+    private final RunProgress progress;
     private final Style style;
     private final boolean terminal;
     private final long startNanos = System.nanoTime();
@@ -24,7 +24,7 @@ public final class LiveDisplay implements AutoCloseable {
 
     private LiveDisplay(PrintWriter out, Run run, Style style, boolean terminal) {
         this.out = out;
-        this.progress = new Progress(run, style);
+        this.progress = new RunProgress(run, style);
         this.style = style;
         this.terminal = terminal;
     }

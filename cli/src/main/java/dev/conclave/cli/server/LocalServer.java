@@ -41,7 +41,7 @@ public final class LocalServer {
 
     /** Whether a server holds the home, even one that is still starting or already shutting down. */
     public boolean isHomeTaken() {
-        return Launch.isHomeTaken(setup.home());
+        return ServerLaunch.isHomeTaken(setup.home());
     }
 
     /** A server that answers: the running one, or a new one that exits when it has been idle for a minute. */
@@ -90,12 +90,12 @@ public final class LocalServer {
     }
 
     public Path log() {
-        return Launch.logOf(setup.home());
+        return ServerLaunch.logOf(setup.home());
     }
 
     private ServerRecord obtain(boolean lasting) {
         var deadline = new Deadline(START_PATIENCE);
-        Launch launch = null;
+        ServerLaunch launch = null;
         do {
             ServerRecord server = find().orElse(null);
             if (server != null) {
@@ -110,10 +110,10 @@ public final class LocalServer {
                     notes.accept(
                             lasting
                                     ? "Starting the server…"
-                                    : "Starting a local server, which exits after " + Launch.IDLE_SECONDS
+                                    : "Starting a local server, which exits after " + ServerLaunch.IDLE_SECONDS
                                             + " idle seconds…");
                 }
-                launch = Launch.start(setup, lasting);
+                launch = ServerLaunch.start(setup, lasting);
             }
         } while (deadline.pause());
         throw new ServerException(

@@ -2,7 +2,7 @@ package dev.conclave.gateway.admission;
 
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.schemas.Grant;
 import java.io.IOException;
 
@@ -12,5 +12,5 @@ public interface Route {
     void serve(Exchange exchange, Grant grant) throws IOException, Refusal;
 
     /** Records a request that a freeze or a limit stopped before it came to {@link #serve}. */
-    void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws IOException, Refusal;
+    void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws IOException, Refusal;
 }

@@ -64,7 +64,7 @@ public record Price(Rates rates, long longAbove, Rates longRates, BigDecimal per
                 BigDecimal.ONE));
     }
 
-    public BigDecimal costOf(Usage usage) {
+    public BigDecimal costOf(TokenUsage usage) {
         Rates at = ratesFor(usage.allInput());
         return cost(at.input(), usage.input())
                 .add(cost(at.output(), usage.output()))

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A server of models. One that runs locally may need no key. */
 public record Provider(
-        String name, Api api, Url baseUrl, @Nullable Secret key) {
-    private record Usual(String name, Api api, String baseUrl, String keyVariable) {}
+        String name, ProviderApi api, Url baseUrl, @Nullable Secret key) {
+    private record Usual(String name, ProviderApi api, String baseUrl, String keyVariable) {}
 
     private static final List<Usual> USUAL = List.of(
-            new Usual("anthropic", Api.ANTHROPIC, "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
-            new Usual("openai", Api.OPENAI, "https://api.openai.com/v1", "OPENAI_API_KEY"),
-            new Usual("openrouter", Api.OPENAI, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"));
+            new Usual("anthropic", ProviderApi.ANTHROPIC, "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+            new Usual("openai", ProviderApi.OPENAI, "https://api.openai.com/v1", "OPENAI_API_KEY"),
+            new Usual("openrouter", ProviderApi.OPENAI, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"));
 
     /** Those of the {@code providers} section, and then each usual one whose key variable is set. */
     static List<Provider> readAll(Configuration configuration, Value section) {
@@ -39,16 +39,16 @@ public record Provider(
     public Url urlOf(String route) {
         // By convention, OpenAI's base URL includes the version and Anthropic's does not.
         String base = baseUrl.path().replaceFirst("/+$", "");
-        boolean hasVersion = base.endsWith("/v1") || (api == Api.OPENAI && !base.isEmpty());
+        boolean hasVersion = base.endsWith("/v1") || (api == ProviderApi.OPENAI && !base.isEmpty());
         return baseUrl.append(hasVersion ? route.substring("/v1".length()) : route);
     }
 
     private static Optional<Provider> read(Configuration configuration, String name, Value value) {
         Optional<Usual> usual =
                 USUAL.stream().filter(one -> one.name().equals(name)).findFirst();
-        Optional<Api> api = value.get("api")
+        Optional<ProviderApi> api = value.get("api")
                 .oneOf(List.of("anthropic", "openai"))
-                .map(text -> Api.valueOf(text.toUpperCase(Locale.ROOT)))
+                .map(text -> ProviderApi.valueOf(text.toUpperCase(Locale.ROOT)))
                 .or(() -> usual.map(Usual::api));
         Optional<Url> url =
                 UpstreamSettings.baseUrl(value.get("base_url")).or(() -> usual.map(one -> Url.parse(one.baseUrl())));

@@ -1,9 +1,9 @@
 package dev.conclave.gateway.egress;
 
+import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Exchange;
-import dev.conclave.gateway.http.Tether;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.policy.ServerName;
-import dev.conclave.gateway.policy.Verdict;
 import dev.conclave.kit.hosts.HostName;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -29,26 +29,26 @@ final class Tunnel {
     private final Exchange.Raw client;
     private final SocketChannel upstream;
     private final HostName host;
-    private final Tether tether;
-    private final Passage passage;
+    private final ConnectionScope scope;
+    private final EgressRecord record;
     private final CountDownLatch directions = new CountDownLatch(2);
 
-    Tunnel(Exchange.Raw client, SocketChannel upstream, HostName host, Tether tether, Passage passage) {
+    Tunnel(Exchange.Raw client, SocketChannel upstream, HostName host, ConnectionScope scope, EgressRecord record) {
         this.client = client;
         this.upstream = upstream;
         this.host = host;
-        this.tether = tether;
-        this.passage = passage;
+        this.scope = scope;
+        this.record = record;
     }
 
     /** Returns when both directions have ended. A fault in one cuts the tether, and so the other. */
     void run() {
         Thread.ofVirtual()
                 .name("gateway-tunnel")
-                .start(() -> run(buffer -> pump(upstream, client.channel(), buffer, passage.bytesIn)));
+                .start(() -> run(buffer -> pump(upstream, client.channel(), buffer, record.bytesIn)));
         run(buffer -> {
             inspectStart(buffer);
-            pump(client.channel(), upstream, buffer, passage.bytesOut);
+            pump(client.channel(), upstream, buffer, record.bytesOut);
         });
     }
 
@@ -56,7 +56,7 @@ final class Tunnel {
         try (Arena arena = Arena.ofConfined()) {
             direction.move(arena.allocate(BUFFER).asByteBuffer());
         } catch (IOException e) {
-            tether.cut(tether.explain(e));
+            scope.cut(scope.explain(e));
         } finally {
             directions.countDown();
         }
@@ -64,12 +64,12 @@ final class Tunnel {
             long moved = moved();
             while (!directions.await(LINGER.toMillis(), TimeUnit.MILLISECONDS)) {
                 if (moved == moved()) {
-                    tether.cut("one side closed, and the other fell silent");
+                    scope.cut("one side closed, and the other fell silent");
                 }
                 moved = moved();
             }
         } catch (InterruptedException e) {
-            tether.cut("the gateway stopped");
+            scope.cut("the gateway stopped");
             Thread.currentThread().interrupt();
         }
     }
@@ -78,11 +78,11 @@ final class Tunnel {
     private void inspectStart(ByteBuffer buffer) throws IOException {
         buffer.put(client.readAhead());
         while (true) {
-            Optional<Verdict> verdict = buffer.position() == 0
+            Optional<PolicyDecision> verdict = buffer.position() == 0
                     ? Optional.empty()
                     : ServerName.check(host, buffer.slice(0, buffer.position()));
-            if (verdict.isPresent() && verdict.get() instanceof Verdict.Denied denied) {
-                passage.overturn(denied);
+            if (verdict.isPresent() && verdict.get() instanceof PolicyDecision.Denied denied) {
+                record.overturn(denied);
                 throw new IOException(denied.reason());
             }
             if (verdict.isPresent()) {
@@ -107,6 +107,6 @@ final class Tunnel {
     }
 
     private long moved() {
-        return passage.bytesIn.get() + passage.bytesOut.get();
+        return record.bytesIn.get() + record.bytesOut.get();
     }
 }

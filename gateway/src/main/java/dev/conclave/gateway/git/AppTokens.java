@@ -2,13 +2,13 @@ package dev.conclave.gateway.git;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.http.Tether;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.gateway.secrets.Secret;
-import dev.conclave.gateway.upstream.Reply;
-import dev.conclave.gateway.upstream.Request;
-import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
 import dev.conclave.kit.text.Json;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -31,25 +31,25 @@ final class AppTokens {
     private record Issued(Secret token, Instant renewal) {}
 
     private final Url apiUrl;
-    private final Upstreams upstreams;
+    private final UpstreamClient upstreams;
     private final Clock clock;
     private final Map<String, Issued> byRepository = new ConcurrentHashMap<>();
 
-    AppTokens(Url apiUrl, Upstreams upstreams, Clock clock) {
+    AppTokens(Url apiUrl, UpstreamClient upstreams, Clock clock) {
         this.apiUrl = apiUrl;
         this.upstreams = upstreams;
         this.clock = clock;
     }
 
-    Secret tokenFor(Credential.App app, RepositoryName repository, Tether tether) throws Refusal {
+    Secret tokenFor(Credential.App app, RepositoryName repository, ConnectionScope scope) throws Refusal {
         byRepository.values().removeIf(issued -> !clock.instant().isBefore(issued.renewal()));
         Issued issued = byRepository.get(repository.key());
         if (issued == null) {
             try {
-                issued = issue(app, repository, tether);
+                issued = issue(app, repository, scope);
             } catch (IOException | JacksonException | DateTimeParseException e) {
                 // A parser's message may quote the reply, and with it the token.
-                throw fault(app, repository, e instanceof IOException ? tether.explain(e) : "its reply makes no sense");
+                throw fault(app, repository, e instanceof IOException ? scope.explain(e) : "its reply makes no sense");
             }
             byRepository.put(repository.key(), issued);
         }
@@ -60,26 +60,27 @@ final class AppTokens {
         byRepository.remove(repository.key());
     }
 
-    private Issued issue(Credential.App app, RepositoryName repository, Tether tether) throws IOException, Refusal {
-        var headers = new Access(jwtOf(app)).apiHeaders();
+    private Issued issue(Credential.App app, RepositoryName repository, ConnectionScope scope)
+            throws IOException, Refusal {
+        var headers = new RepositoryAccess(jwtOf(app)).apiHeaders();
         Url lookup = apiUrl.append("/repos/" + repository + "/installation");
-        long installation = ask(Request.of("GET", lookup, headers, new byte[0]), app, repository, tether)
+        long installation = ask(UpstreamRequest.of("GET", lookup, headers, new byte[0]), app, repository, scope)
                 .path("id")
                 .asLong();
-        Request request = Request.of(
+        UpstreamRequest request = UpstreamRequest.of(
                 "POST",
                 apiUrl.append("/app/installations/" + installation + "/access_tokens"),
                 headers,
                 Json.MAPPER.writeValueAsBytes(Map.of("repositories", List.of(repository.name()))));
-        JsonNode reply = ask(request, app, repository, tether);
+        JsonNode reply = ask(request, app, repository, scope);
         return new Issued(
                 new Secret(reply.required("token").asString()),
                 Instant.parse(reply.required("expires_at").asString()).minus(MARGIN));
     }
 
-    private JsonNode ask(Request request, Credential.App app, RepositoryName repository, Tether tether)
+    private JsonNode ask(UpstreamRequest request, Credential.App app, RepositoryName repository, ConnectionScope scope)
             throws IOException, Refusal {
-        try (Reply reply = upstreams.sendToConfigured(request, tether)) {
+        try (UpstreamReply reply = upstreams.sendToConfigured(request, scope)) {
             return switch (reply.status()) {
                 case 200, 201 -> Json.MAPPER.readTree(reply.readAll(1 << 20));
                 case 401 ->

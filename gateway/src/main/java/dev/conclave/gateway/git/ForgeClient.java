@@ -1,20 +1,20 @@
 package dev.conclave.gateway.git;
 
+import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.http.Tether;
-import dev.conclave.gateway.upstream.Reply;
-import dev.conclave.gateway.upstream.Request;
-import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
 import java.io.IOException;
 import java.time.Clock;
 
 /** Speaks to the forge with the credential that {@code repo_auth} gives a repository. */
 public final class ForgeClient {
     private final ForgeSettings settings;
-    private final Upstreams upstreams;
+    private final UpstreamClient upstreams;
     private final AppTokens appTokens;
 
-    public ForgeClient(ForgeSettings settings, Upstreams upstreams, Clock clock) {
+    public ForgeClient(ForgeSettings settings, UpstreamClient upstreams, Clock clock) {
         this.settings = settings;
         this.upstreams = upstreams;
         appTokens = new AppTokens(settings.apiUrl(), upstreams, clock);
@@ -24,16 +24,16 @@ public final class ForgeClient {
         return settings;
     }
 
-    public Access accessTo(RepositoryName repository, Tether tether) throws Refusal {
+    public RepositoryAccess accessTo(RepositoryName repository, ConnectionScope scope) throws Refusal {
         return switch (settings.credentialFor(repository).orElse(null)) {
-            case null -> Access.ANONYMOUS;
-            case Credential.PersonalToken personal -> new Access(personal.token());
-            case Credential.App app -> new Access(appTokens.tokenFor(app, repository, tether));
+            case null -> RepositoryAccess.ANONYMOUS;
+            case Credential.PersonalToken personal -> new RepositoryAccess(personal.token());
+            case Credential.App app -> new RepositoryAccess(appTokens.tokenFor(app, repository, scope));
         };
     }
 
-    public Reply send(Request request, Tether tether) throws IOException {
-        return upstreams.sendToConfigured(request, tether);
+    public UpstreamReply send(UpstreamRequest request, ConnectionScope scope) throws IOException {
+        return upstreams.sendToConfigured(request, scope);
     }
 
     /** A failing status in words. It is never passed on as 401, which would make git ask for a password. */
@@ -72,7 +72,7 @@ public final class ForgeClient {
     }
 
     /** A fault that came with no status, in words. */
-    public Refusal explain(RepositoryName repository, Access access, String fault) {
+    public Refusal explain(RepositoryName repository, RepositoryAccess access, String fault) {
         return new Refusal(
                 502,
                 "upstream_error",

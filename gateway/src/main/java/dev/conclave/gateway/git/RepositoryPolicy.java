@@ -1,6 +1,6 @@
 package dev.conclave.gateway.git;
 
-import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Policy;
 import java.util.List;
@@ -9,19 +9,19 @@ import java.util.List;
 public final class RepositoryPolicy {
     private RepositoryPolicy() {}
 
-    public static Verdict decide(Policy policy, RepositoryName repository) {
+    public static PolicyDecision decide(Policy policy, RepositoryName repository) {
         return patternsOf(policy).stream()
                 .filter(repository::matches)
                 .findFirst()
-                .<Verdict>map(pattern -> new Verdict.Allowed("git.repositories has " + pattern))
-                .orElseGet(() -> new Verdict.Denied(
+                .<PolicyDecision>map(pattern -> new PolicyDecision.Allowed("git.repositories has " + pattern))
+                .orElseGet(() -> new PolicyDecision.Denied(
                         "policy",
                         "The repository %s is not granted under the profile '%s'. Ask for it in git.repositories."
                                 .formatted(repository, policy.getProfile())));
     }
 
     public static boolean grants(Policy policy, RepositoryName repository) {
-        return decide(policy, repository) instanceof Verdict.Allowed;
+        return decide(policy, repository) instanceof PolicyDecision.Allowed;
     }
 
     public static List<String> patternsOf(Policy policy) {

@@ -1,17 +1,17 @@
 package dev.conclave.gateway.github;
 
 import dev.conclave.gateway.admission.Route;
-import dev.conclave.gateway.git.Access;
+import dev.conclave.gateway.git.BranchOwnershipStore;
 import dev.conclave.gateway.git.ForgeClient;
-import dev.conclave.gateway.git.ForgeLedger;
+import dev.conclave.gateway.git.RepositoryAccess;
 import dev.conclave.gateway.http.Exchange;
-import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.policy.Url;
-import dev.conclave.gateway.policy.Verdict;
-import dev.conclave.gateway.trail.Trail;
-import dev.conclave.gateway.upstream.Reply;
-import dev.conclave.gateway.upstream.Request;
+import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.GitHubCall;
 import dev.conclave.schemas.Grant;
@@ -30,15 +30,15 @@ public final class GitHubRoute implements Route {
     private static final Set<String> PASSED_HEADERS = Set.of("accept", "graphql-features", "x-github-api-version");
 
     private final ForgeClient forge;
-    private final ForgeLedger ledger;
-    private final Planner planner;
-    private final Trail trail;
+    private final BranchOwnershipStore ledger;
+    private final GitHubCallPlanner planner;
+    private final AuditTrail trail;
 
-    public GitHubRoute(ForgeClient forge, ForgeLedger ledger, Trail trail) {
+    public GitHubRoute(ForgeClient forge, BranchOwnershipStore ledger, AuditTrail trail) {
         this.forge = forge;
         this.ledger = ledger;
         this.trail = trail;
-        planner = new Planner(forge, ledger);
+        planner = new GitHubCallPlanner(forge, ledger);
     }
 
     public boolean claims(Exchange exchange) {
@@ -47,12 +47,12 @@ public final class GitHubRoute implements Route {
 
     @Override
     public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
-        try (CallRecord record = recordOf(exchange, grant)) {
+        try (GitHubCallRecord record = recordOf(exchange, grant)) {
             try {
-                Planner.Plan plan = isGraphQl(exchange)
+                GitHubCallPlanner.Plan plan = isGraphQl(exchange)
                         ? planner.graphQl(exchange, grant, record.facts())
                         : planner.rest(exchange, targetOf(exchange), grant, record.facts());
-                if (plan.verdict() instanceof Verdict.Denied denied) {
+                if (plan.verdict() instanceof PolicyDecision.Denied denied) {
                     throw Refusal.of(denied);
                 }
                 record.facts().setCredential(forge.settings().credentialNameFor(plan.repository()));
@@ -60,27 +60,27 @@ public final class GitHubRoute implements Route {
                 forward(exchange, grant, plan, record.facts());
             } catch (Refusal refusal) {
                 record.refused(refusal);
-                Replies.refuse(exchange, refusal);
+                GitHubReplyFilter.refuse(exchange, refusal);
             }
         }
     }
 
     @Override
-    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws Refusal {
+    public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws Refusal {
         recordOf(exchange, grant).record(denied);
     }
 
-    private void forward(Exchange exchange, Grant grant, Planner.Plan plan, GitHubCall.Builder facts)
+    private void forward(Exchange exchange, Grant grant, GitHubCallPlanner.Plan plan, GitHubCall.Builder facts)
             throws IOException, Refusal {
-        Access access = forge.accessTo(plan.repository(), exchange.tether());
+        RepositoryAccess access = forge.accessTo(plan.repository(), exchange.tether());
         var headers = new ArrayList<>(access.apiHeaders());
         headers.addAll(exchange.headers(PASSED_HEADERS::contains));
-        Request planned = plan.request();
+        UpstreamRequest planned = plan.request();
         int status;
         List<Header> replyHeaders;
         byte[] body;
-        try (Reply reply = forge.send(
-                new Request(planned.method(), planned.url(), headers, planned.body(), planned.length()),
+        try (UpstreamReply reply = forge.send(
+                new UpstreamRequest(planned.method(), planned.url(), headers, planned.body(), planned.length()),
                 exchange.tether())) {
             facts.setStatus(reply.status());
             if (reply.status() == 401 || reply.status() == 301) {
@@ -95,7 +95,7 @@ public final class GitHubRoute implements Route {
             if (reply.header("Content-Type").startsWith("application/json")) {
                 JsonNode json = Json.MAPPER.readTree(body);
                 learn(json, isGraphQl(exchange), grant, plan, facts);
-                Replies.removeTokens(json);
+                GitHubReplyFilter.removeTokens(json);
                 body = Json.MAPPER.writeValueAsBytes(json);
             }
             status = reply.status();
@@ -107,14 +107,15 @@ public final class GitHubRoute implements Route {
         exchange.respond(status, replyHeaders, body);
     }
 
-    private void learn(JsonNode reply, boolean graphQl, Grant grant, Planner.Plan plan, GitHubCall.Builder facts) {
+    private void learn(
+            JsonNode reply, boolean graphQl, Grant grant, GitHubCallPlanner.Plan plan, GitHubCall.Builder facts) {
         JsonNode error = reply.at(graphQl ? "/errors/0/message" : "/message");
         if (error.isString() && (graphQl || !facts.getSucceeded())) {
             facts.setSucceeded(false).setReason("GitHub refused it: " + error.asString());
         } else if (facts.getSucceeded()) {
             ledger.noteVisit(grant.getRunId(), plan.repository());
         }
-        JsonNode opened = graphQl ? Replies.takeOpened(reply) : reply;
+        JsonNode opened = graphQl ? GitHubReplyFilter.takeOpened(reply) : reply;
         if (plan.operation() == Operation.OPEN && opened.path("number").isInt()) {
             int number = opened.path("number").asInt();
             facts.setPullRequest(number)
@@ -123,13 +124,13 @@ public final class GitHubRoute implements Route {
         }
     }
 
-    private List<Header> headersOf(Reply reply, Access access, Exchange exchange) {
+    private List<Header> headersOf(UpstreamReply reply, RepositoryAccess access, Exchange exchange) {
         String address = (namesForge(exchange) ? "https://" : "http://") + exchange.header("Host") + exchange.path();
         return reply
                 .headers(access.scrubber(), name -> name.matches("content-type|link|retry-after|x-ratelimit-.*"))
                 .stream()
                 .map(header -> header.getName().equalsIgnoreCase("Link")
-                        ? Headers.of("Link", Replies.relink(header.getValue(), address))
+                        ? HeaderFilter.of("Link", GitHubReplyFilter.relink(header.getValue(), address))
                         : header)
                 .toList();
     }
@@ -140,8 +141,8 @@ public final class GitHubRoute implements Route {
                 || host.equals("api." + forge.settings().sandboxHost());
     }
 
-    private CallRecord recordOf(Exchange exchange, Grant grant) {
-        return new CallRecord(trail, grant, exchange.method() + " " + Url.pathOf(targetOf(exchange)));
+    private GitHubCallRecord recordOf(Exchange exchange, Grant grant) {
+        return new GitHubCallRecord(trail, grant, exchange.method() + " " + Url.pathOf(targetOf(exchange)));
     }
 
     private static boolean isGraphQl(Exchange exchange) {

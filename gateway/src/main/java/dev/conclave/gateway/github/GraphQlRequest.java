@@ -65,22 +65,22 @@ record GraphQlRequest(
     private static GraphQlRequest readQuery(GraphQlDocument document) throws Refusal {
         var repositories = new ArrayList<RepositoryName>();
         var nodeIds = new LinkedHashSet<String>();
-        var spread = new EnumMap<Zone, Set<String>>(Zone.class);
+        var spread = new EnumMap<SelectionZone, Set<String>>(SelectionZone.class);
         for (Field field : topFieldsOf(document)) {
             JsonNode arguments = document.argumentsOf(field);
-            Zone zone = switch (field.getName()) {
+            SelectionZone zone = switch (field.getName()) {
                 case "repository" -> {
                     String name = textOf(arguments, "owner") + "/" + textOf(arguments, "name");
                     repositories.add(RepositoryName.parse(name)
                             .orElseThrow(() -> Refusal.badRequest("'" + name + "' is not the name of a repository.")));
-                    yield Zone.CONTENT;
+                    yield SelectionZone.CONTENT;
                 }
                 case "node" -> {
                     nodeIds.add(textOf(arguments, "id"));
-                    yield Zone.CONTENT;
+                    yield SelectionZone.CONTENT;
                 }
-                case "viewer" -> Zone.OUTLINE;
-                case "__typename", "__type", "__schema" -> Zone.SCHEMA;
+                case "viewer" -> SelectionZone.OUTLINE;
+                case "__typename", "__type", "__schema" -> SelectionZone.SCHEMA;
                 default -> throw Operation.refusal("The query " + field.getName());
             };
             check(document, field, zone, spread);
@@ -110,7 +110,7 @@ record GraphQlRequest(
         var keys = new HashSet<>(mutation.keys());
         keys.addAll(List.of(mutation.target(), "clientMutationId"));
         Operation.requireOnly(keys, input);
-        check(document, field, Zone.CONTENT, new EnumMap<>(Zone.class));
+        check(document, field, SelectionZone.CONTENT, new EnumMap<>(SelectionZone.class));
         OperationDefinition sent = mutation.operation() == Operation.OPEN
                 ? document.operation()
                         .transform(builder -> builder.selectionSet(new SelectionSet(List.of(withOpened(field)))))
@@ -120,7 +120,8 @@ record GraphQlRequest(
     }
 
     /** Each fragment is checked once for each zone, so neither a cycle nor repetition makes this slow. */
-    private static void check(GraphQlDocument document, Field parent, Zone zone, Map<Zone, Set<String>> spread)
+    private static void check(
+            GraphQlDocument document, Field parent, SelectionZone zone, Map<SelectionZone, Set<String>> spread)
             throws Refusal {
         SelectionSet selections = parent.getSelectionSet();
         if (selections == null) {

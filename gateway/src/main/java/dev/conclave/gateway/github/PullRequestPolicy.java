@@ -1,7 +1,7 @@
 package dev.conclave.gateway.github;
 
 import dev.conclave.gateway.git.RepositoryName;
-import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.schemas.GitPolicy;
 import java.util.regex.Pattern;
 
@@ -24,23 +24,23 @@ final class PullRequestPolicy {
 
     private PullRequestPolicy() {}
 
-    static Verdict decide(GitPolicy rules, Change change) {
+    static PolicyDecision decide(GitPolicy rules, Change change) {
         if (rules.getReadOnly()) {
             return denied("git.read_only forbids every change on GitHub.");
         }
         return switch (change) {
             case Open open ->
                 open.ownBranch()
-                        ? new Verdict.Allowed("this run created the branch " + open.head())
+                        ? new PolicyDecision.Allowed("this run created the branch " + open.head())
                         : denied("A pull request must come from a branch that this run has pushed, and '" + open.head()
                                 + "' is none. Run git push first.");
             case Comment comment ->
                 ORDER_TO_BOT.matcher(comment.body()).find()
                         ? denied("A comment may not tell a bot to merge or approve. Reword that line.")
-                        : new Verdict.Allowed("a pull request in a granted repository");
+                        : new PolicyDecision.Allowed("a pull request in a granted repository");
             case Alter alter ->
                 alter.ownPullRequest()
-                        ? new Verdict.Allowed("this run opened the pull request")
+                        ? new PolicyDecision.Allowed("this run opened the pull request")
                         : denied("Only a pull request that this run opened may be edited or closed, and #"
                                 + alter.number() + " is none. Comment on it instead.");
         };
@@ -52,7 +52,7 @@ final class PullRequestPolicy {
         return head.regionMatches(true, 0, owner, 0, owner.length()) ? head.substring(owner.length()) : head;
     }
 
-    private static Verdict denied(String reason) {
-        return new Verdict.Denied("policy", reason);
+    private static PolicyDecision denied(String reason) {
+        return new PolicyDecision.Denied("policy", reason);
     }
 }

@@ -27,7 +27,7 @@ public final class Exchange {
     /** The two directions of a connection that has stopped being HTTP. */
     public record Raw(SocketChannel channel, ByteBuffer readAhead) {}
 
-    private final Connection connection;
+    private final SandboxConnection connection;
     private final ClassicHttpRequest request;
     private final InputStream body;
     private final long bodyLength;
@@ -37,13 +37,15 @@ public final class Exchange {
     private boolean ended;
     private @Nullable OutputStream reply;
 
-    Exchange(Connection connection, ClassicHttpRequest request, InputStream body, long bodyLength) {
+    Exchange(SandboxConnection connection, ClassicHttpRequest request, InputStream body, long bodyLength) {
         this.connection = connection;
         this.request = request;
         this.body = body;
         this.bodyLength = bodyLength;
         closing = isOld()
-                || Headers.value(request, "Connection").toLowerCase(Locale.ROOT).contains("close");
+                || HeaderFilter.value(request, "Connection")
+                        .toLowerCase(Locale.ROOT)
+                        .contains("close");
     }
 
     public String method() {
@@ -65,15 +67,15 @@ public final class Exchange {
     }
 
     public String header(String name) {
-        return Headers.value(request, name);
+        return HeaderFilter.value(request, name);
     }
 
     /** The end-to-end headers whose names, in lower case, pass the test. */
     public List<Header> headers(Predicate<String> wanted) {
-        return Headers.passing(request, wanted);
+        return HeaderFilter.passing(request, wanted);
     }
 
-    public Tether tether() {
+    public ConnectionScope tether() {
         return connection.tether();
     }
 
@@ -122,7 +124,7 @@ public final class Exchange {
     }
 
     public void respond(JsonNode json) throws IOException {
-        respond(200, List.of(Headers.of("Content-Type", "application/json")), Json.MAPPER.writeValueAsBytes(json));
+        respond(200, List.of(HeaderFilter.of("Content-Type", "application/json")), Json.MAPPER.writeValueAsBytes(json));
     }
 
     /** Does nothing once a reply has begun. */

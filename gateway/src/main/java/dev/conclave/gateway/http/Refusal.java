@@ -1,6 +1,7 @@
 package dev.conclave.gateway.http;
 
-import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.policy.PolicyDecision;
+import dev.conclave.protocol.Denial;
 import java.util.Map;
 
 /** An answer of the gateway's own, in place of what was asked for. Its message is for the agent. */
@@ -25,7 +26,7 @@ public final class Refusal extends Exception {
         return new Refusal(400, "invalid_request_error", message);
     }
 
-    public static Refusal of(Verdict.Denied denied) {
+    public static Refusal of(PolicyDecision.Denied denied) {
         return new Refusal(403, denied.kind(), denied.reason());
     }
 
@@ -41,13 +42,13 @@ public final class Refusal extends Exception {
         return String.valueOf(getMessage());
     }
 
-    public Verdict.Denied asDenial() {
-        return new Verdict.Denied(code, reason());
+    public PolicyDecision.Denied asDenial() {
+        return new PolicyDecision.Denied(code, reason());
     }
 
     /** What tells a client whether and when to try again. */
     Map<String, String> retryHeaders() {
-        if (code.equals("rate_limit")) {
+        if (code.equals(Denial.RATE_LIMIT)) {
             return Map.of("Retry-After", "1");
         }
         if (status == 503) {

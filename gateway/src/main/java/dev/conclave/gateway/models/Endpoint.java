@@ -1,22 +1,22 @@
 package dev.conclave.gateway.models;
 
-import dev.conclave.gateway.catalog.Api;
+import dev.conclave.gateway.catalog.ProviderApi;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The only routes of a provider that an agent can reach. */
 enum Endpoint {
-    MESSAGES("/v1/messages", Api.ANTHROPIC),
-    COUNT_TOKENS("/v1/messages/count_tokens", Api.ANTHROPIC),
-    CHAT("/v1/chat/completions", Api.OPENAI),
-    RESPONSES("/v1/responses", Api.OPENAI),
-    INPUT_TOKENS("/v1/responses/input_tokens", Api.OPENAI);
+    MESSAGES("/v1/messages", ProviderApi.ANTHROPIC),
+    COUNT_TOKENS("/v1/messages/count_tokens", ProviderApi.ANTHROPIC),
+    CHAT("/v1/chat/completions", ProviderApi.OPENAI),
+    RESPONSES("/v1/responses", ProviderApi.OPENAI),
+    INPUT_TOKENS("/v1/responses/input_tokens", ProviderApi.OPENAI);
 
     final String path;
-    final Api api;
+    final ProviderApi api;
 
-    Endpoint(String path, Api api) {
+    Endpoint(String path, ProviderApi api) {
         this.path = path;
         this.api = api;
     }

@@ -51,7 +51,7 @@ public final class ModelBodies {
      * @throws Refusal if it cannot be stored: no record, no action
      */
     @Nullable
-    LargeValue keepRequest(Prompt prompt) throws Refusal {
+    LargeValue keepRequest(ModelCallBody prompt) throws Refusal {
         try {
             return blobs == null ? null : keep(blobs, prompt.bytes());
         } catch (UncheckedIOException e) {

@@ -1,11 +1,11 @@
 package dev.conclave.gateway.models;
 
-import dev.conclave.gateway.budget.Budget;
-import dev.conclave.gateway.budget.Claim;
+import dev.conclave.gateway.budget.BudgetClaim;
+import dev.conclave.gateway.budget.BudgetService;
 import dev.conclave.gateway.catalog.Price;
-import dev.conclave.gateway.catalog.Usage;
+import dev.conclave.gateway.catalog.TokenUsage;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.trail.Trail;
+import dev.conclave.gateway.trail.AuditTrail;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.ModelCall;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * too little.
  */
 final class OpenCall implements AutoCloseable {
-    private final Claim claim;
+    private final BudgetClaim claim;
     private final ModelCall.Builder facts;
     private final Optional<Price> price;
-    private final Trail trail;
-    private final Budget budget;
+    private final AuditTrail trail;
+    private final BudgetService budget;
     private final ModelBodies bodies;
     private final ModelBodies.Recording reply;
     private final long start = System.nanoTime();
@@ -34,11 +34,11 @@ final class OpenCall implements AutoCloseable {
     private @Nullable Event unpublished;
 
     OpenCall(
-            Claim claim,
+            BudgetClaim claim,
             ModelCall.Builder facts,
             Optional<Price> price,
-            Trail trail,
-            Budget budget,
+            AuditTrail trail,
+            BudgetService budget,
             ModelBodies bodies) {
         this.claim = claim;
         this.facts = facts;
@@ -49,7 +49,7 @@ final class OpenCall implements AutoCloseable {
         reply = bodies.recordReply();
     }
 
-    void announce(Prompt prompt) throws Refusal {
+    void announce(ModelCallBody prompt) throws Refusal {
         try {
             facts.setBody(bodies.keepRequest(prompt));
             trail.decide(trail.event(claim.attempt(), EventTypes.MODEL_REQUESTED, facts.build()));
@@ -70,16 +70,16 @@ final class OpenCall implements AutoCloseable {
 
     /** The provider did no work that it bills. */
     void concludeFree(@Nullable String reason) {
-        conclude(Usage.NONE, Optional.of(BigDecimal.ZERO), false, reason);
+        conclude(TokenUsage.NONE, Optional.of(BigDecimal.ZERO), false, reason);
     }
 
-    void conclude(Meter meter, @Nullable String reason) {
-        Usage usage = meter.usage();
+    void conclude(UsageReader usageReader, @Nullable String reason) {
+        TokenUsage usage = usageReader.usage();
         conclude(
                 usage,
                 price.map(known -> known.costOf(usage)),
-                !meter.isExact(),
-                meter.error().orElse(reason));
+                !usageReader.isExact(),
+                usageReader.error().orElse(reason));
     }
 
     @Override
@@ -91,7 +91,7 @@ final class OpenCall implements AutoCloseable {
         }
     }
 
-    private void conclude(Usage usage, Optional<BigDecimal> known, boolean estimated, @Nullable String reason) {
+    private void conclude(TokenUsage usage, Optional<BigDecimal> known, boolean estimated, @Nullable String reason) {
         if (concluded) {
             return;
         }

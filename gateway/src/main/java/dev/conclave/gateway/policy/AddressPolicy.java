@@ -46,15 +46,15 @@ public final class AddressPolicy {
                 .toList();
     }
 
-    public static Verdict.Denied notPublic(Policy policy, Destination destination) {
-        return new Verdict.Denied(
+    public static PolicyDecision.Denied notPublic(Policy policy, Destination destination) {
+        return new PolicyDecision.Denied(
                 "address",
                 destination + " is not allowed under the profile '" + policy.getProfile()
                         + "': its address is not public. Ask the operator to add its range to network.allow_private.");
     }
 
-    public static Verdict.Denied partOfPlatform(Destination destination) {
-        return new Verdict.Denied(
+    public static PolicyDecision.Denied partOfPlatform(Destination destination) {
+        return new PolicyDecision.Denied(
                 "platform", destination + " is not allowed: it is a port of Conclave itself, which no rule opens.");
     }
 

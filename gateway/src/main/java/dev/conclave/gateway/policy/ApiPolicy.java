@@ -15,14 +15,15 @@ public final class ApiPolicy {
     private ApiPolicy() {}
 
     /** Judges the target, which is the path and query that follow the base path. */
-    public static Verdict decide(String api, Set<String> methods, String method, String target) {
+    public static PolicyDecision decide(String api, Set<String> methods, String method, String target) {
         if (!methods.contains(method) || METHOD_OVERRIDE.matcher(target).find()) {
-            return new Verdict.Denied(
+            return new PolicyDecision.Denied(
                     "policy", "The API '" + api + "' takes only " + methods + " (apis." + api + ".methods).");
         }
         return staysBelow(Url.pathOf(target))
-                ? new Verdict.Allowed("the profile has the API " + api)
-                : new Verdict.Denied("policy", "The path leaves the base path of the API '" + api + "'. Remove '..'.");
+                ? new PolicyDecision.Allowed("the profile has the API " + api)
+                : new PolicyDecision.Denied(
+                        "policy", "The path leaves the base path of the API '" + api + "'. Remove '..'.");
     }
 
     private static boolean staysBelow(String path) {

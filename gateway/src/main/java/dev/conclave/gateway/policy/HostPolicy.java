@@ -37,7 +37,7 @@ public record HostPolicy(List<HostRule> guarded) {
                 .toList());
     }
 
-    public Verdict decide(Policy policy, Destination destination) {
+    public PolicyDecision decide(Policy policy, Destination destination) {
         if (!hasNetwork(policy)) {
             return denied(
                     policy,
@@ -46,7 +46,7 @@ public record HostPolicy(List<HostRule> guarded) {
                             + ". Ask for network.mode: allowlist, with '%s' in network.allow.");
         }
         if (names(policy, destination)) {
-            return new Verdict.Allowed("network.allow has " + destination.entry());
+            return new PolicyDecision.Allowed("network.allow has " + destination.entry());
         }
         if (guarded.stream().anyMatch(rule -> rule.matches(destination.host(), destination.port()))) {
             return denied(
@@ -57,17 +57,17 @@ public record HostPolicy(List<HostRule> guarded) {
         }
         Optional<String> entry = entryFor(policy.getAllow(), destination);
         if (entry.isPresent()) {
-            return new Verdict.Allowed("network.allow has " + entry.get());
+            return new PolicyDecision.Allowed("network.allow has " + entry.get());
         }
         return policy.getNetworkMode().equals("public")
-                ? new Verdict.Allowed("network.mode is public")
+                ? new PolicyDecision.Allowed("network.mode is public")
                 : denied(policy, destination, "no entry of network.allow matches it. Ask for '%s' in network.allow.");
     }
 
     /** The same for a web tool, whose own list can only narrow what the network allows. */
-    public Verdict decide(Policy policy, String tool, Destination destination) {
-        Verdict verdict = decide(policy, destination);
-        return verdict instanceof Verdict.Allowed && !toolAdmits(policy, tool, destination)
+    public PolicyDecision decide(Policy policy, String tool, Destination destination) {
+        PolicyDecision verdict = decide(policy, destination);
+        return verdict instanceof PolicyDecision.Allowed && !toolAdmits(policy, tool, destination)
                 ? denied(policy, destination, tool + " has a list of its own. Ask for '%s' in that list.")
                 : verdict;
     }
@@ -106,8 +106,8 @@ public record HostPolicy(List<HostRule> guarded) {
         }
     }
 
-    private static Verdict denied(Policy policy, Destination destination, String why) {
-        return new Verdict.Denied(
+    private static PolicyDecision denied(Policy policy, Destination destination, String why) {
+        return new PolicyDecision.Denied(
                 "host",
                 destination + " is not allowed under the profile '" + policy.getProfile() + "': "
                         + why.replace("%s", destination.entry().toString()));

@@ -37,7 +37,7 @@ public final class ProviderTools {
      * Removes the provider's own tools from the request. Where the request would make no sense without them, or asks
      * the provider to fetch something, it is denied. The reason of an allowed one is empty unless a tool was removed.
      */
-    public static Verdict restrict(ObjectNode request) {
+    public static PolicyDecision restrict(ObjectNode request) {
         var models = new ArrayList<JsonNode>(List.of(request.path("model")));
         request.path("models").forEach(models::add);
         Optional<String> reach = REACHING_FIELDS.stream()
@@ -56,7 +56,7 @@ public final class ProviderTools {
         var removed = new ArrayList<String>();
         strip(request, removed);
         if (removed.isEmpty()) {
-            return new Verdict.Allowed("");
+            return new PolicyDecision.Allowed("");
         }
         JsonNode choice = request.path("tool_choice");
         boolean noneLeft = request.has("tools") && request.path("tools").isEmpty();
@@ -65,7 +65,7 @@ public final class ProviderTools {
                         || type.replaceFirst("_[0-9]{8}$", "").equals(text(choice.path("name"))));
         return noneLeft || chosen
                 ? denied(removed.getFirst())
-                : new Verdict.Allowed("removed the provider's tools: " + String.join(", ", removed));
+                : new PolicyDecision.Allowed("removed the provider's tools: " + String.join(", ", removed));
     }
 
     /** Whether a field asks for anything. */
@@ -133,8 +133,8 @@ public final class ProviderTools {
         return value.stringValueOpt().orElse(value.isContainer() ? "?" : "");
     }
 
-    private static Verdict denied(String what) {
-        return new Verdict.Denied(
+    private static PolicyDecision denied(String what) {
+        return new PolicyDecision.Denied(
                 "policy",
                 "'" + Texts.shorten(what, 80) + "' would have the provider search, fetch or connect for the agent."
                         + " Send content inline, use $CONCLAVE_GATEWAY/tools, or ask for provider_tools in the profile.");

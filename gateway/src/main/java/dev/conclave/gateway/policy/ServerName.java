@@ -16,17 +16,18 @@ public final class ServerName {
     private static final int HANDSHAKE = 22;
     private static final int LAST_RECORD_TYPE = 24;
     private static final int SERVER_NAME_EXTENSION = 0;
-    private static final Verdict UNREADABLE = new Verdict.Denied("server_name", "The TLS greeting could not be read");
+    private static final PolicyDecision UNREADABLE =
+            new PolicyDecision.Denied("server_name", "The TLS greeting could not be read");
 
     private ServerName() {}
 
     /**
      * Judges the first bytes from the client, of which there is at least one. Empty while more are needed.
      */
-    public static Optional<Verdict> check(HostName allowed, ByteBuffer start) {
+    public static Optional<PolicyDecision> check(HostName allowed, ByteBuffer start) {
         ByteBuffer records = start.slice();
         if (records.get(0) < FIRST_RECORD_TYPE || records.get(0) > LAST_RECORD_TYPE) {
-            return Optional.of(new Verdict.Allowed("not TLS"));
+            return Optional.of(new PolicyDecision.Allowed("not TLS"));
         }
         // One message may be spread over any number of records.
         ByteBuffer message = ByteBuffer.allocate(records.remaining() + 4);
@@ -46,7 +47,7 @@ public final class ServerName {
         }
     }
 
-    private static Verdict judge(HostName allowed, ByteBuffer hello) {
+    private static PolicyDecision judge(HostName allowed, ByteBuffer hello) {
         take(hello, 2 + 32); // The version and the random bytes.
         take(hello, Byte.toUnsignedInt(hello.get())); // The session.
         take(hello, hello.getChar()); // The cipher suites.
@@ -62,12 +63,12 @@ public final class ServerName {
                 HostName name = HostName.parse(
                         UTF_8.decode(take(names, names.getChar())).toString());
                 if (!name.equals(allowed)) {
-                    return new Verdict.Denied(
+                    return new PolicyDecision.Denied(
                             "server_name", "The TLS server name " + name + " differs from the allowed host " + allowed);
                 }
             }
         }
-        return new Verdict.Allowed("no other server name");
+        return new PolicyDecision.Allowed("no other server name");
     }
 
     private static ByteBuffer take(ByteBuffer buffer, int length) {

@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.gateway.admission.Route;
 import dev.conclave.gateway.http.Exchange;
-import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.ApiPolicy;
 import dev.conclave.gateway.policy.Destination;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.policy.Url;
-import dev.conclave.gateway.policy.Verdict;
 import dev.conclave.gateway.secrets.Scrubber;
-import dev.conclave.gateway.trail.Trail;
-import dev.conclave.gateway.upstream.Reply;
-import dev.conclave.gateway.upstream.Request;
-import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
 import dev.conclave.schemas.Grant;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,11 +46,11 @@ public final class ApiBroker implements Route {
     }
 
     private final Map<String, BrokeredApi> apis;
-    private final Upstreams upstreams;
-    private final Trail trail;
+    private final UpstreamClient upstreams;
+    private final AuditTrail trail;
     private final Scrubber scrubber;
 
-    public ApiBroker(Map<String, BrokeredApi> apis, Upstreams upstreams, Trail trail, Scrubber scrubber) {
+    public ApiBroker(Map<String, BrokeredApi> apis, UpstreamClient upstreams, AuditTrail trail, Scrubber scrubber) {
         this.apis = apis;
         this.upstreams = upstreams;
         this.trail = trail;
@@ -61,14 +61,14 @@ public final class ApiBroker implements Route {
     public void serve(Exchange exchange, Grant grant) throws Refusal {
         Call call = Call.of(exchange);
         BrokeredApi api = grant.getPolicy().getApis().contains(call.name()) ? apis.get(call.name()) : null;
-        Verdict verdict = api == null
-                ? new Verdict.Denied(
+        PolicyDecision verdict = api == null
+                ? new PolicyDecision.Denied(
                         "policy",
                         "The API '" + call.name() + "' is not granted. It must be under apis in the configuration,"
                                 + " and in the apis of the profile '"
                                 + grant.getPolicy().getProfile() + "'.")
                 : ApiPolicy.decide(call.name(), api.methods(), exchange.method(), call.rest());
-        Destination host = api != null && verdict instanceof Verdict.Allowed
+        Destination host = api != null && verdict instanceof PolicyDecision.Allowed
                 ? api.baseUrl().destination()
                 : null;
         try (ToolRecord record = recordOf(exchange, grant, host)) {
@@ -83,21 +83,21 @@ public final class ApiBroker implements Route {
     }
 
     @Override
-    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws Refusal {
+    public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws Refusal {
         recordOf(exchange, grant, null).record(denied);
     }
 
     private void forward(Exchange exchange, BrokeredApi api, String rest, ToolRecord record) throws IOException {
         var headers = new ArrayList<Header>(
                 exchange.headers(name -> !WITHHELD.test(name) && !api.headers().containsKey(name)));
-        api.headers().forEach((name, value) -> headers.add(Headers.of(name, value.value())));
-        headers.add(Headers.of("Accept-Encoding", "identity"));
+        api.headers().forEach((name, value) -> headers.add(HeaderFilter.of(name, value.value())));
+        headers.add(HeaderFilter.of("Accept-Encoding", "identity"));
         Url base = api.baseUrl();
         Url url = rest.startsWith("/")
                 ? base.append(rest)
                 : new Url(base.secure(), base.destination(), base.path() + rest);
-        var request = new Request(exchange.method(), url, headers, exchange.body(), exchange.bodyLength());
-        try (Reply reply = upstreams.sendToConfigured(request, exchange.tether())) {
+        var request = new UpstreamRequest(exchange.method(), url, headers, exchange.body(), exchange.bodyLength());
+        try (UpstreamReply reply = upstreams.sendToConfigured(request, exchange.tether())) {
             record.answered(reply.status());
             InputStream body = reply.decodedBody();
             OutputStream out = exchange.begin(

@@ -1,6 +1,6 @@
 package dev.conclave.gateway.tools;
 
-import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.gateway.secrets.Secret;
 import dev.conclave.gateway.upstream.UpstreamSettings;
@@ -42,7 +42,7 @@ public record BrokeredApi(Url baseUrl, Map<String, Secret> headers, Set<String> 
         var headers = new LinkedHashMap<String, Secret>();
         var secrets = new ArrayList<Secret>();
         api.get("headers").entries().forEach((header, value) -> {
-            if (!Headers.isEndToEnd(header)) {
+            if (!HeaderFilter.isEndToEnd(header)) {
                 value.problem("is not a header that can be set; remove it");
             }
             UpstreamSettings.headerValue(value).ifPresent(text -> headers.put(header.toLowerCase(Locale.ROOT), text));

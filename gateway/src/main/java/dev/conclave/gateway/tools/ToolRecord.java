@@ -2,9 +2,10 @@ package dev.conclave.gateway.tools;
 
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.Destination;
-import dev.conclave.gateway.policy.Verdict;
-import dev.conclave.gateway.trail.Trail;
+import dev.conclave.gateway.policy.PolicyDecision;
+import dev.conclave.gateway.trail.AuditTrail;
 import dev.conclave.kit.events.Attempt;
+import dev.conclave.protocol.RecordPhase;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.ToolCall;
 import java.time.Duration;
@@ -13,35 +14,35 @@ import org.jspecify.annotations.Nullable;
 
 /** One request of a tool, as the audit trail sees it. Closing it gives an allowed decision its outcome. */
 final class ToolRecord implements AutoCloseable {
-    private final Trail trail;
+    private final AuditTrail trail;
     private final Attempt attempt;
     private final ToolCall.Builder facts;
     private final long start = System.nanoTime();
     private boolean open;
 
-    ToolRecord(Trail trail, Grant grant, String tool, String target, @Nullable Destination destination) {
+    ToolRecord(AuditTrail trail, Grant grant, String tool, String target, @Nullable Destination destination) {
         this.trail = trail;
         attempt = Attempt.of(grant);
         facts = ToolCall.newBuilder()
                 .setRequestId(UUID.randomUUID().toString())
                 .setName(tool)
-                .setPhase("decision")
+                .setPhase(RecordPhase.DECISION)
                 .setTarget(target)
                 .setHost(destination == null ? null : destination.host().value());
     }
 
     /** Records the decision, and throws if it is a denial. */
-    void enforce(Verdict verdict) throws Refusal {
+    void enforce(PolicyDecision verdict) throws Refusal {
         record(verdict);
-        if (verdict instanceof Verdict.Denied denied) {
+        if (verdict instanceof PolicyDecision.Denied denied) {
             throw Refusal.of(denied);
         }
     }
 
-    void record(Verdict verdict) throws Refusal {
+    void record(PolicyDecision verdict) throws Refusal {
         facts.setDecision(verdict.decision()).setDenial(verdict.denial()).setReason(verdict.reason());
         ToolCall decision = facts.build();
-        open = verdict instanceof Verdict.Allowed;
+        open = verdict instanceof PolicyDecision.Allowed;
         facts.setReason("not carried out");
         trail.decide(trail.event(attempt, decision));
     }
@@ -63,7 +64,7 @@ final class ToolRecord implements AutoCloseable {
     @Override
     public void close() {
         if (open) {
-            facts.setPhase("outcome")
+            facts.setPhase(RecordPhase.OUTCOME)
                     .setDurationMs(Duration.ofNanos(System.nanoTime() - start).toMillis());
             trail.conclude(trail.event(attempt, facts.build()));
         }

@@ -1,19 +1,19 @@
 package dev.conclave.gateway.tools;
 
 import dev.conclave.gateway.admission.Route;
-import dev.conclave.gateway.egress.Checkpoint;
-import dev.conclave.gateway.egress.Clearance;
+import dev.conclave.gateway.egress.EgressDecision;
+import dev.conclave.gateway.egress.EgressGuard;
+import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Exchange;
-import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.http.Tether;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.policy.Url;
-import dev.conclave.gateway.policy.Verdict;
 import dev.conclave.gateway.secrets.Scrubber;
-import dev.conclave.gateway.trail.Trail;
-import dev.conclave.gateway.upstream.Reply;
-import dev.conclave.gateway.upstream.Request;
-import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.kit.tokens.Tokens;
@@ -42,14 +42,15 @@ public final class WebFetch implements Route {
 
     private record Arrived(JsonNode answer) implements Hop {}
 
-    private final Checkpoint checkpoint;
-    private final Upstreams upstreams;
-    private final Trail trail;
+    private final EgressGuard guard;
+    private final UpstreamClient upstreams;
+    private final AuditTrail trail;
     private final Scrubber scrubber;
     private final Duration patience;
 
-    public WebFetch(Checkpoint checkpoint, Upstreams upstreams, Trail trail, Scrubber scrubber, Duration patience) {
-        this.checkpoint = checkpoint;
+    public WebFetch(
+            EgressGuard guard, UpstreamClient upstreams, AuditTrail trail, Scrubber scrubber, Duration patience) {
+        this.guard = guard;
         this.upstreams = upstreams;
         this.trail = trail;
         this.scrubber = scrubber;
@@ -60,7 +61,7 @@ public final class WebFetch implements Route {
     public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
         Hop hop = new Moved(urlOf(exchange));
         // A tether of its own, so that a time-out ends the fetch and leaves the agent's connection for the answer.
-        var fetch = new Tether();
+        var fetch = new ConnectionScope();
         Closeable cutFetch = () -> fetch.cut("the agent's connection was cut");
         exchange.tether().tie(cutFetch);
         Thread timer = Thread.ofVirtual().start(() -> cutWhenLate(fetch));
@@ -76,23 +77,23 @@ public final class WebFetch implements Route {
     }
 
     @Override
-    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws IOException, Refusal {
+    public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws IOException, Refusal {
         recordOf(urlOf(exchange), grant).record(denied);
     }
 
-    private Hop visit(Url url, Grant grant, Tether tether, boolean mayRedirect) throws Refusal {
-        Clearance clearance = checkpoint.check(grant.getPolicy(), NAME, url.destination());
-        Request request = Request.of(
+    private Hop visit(Url url, Grant grant, ConnectionScope scope, boolean mayRedirect) throws Refusal {
+        EgressDecision decision = guard.check(grant.getPolicy(), NAME, url.destination());
+        UpstreamRequest request = UpstreamRequest.of(
                 "GET",
                 url,
                 List.of(
-                        Headers.of("User-Agent", "Conclave"),
-                        Headers.of("Accept", "text/html, text/*;q=0.9, */*;q=0.5"),
-                        Headers.of("Accept-Encoding", "gzip")),
+                        HeaderFilter.of("User-Agent", "Conclave"),
+                        HeaderFilter.of("Accept", "text/html, text/*;q=0.9, */*;q=0.5"),
+                        HeaderFilter.of("Accept-Encoding", "gzip")),
                 new byte[0]);
         try (ToolRecord record = recordOf(url, grant)) {
-            record.enforce(clearance.verdict());
-            try (Reply reply = upstreams.send(request, clearance.addresses(), tether)) {
+            record.enforce(decision.verdict());
+            try (UpstreamReply reply = upstreams.send(request, decision.addresses(), scope)) {
                 record.answered(reply.status());
                 if (!REDIRECTS.contains(reply.status())
                         || reply.header("Location").isEmpty()) {
@@ -105,21 +106,21 @@ public final class WebFetch implements Route {
                 record.succeeded("redirects to " + location, null);
                 return new Moved(location);
             } catch (IOException | IllegalArgumentException e) {
-                throw record.failed(scrubber.scrub(url + " could not be fetched: " + tether.explain(e)));
+                throw record.failed(scrubber.scrub(url + " could not be fetched: " + scope.explain(e)));
             }
         }
     }
 
-    private JsonNode read(Url url, Reply reply, ToolRecord record) throws IOException {
+    private JsonNode read(Url url, UpstreamReply reply, ToolRecord record) throws IOException {
         String type = reply.header("Content-Type");
-        if (!Page.isText(type)) {
+        if (!PageText.isText(type)) {
             throw new IOException("it is " + Texts.shorten(type, 80) + ", not text. Download it through the proxy");
         }
         InputStream body = reply.decodedBody();
         byte[] bytes = body.readNBytes(MAX_BYTES);
         boolean more = bytes.length == MAX_BYTES && body.read() >= 0;
         String sha256 = Tokens.sha256(bytes);
-        Page page = Page.read(scrubber.scrub(bytes), type, url);
+        PageText page = PageText.read(scrubber.scrub(bytes), type, url);
         // Once more, for a secret that was spelled with character references.
         String text = scrubber.scrub(page.text());
         ObjectNode answer = Json.MAPPER
@@ -140,7 +141,7 @@ public final class WebFetch implements Route {
         return answer;
     }
 
-    private void cutWhenLate(Tether fetch) {
+    private void cutWhenLate(ConnectionScope fetch) {
         try {
             Thread.sleep(patience);
             fetch.cut("it took more than " + patience.toSeconds() + " s (gateway.fetch_seconds)");
@@ -155,7 +156,7 @@ public final class WebFetch implements Route {
 
     private static Url urlOf(Exchange exchange) throws IOException, Refusal {
         try {
-            return Links.parse(Arguments.read(exchange).text("url"));
+            return Links.parse(WebToolArguments.read(exchange).text("url"));
         } catch (IllegalArgumentException e) {
             throw Refusal.badRequest("'url' cannot be fetched: " + e.getMessage());
         }

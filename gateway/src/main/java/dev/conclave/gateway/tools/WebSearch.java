@@ -4,18 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.gateway.admission.Route;
+import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Exchange;
-import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.http.Tether;
 import dev.conclave.gateway.policy.Destination;
 import dev.conclave.gateway.policy.HostPolicy;
-import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.secrets.Scrubber;
-import dev.conclave.gateway.trail.Trail;
-import dev.conclave.gateway.upstream.Reply;
-import dev.conclave.gateway.upstream.Request;
-import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.Grant;
@@ -34,11 +34,11 @@ public final class WebSearch implements Route {
     private static final int MAX_REPLY_BYTES = 2 << 20;
 
     private final SearchSettings settings;
-    private final Upstreams upstreams;
-    private final Trail trail;
+    private final UpstreamClient upstreams;
+    private final AuditTrail trail;
     private final Scrubber scrubber;
 
-    public WebSearch(SearchSettings settings, Upstreams upstreams, Trail trail, Scrubber scrubber) {
+    public WebSearch(SearchSettings settings, UpstreamClient upstreams, AuditTrail trail, Scrubber scrubber) {
         this.settings = settings;
         this.upstreams = upstreams;
         this.trail = trail;
@@ -47,10 +47,10 @@ public final class WebSearch implements Route {
 
     @Override
     public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
-        String query = Arguments.read(exchange).text("query");
-        Verdict verdict = decide(grant.getPolicy());
+        String query = WebToolArguments.read(exchange).text("query");
+        PolicyDecision verdict = decide(grant.getPolicy());
         Destination host =
-                verdict instanceof Verdict.Allowed ? settings.baseUrl().destination() : null;
+                verdict instanceof PolicyDecision.Allowed ? settings.baseUrl().destination() : null;
         ObjectNode answer = Json.MAPPER.createObjectNode();
         try (var record = new ToolRecord(trail, grant, NAME, query, host)) {
             record.enforce(verdict);
@@ -70,29 +70,30 @@ public final class WebSearch implements Route {
     }
 
     @Override
-    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws IOException, Refusal {
-        new ToolRecord(trail, grant, NAME, Arguments.read(exchange).text("query"), null).record(denied);
+    public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws IOException, Refusal {
+        new ToolRecord(trail, grant, NAME, WebToolArguments.read(exchange).text("query"), null).record(denied);
     }
 
-    private Verdict decide(Policy policy) {
+    private PolicyDecision decide(Policy policy) {
         if (settings.key() == null) {
-            return new Verdict.Denied("policy", "Web search is off. The operator can set web_search.api_key.");
+            return new PolicyDecision.Denied("policy", "Web search is off. The operator can set web_search.api_key.");
         }
         return HostPolicy.hasNetwork(policy)
-                ? new Verdict.Allowed("web_search.api_key is set")
-                : new Verdict.Denied(
+                ? new PolicyDecision.Allowed("web_search.api_key is set")
+                : new PolicyDecision.Denied(
                         "policy", "Web search is off while network.mode is " + policy.getNetworkMode() + ".");
     }
 
-    private JsonNode search(String query, Tether tether, ToolRecord record) throws Refusal {
-        Request request = Request.of(
+    private JsonNode search(String query, ConnectionScope scope, ToolRecord record) throws Refusal {
+        UpstreamRequest request = UpstreamRequest.of(
                 "POST",
                 settings.baseUrl().append("/search"),
                 List.of(
-                        Headers.of("X-API-KEY", requireNonNull(settings.key()).value()),
-                        Headers.of("Content-Type", "application/json")),
+                        HeaderFilter.of(
+                                "X-API-KEY", requireNonNull(settings.key()).value()),
+                        HeaderFilter.of("Content-Type", "application/json")),
                 Json.MAPPER.writeValueAsBytes(Map.of("q", query)));
-        try (Reply reply = upstreams.sendToConfigured(request, tether)) {
+        try (UpstreamReply reply = upstreams.sendToConfigured(request, scope)) {
             record.answered(reply.status());
             String body = scrubber.scrub(new String(reply.readAll(MAX_REPLY_BYTES), UTF_8));
             if (reply.status() != 200) {
@@ -100,7 +101,7 @@ public final class WebSearch implements Route {
             }
             return Json.MAPPER.readTree(body);
         } catch (IOException | JacksonException e) {
-            throw record.failed(scrubber.scrub("The search service gave no usable reply: " + tether.explain(e)));
+            throw record.failed(scrubber.scrub("The search service gave no usable reply: " + scope.explain(e)));
         }
     }
 

@@ -54,7 +54,7 @@ class RestRequestTest {
         JsonNode reply = Json.MAPPER.readTree(
                 "[{\"repo\": {\"temp_clone_token\": \"T\"}, \"download_url\": \"https://raw.example.test/a?token=T\"}]");
 
-        Replies.removeTokens(reply);
+        GitHubReplyFilter.removeTokens(reply);
 
         assertThat(reply.toString()).isEqualTo("[{\"repo\":{},\"download_url\":\"https://raw.example.test/a\"}]");
     }

@@ -11,7 +11,8 @@ class ApiPolicyTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "/issues/1?from=../x", "/a..b/...c", "/group%2Fproject", "/100%", "/a%2520b"})
     void shouldAllowPathsBelowTheBase(String target) {
-        assertThat(ApiPolicy.decide("tracker", Set.of("GET"), "GET", target)).isInstanceOf(Verdict.Allowed.class);
+        assertThat(ApiPolicy.decide("tracker", Set.of("GET"), "GET", target))
+                .isInstanceOf(PolicyDecision.Allowed.class);
     }
 
     @ParameterizedTest

@@ -37,7 +37,7 @@ class HostPolicyTest {
             allowlist, llm.example.test:8000, llm.example.test:8000,    allowed, has llm.example.test:8000
             """)
     void shouldDecideByModeAndEntry(String mode, String entry, String authority, String decision, String reason) {
-        Verdict verdict = HOSTS.decide(policy(mode, entry).build(), to(authority));
+        PolicyDecision verdict = HOSTS.decide(policy(mode, entry).build(), to(authority));
 
         assertThat(verdict.decision()).isEqualTo(decision);
         assertThat(verdict.denial()).isEqualTo(decision.equals("denied") ? "host" : null);
@@ -85,7 +85,7 @@ class HostPolicyTest {
     }
 
     private static boolean allows(String entry, String host) {
-        return HOSTS.decide(policy("allowlist", entry).build(), to(host)) instanceof Verdict.Allowed;
+        return HOSTS.decide(policy("allowlist", entry).build(), to(host)) instanceof PolicyDecision.Allowed;
     }
 
     private static Policy.Builder policy(String mode, String entry) {

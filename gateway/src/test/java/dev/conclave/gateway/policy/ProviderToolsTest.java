@@ -25,7 +25,7 @@ class ProviderToolsTest {
     void shouldLeaveHarmlessRequestsAsTheyAre(String body) {
         ObjectNode request = json(body);
 
-        assertThat(ProviderTools.restrict(request)).isEqualTo(new Verdict.Allowed(""));
+        assertThat(ProviderTools.restrict(request)).isEqualTo(new PolicyDecision.Allowed(""));
         assertThat(request).isEqualTo(json(body));
     }
 

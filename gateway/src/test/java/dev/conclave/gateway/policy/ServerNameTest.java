@@ -42,14 +42,14 @@ class ServerNameTest {
     @ParameterizedTest
     @ValueSource(strings = {"GET / HTTP/1.1", "SSH-2.0", "\0\0\0\b"})
     void shouldPassOtherProtocols(String start) {
-        assertThat(check(start.getBytes(UTF_8))).hasValue(new Verdict.Allowed("not TLS"));
+        assertThat(check(start.getBytes(UTF_8))).hasValue(new PolicyDecision.Allowed("not TLS"));
     }
 
     @Test
     void shouldPassAGreetingWithoutExtensions() {
         byte[] message = HexFormat.of().parseHex("01000029" + "0303" + "00".repeat(32) + "00" + "0002002f" + "0100");
 
-        assertThat(check(inRecords(message, 100)).orElseThrow()).isInstanceOf(Verdict.Allowed.class);
+        assertThat(check(inRecords(message, 100)).orElseThrow()).isInstanceOf(PolicyDecision.Allowed.class);
     }
 
     @Test
@@ -63,7 +63,7 @@ class ServerNameTest {
                         bytes -> assertThat(check(bytes).orElseThrow().reason()).contains("could not be read"));
     }
 
-    private static Optional<Verdict> check(byte[] start) {
+    private static Optional<PolicyDecision> check(byte[] start) {
         return ServerName.check(ALLOWED, ByteBuffer.wrap(start));
     }
 

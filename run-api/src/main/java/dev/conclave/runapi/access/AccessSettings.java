@@ -2,7 +2,7 @@ package dev.conclave.runapi.access;
 
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
-import dev.conclave.runapi.agents.Names;
+import dev.conclave.runapi.agents.NameRule;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
@@ -18,7 +18,7 @@ public record AccessSettings(Optional<OidcSettings> oidc, String kafkaRunAs) {
         Optional<String> runAs = configuration.read(
                 Set.of("kafka"),
                 shared -> Optional.ofNullable(shared.get("kafka").entries().get("run_as"))
-                        .flatMap(name -> name.parse(Names::check)));
+                        .flatMap(name -> name.parse(NameRule::check)));
         return new AccessSettings(OidcSettings.read(root.get("oidc"), profiles), runAs.orElse(Caller.ADMIN.id()));
     }
 }

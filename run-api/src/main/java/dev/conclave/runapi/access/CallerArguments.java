@@ -36,6 +36,6 @@ final class CallerArguments implements HandlerMethodArgumentResolver, WebMvcConf
             @Nullable ModelAndViewContainer container,
             NativeWebRequest request,
             @Nullable WebDataBinderFactory binders) {
-        return current().orElseThrow(Refusals::unknownToken);
+        return current().orElseThrow(AccessErrors::unknownToken);
     }
 }

@@ -71,7 +71,10 @@ final class IssuerKeys implements JWKSource<SecurityContext> {
             return keys;
         } catch (IOException | JacksonException | IllegalArgumentException e) {
             answered = false;
-            LOG.warn("Could not fetch the OIDC issuer's keys: issuer={} cause={}", issuer, e.toString());
+            LOG.atWarn()
+                    .addKeyValue("issuer", issuer)
+                    .addKeyValue("cause", e.toString())
+                    .log("Could not fetch the OIDC issuer's keys");
             throw new IOException("Could not fetch the keys of " + issuer, e);
         }
     }

@@ -53,16 +53,16 @@ final class OidcLogin {
         if (subject == null
                 || id.length() > MAX_ID_CHARACTERS
                 || !SUBJECT.matcher(subject).matches()) {
-            throw Refusals.unauthorized(
+            throw AccessErrors.unauthorized(
                     "The JWT is refused: its sub must be printable ASCII, and with its iss shorter than "
                             + MAX_ID_CHARACTERS + " characters.");
         }
         // The leeway for clocks stays for nbf only, or a stream could be opened just to be ended at once.
         if (jwt.getExpiresAt() == null || !clock.instant().isBefore(jwt.getExpiresAt())) {
-            throw Refusals.unauthorized("The JWT is refused: it has expired, or has no exp.");
+            throw AccessErrors.unauthorized("The JWT is refused: it has expired, or has no exp.");
         }
         Role role = settings.roleIn(jwt.getClaims())
-                .orElseThrow(() -> Refusals.of(
+                .orElseThrow(() -> AccessErrors.of(
                         HttpStatus.FORBIDDEN,
                         "The JWT is valid, but its claim '" + settings.roleClaim()
                                 + "' gives it no role here. Ask the issuer's admin for one."));
@@ -75,14 +75,14 @@ final class OidcLogin {
             return decoder.decode(text);
         } catch (JwtException e) {
             if (e.getCause() instanceof KeySourceException) {
-                throw Refusals.of(
+                throw AccessErrors.of(
                         HttpStatus.SERVICE_UNAVAILABLE,
                         "The keys of the OIDC issuer cannot be fetched; the server's log has the cause."
                                 + " Try again, or use a token from 'conclave token create'.");
             }
             String reason = String.valueOf(e.getMessage())
                     .replace("An error occurred while attempting to decode the Jwt: ", "");
-            throw Refusals.unauthorized("The JWT is refused: " + Texts.shorten(reason, 200));
+            throw AccessErrors.unauthorized("The JWT is refused: " + Texts.shorten(reason, 200));
         }
     }
 }

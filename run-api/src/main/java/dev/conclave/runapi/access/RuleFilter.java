@@ -2,8 +2,8 @@ package dev.conclave.runapi.access;
 
 import dev.conclave.runapi.access.AccessRules.Reach;
 import dev.conclave.runapi.access.AccessRules.Rule;
-import dev.conclave.runapi.agents.Names;
-import dev.conclave.runapi.store.Owners;
+import dev.conclave.runapi.agents.NameRule;
+import dev.conclave.scheduler.store.OwnerStore;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -18,10 +18,10 @@ import org.springframework.web.filter.OncePerRequestFilter;
 public final class RuleFilter extends OncePerRequestFilter {
     private static final String LAPSED = RuleFilter.class.getName() + ".lapsed";
 
-    private final Owners owners;
-    private final OpenCalls calls;
+    private final OwnerStore owners;
+    private final OpenRequests calls;
 
-    RuleFilter(Owners owners, OpenCalls calls) {
+    RuleFilter(OwnerStore owners, OpenRequests calls) {
         this.owners = owners;
         this.calls = calls;
     }
@@ -34,7 +34,7 @@ public final class RuleFilter extends OncePerRequestFilter {
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
-        Caller caller = CallerArguments.current().orElseThrow(Refusals::unknownToken);
+        Caller caller = CallerArguments.current().orElseThrow(AccessErrors::unknownToken);
         check(caller, request.getMethod(), request.getRequestURI());
         Thread serving = Thread.currentThread();
         try (var _ = calls.watch(caller, () -> {
@@ -50,21 +50,21 @@ public final class RuleFilter extends OncePerRequestFilter {
     }
 
     private void check(Caller caller, String method, String path) {
-        Rule rule = AccessRules.find(method, path).orElseThrow(() -> Refusals.noRule(AccessRules.methodsOf(path)));
+        Rule rule = AccessRules.find(method, path).orElseThrow(() -> AccessErrors.noRule(AccessRules.methodsOf(path)));
         Reach reach = rule.reachOf(caller.role());
         if (reach == Reach.NO) {
             String others = Stream.of(Role.values())
                     .filter(role -> rule.reachOf(role) != Reach.NO)
                     .map(Role::label)
                     .collect(Collectors.joining(" or "));
-            throw Refusals.of(
+            throw AccessErrors.of(
                     HttpStatus.FORBIDDEN,
                     "The role " + caller.role().label() + " may not do this. It takes the role " + others + ".");
         }
         if (reach == Reach.OWN) {
             String id = rule.runIdIn(path).orElseThrow();
-            if (!Names.isValid(id) || !owners.ownsRun(caller.id(), id)) {
-                throw Refusals.noSuchRun(id);
+            if (!NameRule.isValid(id) || !owners.ownsRun(caller.id(), id)) {
+                throw AccessErrors.noSuchRun(id);
             }
         }
     }

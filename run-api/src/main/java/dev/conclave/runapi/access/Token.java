@@ -1,6 +1,6 @@
 package dev.conclave.runapi.access;
 
-import dev.conclave.runapi.agents.Names;
+import dev.conclave.runapi.agents.NameRule;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +35,7 @@ public record Token(
      * @throws IllegalArgumentException if no token may have it
      */
     public static String checkName(String name) {
-        if (RESERVED.contains(Names.check(name).toLowerCase(Locale.ROOT))) {
+        if (RESERVED.contains(NameRule.check(name).toLowerCase(Locale.ROOT))) {
             throw new IllegalArgumentException("'" + name + "' is reserved; choose another name");
         }
         return name;

@@ -3,7 +3,7 @@ package dev.conclave.runapi.agents;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
-import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.scheduler.plan.AgentSettings;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,12 +27,12 @@ public final class AgentKeys {
 
     public static AgentSettings read(Value agent) {
         return new AgentSettings(
-                agent.get("driver").oneOf(Driver.NAMES).orElse(null),
+                agent.get("driver").oneOf(DriverKind.NAMES).orElse(null),
                 agent.get("environment")
                         .oneOf(List.of(AgentSettings.SANDBOX, AgentSettings.LOCAL))
                         .orElse(null),
                 model(agent.get("model")),
-                agent.get("role").oneOf(Roles.ALL).orElse(null),
+                agent.get("role").oneOf(RolePrompts.ALL).orElse(null),
                 agent.get("system_prompt").textOrNull(),
                 agent.get("max_turns").integer(1, 100_000).orElse(null),
                 agent.get("temperature")
@@ -117,7 +117,7 @@ public final class AgentKeys {
 
     private static String outputSchema(Value schema) {
         JsonNode json = schema.json();
-        OutputSchemas.faultOf(json).ifPresent(schema::problem);
+        OutputSchemaCheck.faultOf(json).ifPresent(schema::problem);
         return Json.MAPPER.writeValueAsString(json);
     }
 }

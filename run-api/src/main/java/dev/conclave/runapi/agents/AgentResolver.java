@@ -1,7 +1,7 @@
 package dev.conclave.runapi.agents;
 
 import dev.conclave.kit.document.Value;
-import dev.conclave.runapi.plan.AgentSettings;
+import dev.conclave.scheduler.plan.AgentSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,21 +23,21 @@ public final class AgentResolver {
     /** A default that the agent's driver has no use for is dropped. Such a key of the agent's own is a fault. */
     public AgentSettings resolve(Value agent, AgentSettings defaults) {
         AgentSettings own = AgentKeys.read(agent);
-        String name = Objects.requireNonNullElse(either(own.driver(), defaults.driver()), Driver.BUILTIN.key());
-        Driver driver = Driver.of(name, own.environment() == null ? defaults.runsLocally() : own.runsLocally());
+        String name = Objects.requireNonNullElse(either(own.driver(), defaults.driver()), DriverKind.BUILTIN.key());
+        DriverKind driver = DriverKind.of(name, own.environment() == null ? defaults.runsLocally() : own.runsLocally());
         if (own.driver() == null && agent.get("driver").isPresent()) {
             return own; // With the driver misspelt, every further fault would be a guess.
         }
-        if (own.runsLocally() && driver != Driver.LOCAL) {
+        if (own.runsLocally() && driver != DriverKind.LOCAL) {
             agent.get("environment").problem("can be local only with the builtin driver; remove it, or the driver");
         }
         driver.refuseIgnoredKeys(agent);
-        Value foreign = agent.get("options").get(driver == Driver.SHELL ? "args" : "detach");
+        Value foreign = agent.get("options").get(driver == DriverKind.SHELL ? "args" : "detach");
         if (driver.uses("options") && foreign.isPresent()) {
             foreign.problem("is not an option of the " + driver.key() + " driver; remove it");
         }
         AgentSettings resolved = fill(driver, own, defaults);
-        if (driver == Driver.COMMAND && resolved.command() == null) {
+        if (driver == DriverKind.COMMAND && resolved.command() == null) {
             agent.get("command").problem("is required by the command driver; write a list such as [python3, solve.py]");
         }
         boolean meantAsCommand = own.command() != null;
@@ -51,10 +51,10 @@ public final class AgentResolver {
     public Optional<AgentSettings> judge(@Nullable String model, @Nullable String role) {
         var own = new AgentSettings(
                 null, null, model, role, null, null, null, null, null, null, null, null, null, null, null);
-        return Optional.of(fill(Driver.LOCAL, own, AgentSettings.NONE)).filter(judge -> judge.model() != null);
+        return Optional.of(fill(DriverKind.LOCAL, own, AgentSettings.NONE)).filter(judge -> judge.model() != null);
     }
 
-    private AgentSettings fill(Driver driver, AgentSettings own, AgentSettings defaults) {
+    private AgentSettings fill(DriverKind driver, AgentSettings own, AgentSettings defaults) {
         String role = either(own.role(), defaults.role());
         String model = either(own.model(), defaults.model());
         if (model == null && driver.needsModel()) {
@@ -63,11 +63,11 @@ public final class AgentResolver {
         int turns = Objects.requireNonNullElse(either(own.maxTurns(), defaults.maxTurns()), DEFAULT_MAX_TURNS);
         return new AgentSettings(
                 driver.key(),
-                driver == Driver.LOCAL ? AgentSettings.LOCAL : AgentSettings.SANDBOX,
+                driver == DriverKind.LOCAL ? AgentSettings.LOCAL : AgentSettings.SANDBOX,
                 driver.uses("model") ? model : null,
                 role,
                 driver.uses("system_prompt")
-                        ? Roles.systemPrompt(role, either(own.systemPrompt(), defaults.systemPrompt()))
+                        ? RolePrompts.systemPrompt(role, either(own.systemPrompt(), defaults.systemPrompt()))
                         : null,
                 turns,
                 driver.uses("temperature") ? either(own.temperature(), defaults.temperature()) : null,

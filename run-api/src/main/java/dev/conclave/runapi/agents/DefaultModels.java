@@ -21,7 +21,7 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
     private static final Usual OPENROUTER =
             new Usual("openrouter", "OPENROUTER_API_KEY", "anthropic/claude-sonnet-5-6");
 
-    Optional<String> of(Driver driver) {
+    Optional<String> of(DriverKind driver) {
         if (configured != null) {
             return Optional.of(configured);
         }
@@ -32,13 +32,13 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
                 .findFirst();
     }
 
-    static String whyNone(Driver driver) {
+    static String whyNone(DriverKind driver) {
         return "is not given, and no provider for the " + driver.key() + " driver has a key; set "
                 + usual(driver).map(Usual::variable).collect(Collectors.joining(" or "))
                 + " where the server starts, or name a model here or in default_model";
     }
 
-    private static Stream<Usual> usual(Driver driver) {
+    private static Stream<Usual> usual(DriverKind driver) {
         return switch (driver) {
             case CLAUDE_CODE -> Stream.of(ANTHROPIC);
             case CODEX -> Stream.of(OPENAI);

@@ -1,13 +1,14 @@
 package dev.conclave.runapi.calls;
 
-import dev.conclave.kit.calls.CallEnd;
-import dev.conclave.kit.calls.Packet;
-import dev.conclave.kit.calls.Wire;
+import dev.conclave.kit.calls.CallOutcome;
+import dev.conclave.kit.calls.JsonPackets;
+import dev.conclave.kit.calls.PacketConnection;
+import dev.conclave.protocol.Packet;
 import java.io.IOException;
 import java.time.Duration;
 
 /** What a bridge sends in a call that it has accepted. */
-record CallOutput(Wire wire) {
+record CallOutput(PacketConnection wire) {
     interface Receiver {
         void accept(Packet packet) throws IOException;
     }
@@ -17,18 +18,18 @@ record CallOutput(Wire wire) {
      *
      * @throws IOException only from the receiver
      */
-    CallEnd relay(Receiver receiver) throws IOException {
+    CallOutcome relay(Receiver receiver) throws IOException {
         long startNanos = System.nanoTime();
         while (true) {
             Packet packet;
             try {
                 packet = wire.read();
                 if (packet.type() == Packet.EXIT) {
-                    return packet.as(CallEnd.class);
+                    return JsonPackets.read(packet, CallOutcome.class);
                 }
             } catch (IOException e) {
-                return new CallEnd(
-                        CallEnd.BROKEN,
+                return new CallOutcome(
+                        CallOutcome.BROKEN,
                         null,
                         Duration.ofNanos(System.nanoTime() - startNanos).toMillis());
             }

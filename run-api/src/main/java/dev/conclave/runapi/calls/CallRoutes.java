@@ -5,5 +5,5 @@ import org.springframework.context.annotation.Import;
 
 /** The routes for commands and terminals. */
 @Configuration(proxyBeanMethods = false)
-@Import({Bridges.class, Sandboxes.class, ExecRoutes.class, TerminalRoutes.class})
+@Import({BridgeFinder.class, SandboxConnector.class, ExecRoutes.class, TerminalRoutes.class})
 public class CallRoutes {}

@@ -2,13 +2,13 @@ package dev.conclave.runapi.calls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.kit.calls.CallEnd;
+import dev.conclave.kit.calls.CallOutcome;
 import dev.conclave.kit.calls.CallRequest;
-import dev.conclave.kit.calls.Packet;
-import dev.conclave.kit.calls.Wire;
+import dev.conclave.kit.calls.PacketConnection;
 import dev.conclave.kit.document.Document;
-import dev.conclave.kit.document.Encodings;
+import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.text.Json;
+import dev.conclave.protocol.Packet;
 import dev.conclave.runapi.access.Caller;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -29,9 +29,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class ExecRoutes {
     private static final int KEPT_BYTES = 1 << 20;
 
-    private final Sandboxes sandboxes;
+    private final SandboxConnector sandboxes;
 
-    ExecRoutes(Sandboxes sandboxes) {
+    ExecRoutes(SandboxConnector sandboxes) {
         this.sandboxes = sandboxes;
     }
 
@@ -45,7 +45,8 @@ final class ExecRoutes {
             throws IOException, InterruptedException {
         CallRequest.Exec exec = read(request);
         String accepted = Objects.requireNonNullElse(request.getHeader(HttpHeaders.ACCEPT), "");
-        try (Wire wire = sandboxes.call(id, name, attempt -> new CallRequest(attempt, caller.id(), exec, null))) {
+        try (PacketConnection wire =
+                sandboxes.call(id, name, attempt -> new CallRequest(attempt, caller.id(), exec, null))) {
             var output = new CallOutput(wire);
             if (accepted.contains(MediaType.APPLICATION_NDJSON_VALUE)) {
                 stream(output, response);
@@ -63,7 +64,7 @@ final class ExecRoutes {
             throw new ResponseStatusException(
                     HttpStatus.CONTENT_TOO_LARGE, "The request is over 8 MiB. A command takes 4 MiB of input at most.");
         }
-        return Document.parse(Encodings.decode(body, "body"), "body", 3).read(CallKeys::exec);
+        return Document.parse(TextDecoder.decode(body, "body"), "body", 3).read(CallKeys::exec);
     }
 
     /** Each tick is an empty line, whose failure tells that the caller has gone. */
@@ -71,7 +72,7 @@ final class ExecRoutes {
         response.setContentType(MediaType.APPLICATION_NDJSON_VALUE);
         response.setHeader("X-Accel-Buffering", "no");
         response.flushBuffer();
-        CallEnd end = output.relay(packet -> {
+        CallOutcome end = output.relay(packet -> {
             String field = packet.type() == Packet.OUTPUT ? "stdout_base64" : "stderr_base64";
             ObjectNode piece = Json.MAPPER.createObjectNode().put(field, packet.payload());
             send(packet.type() == Packet.TICK ? "" : piece.toString(), response);
@@ -82,7 +83,7 @@ final class ExecRoutes {
     private static void collect(CallOutput output, HttpServletResponse response) throws IOException {
         var stdout = new ByteArrayOutputStream();
         var stderr = new ByteArrayOutputStream();
-        CallEnd end = output.relay(packet -> {
+        CallOutcome end = output.relay(packet -> {
             ByteArrayOutputStream kept = packet.type() == Packet.OUTPUT ? stdout : stderr;
             kept.write(packet.payload(), 0, Math.min(packet.payload().length, KEPT_BYTES + 1 - kept.size()));
         });
@@ -92,7 +93,7 @@ final class ExecRoutes {
                 .put(
                         "truncated",
                         Math.max(stdout.size(), stderr.size()) > KEPT_BYTES
-                                || end.ending().equals(CallEnd.TOO_MUCH_OUTPUT));
+                                || end.ending().equals(CallOutcome.TOO_MUCH_OUTPUT));
         response.setContentType(MediaType.APPLICATION_JSON_VALUE);
         send(reply.toString(), response);
     }

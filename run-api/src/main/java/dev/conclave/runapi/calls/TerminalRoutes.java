@@ -3,10 +3,10 @@ package dev.conclave.runapi.calls;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.calls.CallRequest;
-import dev.conclave.kit.calls.Wire;
+import dev.conclave.kit.calls.PacketConnection;
 import dev.conclave.runapi.access.Caller;
-import dev.conclave.runapi.access.OpenCalls;
-import dev.conclave.runapi.rest.Parameters;
+import dev.conclave.runapi.access.OpenRequests;
+import dev.conclave.runapi.http.QueryReader;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.websocket.DeploymentException;
@@ -26,10 +26,10 @@ import org.springframework.web.server.ResponseStatusException;
 final class TerminalRoutes {
     private static final String PATH = "/api/v1/runs/{id}/agents/{name}/terminal";
 
-    private final Sandboxes sandboxes;
-    private final OpenCalls openCalls;
+    private final SandboxConnector sandboxes;
+    private final OpenRequests openCalls;
 
-    TerminalRoutes(Sandboxes sandboxes, OpenCalls openCalls) {
+    TerminalRoutes(SandboxConnector sandboxes, OpenRequests openCalls) {
         this.sandboxes = sandboxes;
         this.openCalls = openCalls;
     }
@@ -43,12 +43,13 @@ final class TerminalRoutes {
             HttpServletResponse response)
             throws IOException, InterruptedException, DeploymentException {
         requireHandshake(request);
-        CallRequest.Terminal terminal = Parameters.read(request, CallKeys::terminal);
+        CallRequest.Terminal terminal = QueryReader.read(request, CallKeys::terminal);
         var container = (ServerContainer)
                 requireNonNull(request.getServletContext().getAttribute(ServerContainer.class.getName()));
-        Wire wire = sandboxes.call(id, name, attempt -> new CallRequest(attempt, caller.id(), null, terminal));
+        PacketConnection wire =
+                sandboxes.call(id, name, attempt -> new CallRequest(attempt, caller.id(), null, terminal));
         var socket = new TerminalSocket(wire);
-        OpenCalls.Watch watch = openCalls.watch(caller, wire);
+        OpenRequests.Watch watch = openCalls.watch(caller, wire);
         Thread.ofVirtual().name("terminal").start(() -> {
             try (watch) {
                 socket.relayOutput();

@@ -1,11 +1,12 @@
 package dev.conclave.runapi.calls;
 
-import dev.conclave.kit.calls.CallEnd;
-import dev.conclave.kit.calls.Packet;
-import dev.conclave.kit.calls.Wire;
+import dev.conclave.kit.calls.CallOutcome;
+import dev.conclave.kit.calls.JsonPackets;
+import dev.conclave.kit.calls.PacketConnection;
 import dev.conclave.kit.document.Document;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.text.Json;
+import dev.conclave.protocol.Packet;
 import jakarta.websocket.CloseReason;
 import jakarta.websocket.Endpoint;
 import jakarta.websocket.EndpointConfig;
@@ -33,10 +34,10 @@ public final class TerminalSocket extends Endpoint {
     /** The output may be going into a pager. */
     private static final Duration SLOW_READER = Duration.ofMinutes(10);
 
-    private final Wire wire;
+    private final PacketConnection wire;
     private final CompletableFuture<Session> opened = new CompletableFuture<>();
 
-    TerminalSocket(Wire wire) {
+    TerminalSocket(PacketConnection wire) {
         this.wire = wire;
     }
 
@@ -60,7 +61,7 @@ public final class TerminalSocket extends Endpoint {
         try (wire;
                 Session session = opened.get(UPGRADE_SECONDS, TimeUnit.SECONDS)) {
             RemoteEndpoint.Basic client = session.getBasicRemote();
-            CallEnd end = new CallOutput(wire).relay(packet -> {
+            CallOutcome end = new CallOutput(wire).relay(packet -> {
                 if (packet.type() == Packet.TICK) {
                     client.sendPing(ByteBuffer.allocate(0));
                 } else {
@@ -69,13 +70,14 @@ public final class TerminalSocket extends Endpoint {
             });
             client.sendText(Json.MAPPER.writeValueAsString(end));
         } catch (IOException | IllegalStateException | InterruptedException | ExecutionException | TimeoutException e) {
-            LOG.debug("The client of a terminal has gone: cause={}", e.toString());
+            LOG.atDebug().addKeyValue("cause", e.toString()).log("The client of a terminal has gone");
         }
     }
 
     private void resize(String text, Session session) {
         try {
-            send(Packet.json(Packet.RESIZE, Document.parse(text, "message", 2).read(CallKeys::size)));
+            send(JsonPackets.of(
+                    Packet.RESIZE, Document.parse(text, "message", 2).read(CallKeys::size)));
         } catch (InvalidDocumentException invalid) {
             try {
                 session.close(new CloseReason(

@@ -9,14 +9,14 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
 
-/** Serves the {@link Descriptions}, each made when it is first asked for. */
+/** Serves the {@link ApiDescriptions}, each made when it is first asked for. */
 @RestController
 final class DescriptionRoutes {
-    private final SingletonSupplier<JsonNode> openApi = SingletonSupplier.of(Descriptions::openApi);
+    private final SingletonSupplier<JsonNode> openApi = SingletonSupplier.of(ApiDescriptions::openApi);
     private final SingletonSupplier<JsonNode> asyncApi;
 
     DescriptionRoutes(Platform platform) {
-        asyncApi = SingletonSupplier.of(() -> Descriptions.asyncApi(platform.kafka()));
+        asyncApi = SingletonSupplier.of(() -> ApiDescriptions.asyncApi(platform.kafka()));
     }
 
     @GetMapping("/openapi.json")

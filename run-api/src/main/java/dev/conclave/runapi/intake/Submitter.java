@@ -2,7 +2,8 @@ package dev.conclave.runapi.intake;
 
 import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.access.Token;
-import dev.conclave.runapi.store.Heading;
+import dev.conclave.scheduler.RunService;
+import dev.conclave.scheduler.store.RunSubmission;
 
 /**
  * Who asks for a run.
@@ -19,12 +20,16 @@ public record Submitter(String startedBy, Caller owner) {
         return new Submitter(Token.KAFKA, owner);
     }
 
+    RunService.Request request(String id, String contentSha256) {
+        return new RunService.Request(id, contentSha256, startedBy, owner.id());
+    }
+
     boolean usesKafka() {
         return startedBy.equals(Token.KAFKA);
     }
 
     /** Whether the run can be this same request, sent before. Kafka may repeat one after its token has changed. */
-    boolean couldHaveSent(Heading run) {
+    boolean couldHaveSent(RunSubmission run) {
         return run.owner().equals(owner.id()) || run.startedBy().equals(startedBy);
     }
 }

@@ -1,7 +1,7 @@
 package dev.conclave.runapi.profiles;
 
 import dev.conclave.kit.document.Value;
-import dev.conclave.runapi.plan.GitRules;
+import dev.conclave.scheduler.plan.GitRules;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;

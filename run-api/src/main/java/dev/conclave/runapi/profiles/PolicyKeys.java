@@ -1,7 +1,7 @@
 package dev.conclave.runapi.profiles;
 
 import dev.conclave.kit.document.Value;
-import dev.conclave.runapi.plan.Sandbox;
+import dev.conclave.scheduler.plan.SandboxPlan;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /** Reads the values that profiles, settings and run files have in common. */
 public final class PolicyKeys {
     private static final List<String> BACKENDS =
-            List.of(Sandbox.AUTO, Sandbox.DOCKER, Sandbox.BUBBLEWRAP, Sandbox.E2B, Sandbox.PROCESS);
+            List.of(SandboxPlan.AUTO, SandboxPlan.DOCKER, SandboxPlan.BUBBLEWRAP, SandboxPlan.E2B, SandboxPlan.PROCESS);
     private static final Pattern IMAGE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/:@-]{0,511}");
     private static final int MAX_TIMEOUT_SECONDS = 30 * 24 * 3600;
     private static final BigDecimal MAX_COST_USD = BigDecimal.valueOf(1_000_000);

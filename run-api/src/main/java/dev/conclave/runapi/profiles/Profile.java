@@ -2,10 +2,10 @@ package dev.conclave.runapi.profiles;
 
 import dev.conclave.kit.hosts.HostEntries;
 import dev.conclave.kit.hosts.HostRule;
-import dev.conclave.runapi.plan.Access;
-import dev.conclave.runapi.plan.AgentSettings;
-import dev.conclave.runapi.plan.GitRules;
-import dev.conclave.runapi.plan.Sandbox;
+import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.GitRules;
+import dev.conclave.scheduler.plan.RunAccess;
+import dev.conclave.scheduler.plan.SandboxPlan;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ public record Profile(
         List<String> backends,
         List<String> images,
         Caps caps,
-        Access access,
+        RunAccess access,
         List<String> mayAllow,
         Map<String, AgentSettings> agents,
         GitRules git,
@@ -44,7 +44,7 @@ public record Profile(
             @Nullable Integer memoryMb,
             double cpus,
             String user,
-            List<Sandbox.HostMount> mounts) {}
+            List<SandboxPlan.HostMount> mounts) {}
 
     /** The profile's {@code limits}. Null is no limit. */
     public record Caps(
@@ -67,8 +67,8 @@ public record Profile(
 
     public boolean admitsMode(String mode) {
         return switch (mode) {
-            case Access.PUBLIC -> admitsAnyHost();
-            case Access.ALLOWLIST -> !access.networkMode().equals(Access.PRIVATE) || !mayAllow.isEmpty();
+            case RunAccess.PUBLIC -> admitsAnyHost();
+            case RunAccess.ALLOWLIST -> !access.networkMode().equals(RunAccess.PRIVATE) || !mayAllow.isEmpty();
             default -> true;
         };
     }
@@ -86,6 +86,6 @@ public record Profile(
     }
 
     private boolean admitsAnyHost() {
-        return access.networkMode().equals(Access.PUBLIC) || mayAllow.contains(ANY);
+        return access.networkMode().equals(RunAccess.PUBLIC) || mayAllow.contains(ANY);
     }
 }

@@ -5,10 +5,10 @@ import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.AddressRange;
 import dev.conclave.kit.hosts.HostEntries;
 import dev.conclave.runapi.agents.AgentKeys;
-import dev.conclave.runapi.agents.Names;
-import dev.conclave.runapi.plan.Access;
-import dev.conclave.runapi.plan.AgentSettings;
-import dev.conclave.runapi.plan.Sandbox;
+import dev.conclave.runapi.agents.NameRule;
+import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.RunAccess;
+import dev.conclave.scheduler.plan.SandboxPlan;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -32,7 +32,7 @@ public record Profiles(Map<String, Profile> byName) {
     public static Profiles read(Value section, Collection<String> apis) {
         var profiles = new LinkedHashMap<String, Profile>();
         section.entries().forEach((name, profile) -> {
-            if (!Names.isValid(name)) {
+            if (!NameRule.isValid(name)) {
                 profile.problem("is not a valid name; use up to 63 letters, digits, - and _");
             }
             profiles.put(name, profile(name, profile, apis));
@@ -46,7 +46,7 @@ public record Profiles(Map<String, Profile> byName) {
         List<String> any = List.of(Profile.ANY);
         return new Profile(
                 plain.sandbox(),
-                List.of(Sandbox.DOCKER, Sandbox.BUBBLEWRAP, Sandbox.E2B),
+                List.of(SandboxPlan.DOCKER, SandboxPlan.BUBBLEWRAP, SandboxPlan.E2B),
                 any,
                 plain.caps(),
                 plain.access(),
@@ -80,7 +80,7 @@ public record Profiles(Map<String, Profile> byName) {
 
     private static Profile.SandboxRules sandbox(Value sandbox) {
         return new Profile.SandboxRules(
-                PolicyKeys.backend(sandbox.get("backend")).orElse(Sandbox.AUTO),
+                PolicyKeys.backend(sandbox.get("backend")).orElse(SandboxPlan.AUTO),
                 PolicyKeys.image(sandbox.get("image")).orElse(null),
                 PolicyKeys.memoryMb(sandbox.get("memory_mb")).orElse(null),
                 sandbox.get("cpus")
@@ -91,7 +91,7 @@ public record Profiles(Map<String, Profile> byName) {
                 sandbox.get("mounts").list().stream().map(Profiles::mount).toList());
     }
 
-    private static Sandbox.HostMount mount(Value mount) {
+    private static SandboxPlan.HostMount mount(Value mount) {
         Value source = mount.get("source");
         if (source.text().isBlank()) {
             source.problem("is empty; name a file or a folder of the host");
@@ -101,15 +101,15 @@ public record Profiles(Map<String, Profile> byName) {
         if (!path.isAbsolute() || path.getNameCount() == 0) {
             target.problem("must be an absolute path below the root, such as /data");
         }
-        return new Sandbox.HostMount(
+        return new SandboxPlan.HostMount(
                 Configuration.path(source).map(Path::toString).orElse(""),
                 path.toString(),
                 mount.get("read_only").flag(true));
     }
 
-    private static Access access(String name, Value profile, Collection<String> apis) {
+    private static RunAccess access(String name, Value profile, Collection<String> apis) {
         Value network = profile.get("network");
-        String mode = network.get("mode").oneOf(Access.MODES).orElse(Access.ALLOWLIST);
+        String mode = network.get("mode").oneOf(RunAccess.MODES).orElse(RunAccess.ALLOWLIST);
         List<String> allow = hosts(network.get("allow"));
         var toolAllow = new LinkedHashMap<String, List<String>>();
         for (String tool : WEB_TOOLS) {
@@ -118,11 +118,11 @@ public record Profiles(Map<String, Profile> byName) {
                 toolAllow.put(tool, hosts(narrower));
             }
         }
-        return new Access(
+        return new RunAccess(
                 name,
                 mode,
                 // A file that extends another can close the network by the mode alone.
-                mode.equals(Access.PRIVATE) ? List.of() : allow,
+                mode.equals(RunAccess.PRIVATE) ? List.of() : allow,
                 each(
                         network.get("allow_private").list(),
                         item -> item.parse(AddressRange::parse).map(AddressRange::toString)),

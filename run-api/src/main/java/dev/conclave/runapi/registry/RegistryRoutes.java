@@ -34,11 +34,11 @@ public final class RegistryRoutes {
     private static final String COMPATIBILITY = "FULL_TRANSITIVE";
     private static final Pattern LEVEL = Pattern.compile("NONE|(BACKWARD|FORWARD|FULL)(_TRANSITIVE)?");
 
-    private final Subjects subjects;
+    private final SubjectIndex subjects;
     private final boolean replaced;
 
     RegistryRoutes(Platform platform) {
-        subjects = new Subjects(platform.kafka().topicPrefix());
+        subjects = new SubjectIndex(platform.kafka().topicPrefix());
         replaced = platform.configuration().asWritten().path("schema_registry").hasNonNull("url");
     }
 
@@ -133,7 +133,7 @@ public final class RegistryRoutes {
 
     @DeleteMapping("/subjects/**")
     ResponseEntity<byte[]> delete() {
-        return onRefusal(Subjects.readOnly("They cannot be deleted."));
+        return onRefusal(SubjectIndex.readOnly("They cannot be deleted."));
     }
 
     @RequestMapping("/**")

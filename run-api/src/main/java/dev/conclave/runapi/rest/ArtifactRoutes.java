@@ -1,9 +1,9 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.blobs.BlobStore;
-import dev.conclave.kit.text.BlobReferences;
 import dev.conclave.runapi.access.Caller;
-import dev.conclave.runapi.store.Owners;
+import dev.conclave.scheduler.store.OwnerStore;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,10 +20,10 @@ import org.springframework.web.server.ResponseStatusException;
 @RestController
 final class ArtifactRoutes {
     private final BlobStore blobs;
-    private final Owners owners;
-    private final AuditService audit;
+    private final OwnerStore owners;
+    private final AuditServiceClient audit;
 
-    ArtifactRoutes(BlobStore blobs, Owners owners, AuditService audit) {
+    ArtifactRoutes(BlobStore blobs, OwnerStore owners, AuditServiceClient audit) {
         this.blobs = blobs;
         this.owners = owners;
         this.audit = audit;

@@ -1,9 +1,10 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.runapi.access.AccessErrors;
 import dev.conclave.runapi.access.Caller;
-import dev.conclave.runapi.access.OpenCalls;
-import dev.conclave.runapi.access.Refusals;
-import dev.conclave.runapi.cluster.UnavailableException;
+import dev.conclave.runapi.access.OpenRequests;
+import dev.conclave.runapi.http.RunLookup;
+import dev.conclave.scheduler.cluster.UnavailableException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -27,11 +28,11 @@ final class AuditRoutes {
     private static final List<String> REPLY_HEADERS =
             List.of(HttpHeaders.CONTENT_TYPE, HttpHeaders.CONTENT_DISPOSITION, HttpHeaders.RETRY_AFTER);
 
-    private final AuditService audit;
-    private final KnownRuns known;
-    private final OpenCalls calls;
+    private final AuditServiceClient audit;
+    private final RunLookup known;
+    private final OpenRequests calls;
 
-    AuditRoutes(AuditService audit, KnownRuns known, OpenCalls calls) {
+    AuditRoutes(AuditServiceClient audit, RunLookup known, OpenRequests calls) {
         this.audit = audit;
         this.known = known;
         this.calls = calls;
@@ -61,8 +62,8 @@ final class AuditRoutes {
         String[] named = request.getParameterValues("run_id");
         if (named != null) {
             for (String id : named) {
-                if (!runner.seesRunsOf(known.get(id).heading().owner())) {
-                    throw Refusals.noSuchRun(id);
+                if (!runner.seesRunsOf(known.get(id).submission().owner())) {
+                    throw AccessErrors.noSuchRun(id);
                 }
             }
             return "";
@@ -71,7 +72,7 @@ final class AuditRoutes {
             throw new ResponseStatusException(
                     HttpStatus.FORBIDDEN, "A runner may not verify the whole trail. Name one of your runs.");
         }
-        return AuditService.ownedBy(runner.id());
+        return AuditServiceClient.ownedBy(runner.id());
     }
 
     private HttpResponse<InputStream> ask(String path, String scope, HttpServletRequest request)

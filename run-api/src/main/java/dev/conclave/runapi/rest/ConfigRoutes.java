@@ -6,9 +6,10 @@ import dev.conclave.kit.hosts.HostRule;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.text.Json;
 import dev.conclave.runapi.access.Caller;
-import dev.conclave.runapi.plan.Access;
+import dev.conclave.runapi.http.JsonResponses;
 import dev.conclave.runapi.profiles.Profile;
 import dev.conclave.runapi.profiles.Profiles;
+import dev.conclave.scheduler.plan.RunAccess;
 import java.util.List;
 import java.util.Map;
 import org.springframework.http.ResponseEntity;
@@ -31,7 +32,7 @@ final class ConfigRoutes {
     ResponseEntity<byte[]> config(Caller caller) {
         var reply = (ObjectNode) ConfigMask.of(configuration.asWritten());
         narrow(reply, caller);
-        return Replies.ok(reply);
+        return JsonResponses.ok(reply);
     }
 
     @GetMapping("/api/v1/config/domains")
@@ -40,7 +41,7 @@ final class ConfigRoutes {
         ObjectNode byName = reply.putObject("profiles");
         profiles.byName().forEach((name, profile) -> byName.set(name, Json.MAPPER.valueToTree(Domains.of(profile))));
         narrow(reply, caller);
-        return Replies.ok(reply);
+        return JsonResponses.ok(reply);
     }
 
     static void narrow(ObjectNode reply, Caller caller) {
@@ -58,7 +59,7 @@ final class ConfigRoutes {
             List<String> allowPrivate,
             Map<String, List<String>> tools) {
         static Domains of(Profile profile) {
-            Access access = profile.access();
+            RunAccess access = profile.access();
             List<String> hosts = access.allow().stream()
                     .flatMap(entry -> HostEntries.rulesOf(entry).stream())
                     .map(HostRule::toString)

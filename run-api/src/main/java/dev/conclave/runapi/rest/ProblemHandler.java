@@ -4,12 +4,14 @@ import dev.conclave.kit.blobs.BlobStoreUnavailableException;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.text.Texts;
-import dev.conclave.runapi.access.Refusals;
+import dev.conclave.runapi.access.AccessErrors;
 import dev.conclave.runapi.access.RuleFilter;
-import dev.conclave.runapi.cluster.UnavailableException;
+import dev.conclave.runapi.http.JsonResponses;
 import dev.conclave.runapi.intake.ConflictException;
 import dev.conclave.runapi.intake.ForbiddenProfileException;
 import dev.conclave.runapi.runfile.RefusedException;
+import dev.conclave.scheduler.cluster.UnavailableException;
+import dev.conclave.scheduler.settings.UnknownSettingException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
@@ -38,14 +40,16 @@ final class ProblemHandler {
             throw fault; // The server then breaks the connection, so that half a reply is not taken for a whole one.
         }
         Exception cause = RuleFilter.hasLapsed(request)
-                ? Refusals.unauthorized("The token was revoked, or expired, while the request was open.")
+                ? AccessErrors.unauthorized("The token was revoked, or expired, while the request was open.")
                 : fault;
         return switch (cause) {
             case RefusedException refused -> withErrors(statusOf(refused.reason()), refused.problems());
             case InvalidDocumentException invalid -> withErrors(HttpStatus.BAD_REQUEST, invalid.problems());
             case ForbiddenProfileException forbidden -> withErrors(HttpStatus.FORBIDDEN, List.of(forbidden.problem()));
             case ConflictException conflict ->
-                Replies.problem(HttpStatus.CONFLICT, String.valueOf(conflict.getMessage()), List.of());
+                JsonResponses.problem(HttpStatus.CONFLICT, String.valueOf(conflict.getMessage()), List.of());
+            case UnknownSettingException unknown ->
+                JsonResponses.problem(HttpStatus.NOT_FOUND, String.valueOf(unknown.getMessage()), List.of());
             case UnavailableException away -> unavailable(String.valueOf(away.getMessage()), response);
             case BlobStoreUnavailableException away -> {
                 LOG.warn("{}", away.getMessage());
@@ -58,12 +62,16 @@ final class ProblemHandler {
                 unavailable("The database does not answer. Try again once it is back.", response);
             case ErrorResponse known -> {
                 known.getHeaders().forEach((name, values) -> values.forEach(value -> response.addHeader(name, value)));
-                yield Replies.problem(
+                yield JsonResponses.problem(
                         known.getStatusCode(), String.valueOf(known.getBody().getDetail()), List.of());
             }
             default -> {
-                LOG.error("A request failed: method={} path={}", request.getMethod(), request.getRequestURI(), fault);
-                yield Replies.problem(
+                LOG.atError()
+                        .addKeyValue("method", request.getMethod())
+                        .addKeyValue("path", request.getRequestURI())
+                        .setCause(fault)
+                        .log("A request failed");
+                yield JsonResponses.problem(
                         HttpStatus.INTERNAL_SERVER_ERROR,
                         "The request failed. The server's log has the cause.",
                         List.of());
@@ -73,12 +81,12 @@ final class ProblemHandler {
 
     private static ResponseEntity<byte[]> withErrors(HttpStatus status, List<Problem> problems) {
         String more = problems.size() > 1 ? " (and " + (problems.size() - 1) + " more)" : "";
-        return Replies.problem(status, Texts.clean(problems.getFirst() + more), problems);
+        return JsonResponses.problem(status, Texts.clean(problems.getFirst() + more), problems);
     }
 
     private static ResponseEntity<byte[]> unavailable(String detail, HttpServletResponse response) {
         response.setHeader(HttpHeaders.RETRY_AFTER, "2");
-        return Replies.problem(HttpStatus.SERVICE_UNAVAILABLE, detail, List.of());
+        return JsonResponses.problem(HttpStatus.SERVICE_UNAVAILABLE, detail, List.of());
     }
 
     private static HttpStatus statusOf(RefusedException.Reason reason) {

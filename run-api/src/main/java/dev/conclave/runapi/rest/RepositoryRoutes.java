@@ -6,8 +6,9 @@ import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.text.Json;
 import dev.conclave.runapi.access.Caller;
+import dev.conclave.runapi.http.JsonResponses;
 import dev.conclave.runapi.profiles.Profiles;
-import dev.conclave.runapi.store.Owners;
+import dev.conclave.scheduler.store.OwnerStore;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
@@ -30,10 +31,10 @@ public final class RepositoryRoutes {
 
     private final BlobStore blobs;
     private final Profiles profiles;
-    private final Owners owners;
+    private final OwnerStore owners;
     private final long limit;
 
-    RepositoryRoutes(Platform platform, BlobStore blobs, Profiles profiles, Owners owners) {
+    RepositoryRoutes(Platform platform, BlobStore blobs, Profiles profiles, OwnerStore owners) {
         this.blobs = blobs;
         this.profiles = profiles;
         this.owners = owners;
@@ -53,7 +54,7 @@ public final class RepositoryRoutes {
         body.reset();
         BlobStore.Blob blob = blobs.put(new Bounded(body));
         owners.addUpload(caller.id(), blob.sha256());
-        return Replies.json(
+        return JsonResponses.json(
                 ResponseEntity.status(HttpStatus.CREATED),
                 Json.MAPPER.createObjectNode().put("sha256", blob.sha256()).put("bytes", blob.bytes()));
     }
@@ -69,7 +70,7 @@ public final class RepositoryRoutes {
                                 .<ObjectNode>valueToTree(profile.git())
                                 .put("any_repository", profile.anyRepository())));
         ConfigRoutes.narrow(reply, caller);
-        return Replies.ok(reply);
+        return JsonResponses.ok(reply);
     }
 
     private void requireWithinLimit(long bytes) {

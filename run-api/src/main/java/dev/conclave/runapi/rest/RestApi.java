@@ -1,9 +1,11 @@
 package dev.conclave.runapi.rest;
 
-import dev.conclave.runapi.access.AccessControl;
+import dev.conclave.runapi.access.AccessBeans;
 import dev.conclave.runapi.calls.CallRoutes;
 import dev.conclave.runapi.console.ConsoleRoutes;
-import dev.conclave.runapi.discovery.Discovery;
+import dev.conclave.runapi.discovery.DiscoveryBeans;
+import dev.conclave.runapi.http.RunLookup;
+import dev.conclave.runapi.settings.SettingsRoutes;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
 import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
@@ -15,21 +17,24 @@ import org.springframework.web.servlet.config.annotation.EnableWebMvc;
 @Configuration(proxyBeanMethods = false)
 @ImportAutoConfiguration({TomcatServletWebServerAutoConfiguration.class, DispatcherServletAutoConfiguration.class})
 @Import({
-    AccessControl.class,
+    AccessBeans.class,
     ProblemHandler.class,
-    KnownRuns.class,
-    Health.class,
+    RunLookup.class,
+    RunObjectWriter.class,
+    SettingsRoutes.class,
+    RepositoryRoutes.class,
+    MetricsRoute.class,
     RunRoutes.class,
     SwitchRoutes.class,
     ArtifactRoutes.class,
-    AuditService.class,
+    AuditServiceClient.class,
     AuditRoutes.class,
     TokenRoutes.class,
     StatusRoutes.class,
     CallRoutes.class,
     ConsoleRoutes.class,
     ConfigRoutes.class,
-    Discovery.class
+    DiscoveryBeans.class
 })
 @EnableWebMvc
 public class RestApi {}

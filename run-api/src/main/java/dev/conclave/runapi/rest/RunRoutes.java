@@ -5,16 +5,18 @@ import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.runapi.access.Caller;
-import dev.conclave.runapi.cluster.Cluster;
-import dev.conclave.runapi.cluster.UnavailableException;
-import dev.conclave.runapi.intake.Intake;
+import dev.conclave.runapi.agents.NameRule;
+import dev.conclave.runapi.http.JsonResponses;
+import dev.conclave.runapi.http.QueryReader;
+import dev.conclave.runapi.http.RunLookup;
+import dev.conclave.runapi.intake.RunIntake;
 import dev.conclave.runapi.intake.Submitter;
-import dev.conclave.runapi.reports.RunObjects;
 import dev.conclave.runapi.runfile.RunFile;
-import dev.conclave.runapi.store.Endings;
-import dev.conclave.runapi.store.RunQuery;
-import dev.conclave.runapi.store.RunStore;
-import dev.conclave.runapi.store.StoredRun;
+import dev.conclave.scheduler.RunService;
+import dev.conclave.scheduler.cluster.ClusterView;
+import dev.conclave.scheduler.cluster.UnavailableException;
+import dev.conclave.scheduler.store.RunFilter;
+import dev.conclave.scheduler.store.StoredRun;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.URI;
@@ -36,27 +38,24 @@ final class RunRoutes {
     private static final int ID_LENGTH = 12;
 
     private final Limits limits;
-    private final Cluster cluster;
-    private final Intake intake;
-    private final RunStore store;
-    private final KnownRuns known;
-    private final Endings endings;
-    private final RunObjects objects;
+    private final ClusterView cluster;
+    private final RunIntake intake;
+    private final RunService runs;
+    private final RunLookup known;
+    private final RunObjectWriter objects;
 
     RunRoutes(
             Platform platform,
-            Cluster cluster,
-            Intake intake,
-            RunStore store,
-            KnownRuns known,
-            Endings endings,
-            RunObjects objects) {
+            ClusterView cluster,
+            RunIntake intake,
+            RunService runs,
+            RunLookup known,
+            RunObjectWriter objects) {
         this.limits = platform.limits();
         this.cluster = cluster;
         this.intake = intake;
-        this.store = store;
+        this.runs = runs;
         this.known = known;
-        this.endings = endings;
         this.objects = objects;
     }
 
@@ -68,22 +67,25 @@ final class RunRoutes {
         }
         String id = file.id().orElseGet(() -> Tokens.random().substring(0, ID_LENGTH));
         intake.accept(id, file, Submitter.of(caller));
-        return Replies.json(
+        return JsonResponses.json(
                 ResponseEntity.accepted().location(URI.create("/api/v1/runs/" + id)), objects.whole(known.get(id)));
     }
 
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, HttpServletRequest request) throws InterruptedException {
-        int seconds = Parameters.read(
+        int seconds = QueryReader.read(
                 request, query -> query.get("wait").integer(0, MAX_WAIT_SECONDS).orElse(0));
-        return Replies.ok(objects.whole(endings.await(id, Duration.ofSeconds(seconds), () -> known.get(id))));
+        if (seconds > 0 && NameRule.isValid(id)) {
+            runs.awaitEnd(id, Duration.ofSeconds(seconds));
+        }
+        return JsonResponses.ok(objects.whole(known.get(id)));
     }
 
     @GetMapping
     ResponseEntity<byte[]> list(HttpServletRequest request, Caller caller) {
-        RunQuery query = Parameters.read(request, given -> Parameters.runQuery(given, caller));
+        RunFilter query = QueryReader.read(request, given -> QueryReader.runQuery(given, caller));
         // One more of each than is shown tells whether there is more.
-        List<StoredRun> found = store.list(query.withLimit(query.limit() + 1), RunObjects.BRIEF_CHARACTERS + 1);
+        List<StoredRun> found = runs.list(query.withLimit(query.limit() + 1), RunObjectWriter.BRIEF_CHARACTERS + 1);
         ObjectNode page = Json.MAPPER.createObjectNode();
         page.putArray("runs")
                 .addAll(found.stream().limit(query.limit()).map(objects::brief).toList());
@@ -92,6 +94,6 @@ final class RunRoutes {
                 found.size() > query.limit()
                         ? Long.toString(found.get(query.limit() - 1).seq())
                         : null);
-        return Replies.ok(page);
+        return JsonResponses.ok(page);
     }
 }

@@ -1,13 +1,15 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
-import dev.conclave.kit.text.PlainJson;
 import dev.conclave.runapi.access.Caller;
-import dev.conclave.runapi.cluster.Cluster;
-import dev.conclave.runapi.cluster.UnavailableException;
-import dev.conclave.runapi.dispatch.Freezes;
-import dev.conclave.runapi.settings.Drains;
-import dev.conclave.runapi.store.Owners;
+import dev.conclave.runapi.http.JsonResponses;
+import dev.conclave.scheduler.cluster.ClusterView;
+import dev.conclave.scheduler.cluster.PlatformHealth;
+import dev.conclave.scheduler.cluster.UnavailableException;
+import dev.conclave.scheduler.settings.DrainService;
+import dev.conclave.scheduler.settings.FreezeService;
+import dev.conclave.scheduler.store.OwnerStore;
 import java.util.List;
 import java.util.Set;
 import org.springframework.http.ResponseEntity;
@@ -19,13 +21,14 @@ import tools.jackson.databind.node.ObjectNode;
 /** How the platform stands. A runner sees only its own attempts, and the freezes that hold it up. */
 @RestController
 final class StatusRoutes {
-    private final Health health;
-    private final Cluster cluster;
-    private final Freezes freezes;
-    private final Drains drains;
-    private final Owners owners;
+    private final PlatformHealth health;
+    private final ClusterView cluster;
+    private final FreezeService freezes;
+    private final DrainService drains;
+    private final OwnerStore owners;
 
-    StatusRoutes(Health health, Cluster cluster, Freezes freezes, Drains drains, Owners owners) {
+    StatusRoutes(
+            PlatformHealth health, ClusterView cluster, FreezeService freezes, DrainService drains, OwnerStore owners) {
         this.health = health;
         this.cluster = cluster;
         this.freezes = freezes;
@@ -39,12 +42,12 @@ final class StatusRoutes {
         if (!problems.isEmpty()) {
             throw new UnavailableException(String.join(" ", problems));
         }
-        return Replies.ok(Json.MAPPER.createObjectNode().put("healthy", true));
+        return JsonResponses.ok(Json.MAPPER.createObjectNode().put("healthy", true));
     }
 
     @GetMapping("/api/v1/status")
     ResponseEntity<byte[]> status(Caller caller) {
-        Health.Report report = health.check();
+        PlatformHealth.Report report = health.check();
         ObjectNode status =
                 Json.MAPPER.createObjectNode().put("healthy", report.problems().isEmpty());
         ArrayNode problems = status.putArray("problems");
@@ -76,6 +79,6 @@ final class StatusRoutes {
             managers.forEach(manager -> manager.withArrayProperty("attempts")
                     .removeIf(attempt -> !own.contains(attempt.path("run_id").asString())));
         }
-        return Replies.ok(status);
+        return JsonResponses.ok(status);
     }
 }

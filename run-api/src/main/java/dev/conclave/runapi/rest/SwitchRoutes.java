@@ -1,21 +1,23 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.document.Document;
-import dev.conclave.kit.document.Encodings;
 import dev.conclave.kit.document.Suggestions;
+import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
-import dev.conclave.kit.text.PlainJson;
 import dev.conclave.kit.text.Texts;
+import dev.conclave.protocol.Status;
 import dev.conclave.runapi.access.Caller;
-import dev.conclave.runapi.dispatch.Freezes;
-import dev.conclave.runapi.dispatch.Runs;
+import dev.conclave.runapi.http.JsonResponses;
+import dev.conclave.runapi.http.QueryReader;
+import dev.conclave.runapi.http.RunLookup;
 import dev.conclave.runapi.profiles.Profiles;
-import dev.conclave.runapi.reports.RunObjects;
-import dev.conclave.runapi.scheduling.Agent;
-import dev.conclave.runapi.scheduling.Input;
-import dev.conclave.runapi.scheduling.Status;
-import dev.conclave.runapi.store.StoredRun;
+import dev.conclave.scheduler.RunService;
+import dev.conclave.scheduler.settings.FreezeService;
+import dev.conclave.scheduler.state.AgentState;
+import dev.conclave.scheduler.state.Input;
+import dev.conclave.scheduler.store.StoredRun;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
@@ -38,13 +40,13 @@ import tools.jackson.databind.node.ObjectNode;
 final class SwitchRoutes {
     private static final int MAX_BODY_BYTES = 4096;
 
-    private final KnownRuns known;
-    private final Runs runs;
-    private final RunObjects objects;
-    private final Freezes freezes;
+    private final RunLookup known;
+    private final RunService runs;
+    private final RunObjectWriter objects;
+    private final FreezeService freezes;
     private final Profiles profiles;
 
-    SwitchRoutes(KnownRuns known, Runs runs, RunObjects objects, Freezes freezes, Profiles profiles) {
+    SwitchRoutes(RunLookup known, RunService runs, RunObjectWriter objects, FreezeService freezes, Profiles profiles) {
         this.known = known;
         this.runs = runs;
         this.objects = objects;
@@ -66,7 +68,8 @@ final class SwitchRoutes {
             @PathVariable String id, @PathVariable String name, @PathVariable String action, Caller caller) {
         StoredRun run = known.get(id);
         if (run.state().agent(name).isEmpty()) {
-            List<String> names = run.state().agents().stream().map(Agent::name).toList();
+            List<String> names =
+                    run.state().agents().stream().map(AgentState::name).toList();
             throw new ResponseStatusException(
                     HttpStatus.NOT_FOUND,
                     "The run has no agent '" + Texts.shorten(name, 80) + "'. " + Suggestions.among(name, names));
@@ -93,13 +96,13 @@ final class SwitchRoutes {
         ObjectNode reply = Json.MAPPER.createObjectNode();
         reply.putArray("frozen")
                 .addAll(freezes.all().stream().map(PlainJson::of).toList());
-        return Replies.ok(reply);
+        return JsonResponses.ok(reply);
     }
 
     private ResponseEntity<byte[]> apply(StoredRun run, Input input) {
-        String id = run.heading().id();
-        runs.apply(id, List.of(input));
-        return Replies.ok(objects.whole(known.get(id)));
+        String id = run.submission().id();
+        runs.apply(id, input);
+        return JsonResponses.ok(objects.whole(known.get(id)));
     }
 
     /** A profile that was removed from the configuration may still have runs, or be frozen. */
@@ -108,9 +111,9 @@ final class SwitchRoutes {
         names.addAll(freezes.profilesInUse());
         Function<Value, Optional<String>> reader = root -> root.get("profile").oneOf(names);
         // The body is read first, or the server would take one with a form's content type for parameters.
-        String body = Encodings.decode(request.getInputStream().readNBytes(MAX_BODY_BYTES), "body");
+        String body = TextDecoder.decode(request.getInputStream().readNBytes(MAX_BODY_BYTES), "body");
         Optional<String> inBody = Document.parse(body, "body", 2).read(reader);
-        Optional<String> inQuery = Parameters.read(request, reader);
+        Optional<String> inQuery = QueryReader.read(request, reader);
         if (inBody.isPresent() && inQuery.isPresent() && !inBody.equals(inQuery)) {
             throw new ResponseStatusException(
                     HttpStatus.BAD_REQUEST, "The query and the body name different profiles. Name one.");

@@ -1,15 +1,16 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.document.Document;
-import dev.conclave.kit.document.Encodings;
+import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
-import dev.conclave.kit.text.PlainJson;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.access.Role;
 import dev.conclave.runapi.access.Token;
-import dev.conclave.runapi.access.TokenRegister;
+import dev.conclave.runapi.access.TokenService;
+import dev.conclave.runapi.http.JsonResponses;
 import dev.conclave.runapi.profiles.Profiles;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -38,11 +39,11 @@ final class TokenRoutes {
     private static final int MAX_BODY_BYTES = 64 * 1024;
     private static final Duration LONGEST_LIFE = Duration.ofDays(3650);
 
-    private final TokenRegister tokens;
+    private final TokenService tokens;
     private final Set<String> profiles;
     private final Clock clock;
 
-    TokenRoutes(TokenRegister tokens, Profiles profiles, Clock clock) {
+    TokenRoutes(TokenService tokens, Profiles profiles, Clock clock) {
         this.tokens = tokens;
         this.profiles = profiles.byName().keySet();
         this.clock = clock;
@@ -50,7 +51,7 @@ final class TokenRoutes {
 
     @GetMapping("/whoami")
     ResponseEntity<byte[]> whoami(Caller caller) {
-        return Replies.ok(
+        return JsonResponses.ok(
                 objectOf(caller, profiles.stream().filter(caller::mayUse).toList()));
     }
 
@@ -59,7 +60,7 @@ final class TokenRoutes {
         ObjectNode reply = Json.MAPPER.createObjectNode();
         reply.putArray("tokens")
                 .addAll(tokens.all().stream().map(this::objectOf).toList());
-        return Replies.ok(reply);
+        return JsonResponses.ok(reply);
     }
 
     @PostMapping("/tokens")
@@ -69,13 +70,13 @@ final class TokenRoutes {
             throw new ResponseStatusException(
                     HttpStatus.CONTENT_TOO_LARGE, "The body is larger than " + MAX_BODY_BYTES + " bytes.");
         }
-        TokenRegister.Order order =
-                Document.parse(Encodings.decode(body, "body"), "body", 3).read(this::orderIn);
-        TokenRegister.Issued issued = tokens.create(order, caller)
+        TokenService.Order order =
+                Document.parse(TextDecoder.decode(body, "body"), "body", 3).read(this::orderIn);
+        TokenService.Issued issued = tokens.create(order, caller)
                 .orElseThrow(() -> new ResponseStatusException(
                         HttpStatus.CONFLICT,
                         "An active token is named '" + order.name() + "'. Revoke it first, or choose another name."));
-        return Replies.json(
+        return JsonResponses.json(
                 ResponseEntity.status(HttpStatus.CREATED),
                 objectOf(issued.token()).put("token", issued.secret()));
     }
@@ -87,12 +88,12 @@ final class TokenRoutes {
                     HttpStatus.BAD_REQUEST,
                     "That token is the file admin.token in the server's home. Delete it and restart the server.");
         }
-        return Replies.ok(objectOf(tokens.revoke(name, caller)
+        return JsonResponses.ok(objectOf(tokens.revoke(name, caller)
                 .orElseThrow(() -> new ResponseStatusException(
                         HttpStatus.NOT_FOUND, "No token is named '" + Texts.shorten(name, 80) + "'."))));
     }
 
-    private TokenRegister.Order orderIn(Value body) {
+    private TokenService.Order orderIn(Value body) {
         Value name = body.get("name");
         Value role = body.get("role");
         var _ = name.parse(Token::checkName);
@@ -101,7 +102,7 @@ final class TokenRoutes {
         }
         Optional<Role> chosen = role.oneOf(Role.LABELS).map(Role::of);
         Value given = body.get("profiles");
-        return new TokenRegister.Order(
+        return new TokenService.Order(
                 name.text(),
                 chosen.orElse(Role.AUDITOR),
                 chosen.map(known -> profilesIn(given, known)).orElse(List.of()),

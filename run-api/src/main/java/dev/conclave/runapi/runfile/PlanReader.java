@@ -4,18 +4,18 @@ import dev.conclave.kit.document.Value;
 import dev.conclave.runapi.agents.AgentKeys;
 import dev.conclave.runapi.agents.AgentResolver;
 import dev.conclave.runapi.agents.DefaultModels;
-import dev.conclave.runapi.agents.Names;
-import dev.conclave.runapi.plan.AgentPlan;
-import dev.conclave.runapi.plan.AgentSettings;
-import dev.conclave.runapi.plan.GitRules;
-import dev.conclave.runapi.plan.RunPlan;
-import dev.conclave.runapi.plan.Source;
-import dev.conclave.runapi.plan.WorkspacePlan;
+import dev.conclave.runapi.agents.NameRule;
 import dev.conclave.runapi.profiles.PolicyKeys;
 import dev.conclave.runapi.profiles.Profile;
 import dev.conclave.runapi.profiles.Profiles;
-import dev.conclave.runapi.settings.Choices;
-import dev.conclave.runapi.settings.ExecutionConfig;
+import dev.conclave.scheduler.plan.AgentPlan;
+import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.GitRules;
+import dev.conclave.scheduler.plan.RepositorySource;
+import dev.conclave.scheduler.plan.RunPlan;
+import dev.conclave.scheduler.plan.WorkspacePlan;
+import dev.conclave.scheduler.settings.ExecutionConfig;
+import dev.conclave.scheduler.settings.SettingsSnapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,21 +36,22 @@ final class PlanReader {
 
     private final Value root;
     private final Profile profile;
-    private final Ceiling ceiling;
+    private final ProfileLimits ceiling;
     private final AgentResolver resolver;
-    private final Choices choices;
+    private final SettingsSnapshot settings;
     private final @Nullable ExecutionConfig workflow;
-    private final Sandboxes sandboxes;
-    private final Sandboxes.Wish runWish;
+    private final SandboxResolver sandboxes;
+    private final SandboxResolver.Wish runWish;
 
     /** The last parameter is told the message of each fault that is only a request for more than the profile gives. */
-    PlanReader(Value root, Profiles profiles, DefaultModels models, Choices choices, Consumer<String> excesses) {
-        this.choices = choices;
+    PlanReader(
+            Value root, Profiles profiles, DefaultModels models, SettingsSnapshot settings, Consumer<String> excesses) {
+        this.settings = settings;
         this.root = root;
         Optional<Profile> chosen = profileOf(root.get("profile"), profiles);
         // With no such profile the rest is still checked, but not against the bounds of the stand-in.
         profile = chosen.orElseGet(() -> profiles.byName().values().iterator().next());
-        ceiling = new Ceiling(
+        ceiling = new ProfileLimits(
                 profile,
                 (place, message) -> chosen.ifPresent(_ -> {
                     excesses.accept(message);
@@ -58,16 +59,16 @@ final class PlanReader {
                 }));
         resolver = new AgentResolver(models);
         workflow = root.get("workflow")
-                .oneOf(choices.workflows().keySet())
-                .map(choices.workflows()::get)
+                .oneOf(settings.workflows().keySet())
+                .map(settings.workflows()::get)
                 .orElse(null);
-        sandboxes = new Sandboxes(profile, ceiling, choices);
+        sandboxes = new SandboxResolver(profile, ceiling, settings);
         runWish = sandboxes.ofRun(root, workflow);
     }
 
     RunPlan read(int maxAgents, Predicate<String> uploaded) {
-        var _ = root.get("id").parse(Names::check);
-        var roster = new Roster(root.get("agents"), maxAgents);
+        var _ = root.get("id").parse(NameRule::check);
+        var roster = new AgentRoster(root.get("agents"), maxAgents);
         ceiling.checkAgentCount(root.get("agents"), roster.size());
         List<AgentPlan> agents = roster.entries().stream()
                 .map(entry ->
@@ -111,20 +112,20 @@ final class PlanReader {
                 strategy,
                 judge.orElse(null),
                 workspace,
-                choices.prices());
+                settings.prices());
     }
 
     private GitRules gitRules(@Nullable WorkspacePlan workspace) {
         return Optional.ofNullable(workspace)
                 .map(WorkspacePlan::source)
-                .map(Source::name)
+                .map(RepositorySource::name)
                 .filter(_ -> profile.anyRepository())
                 .map(profile.git()::forOnly)
                 .orElse(profile.git());
     }
 
     private AgentPlan agent(Value agent, String name, List<String> members) {
-        Sandboxes.Wish wish = sandboxes.over(runWish, agent);
+        SandboxResolver.Wish wish = sandboxes.over(runWish, agent);
         AgentSettings defaults = profile.agents().getOrDefault(name, AgentSettings.NONE);
         AgentSettings settings =
                 resolver.resolve(agent, workflow == null ? defaults : defaults.in(workflow.environment()));
@@ -134,7 +135,7 @@ final class PlanReader {
         return planOf(members, wish, settings);
     }
 
-    private AgentPlan planOf(List<String> members, Sandboxes.Wish wish, AgentSettings settings) {
+    private AgentPlan planOf(List<String> members, SandboxResolver.Wish wish, AgentSettings settings) {
         int timeoutSeconds = settings.opensShell() && wish.timeoutSeconds() == null
                 ? ceiling.lowered(SHELL_TIMEOUT_SECONDS)
                 : sandboxes.timeoutSeconds(wish);
@@ -167,7 +168,7 @@ final class PlanReader {
                     "is required by the custom strategy; write one such as {driver: command, command: [./judge]}");
             return Optional.empty();
         }
-        Optional<String> name = agent.get("name").parse(Names::check);
+        Optional<String> name = agent.get("name").parse(NameRule::check);
         return Optional.of(agent(agent, name.orElse(""), name.stream().toList()));
     }
 

@@ -2,16 +2,16 @@ package dev.conclave.runapi.runfile;
 
 import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.document.Document;
-import dev.conclave.kit.document.Encodings;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
+import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.runapi.agents.DefaultModels;
-import dev.conclave.runapi.agents.Names;
-import dev.conclave.runapi.plan.RunPlan;
+import dev.conclave.runapi.agents.NameRule;
 import dev.conclave.runapi.profiles.Profiles;
-import dev.conclave.runapi.settings.Choices;
+import dev.conclave.scheduler.plan.RunPlan;
+import dev.conclave.scheduler.settings.SettingsSnapshot;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -45,7 +45,7 @@ public final class RunFile {
                     RefusedException.Reason.TOO_LARGE, new InvalidDocumentException(SOURCE, 0, message));
         }
         try {
-            return new RunFile(Encodings.decode(bytes, SOURCE), limits);
+            return new RunFile(TextDecoder.decode(bytes, SOURCE), limits);
         } catch (InvalidDocumentException e) {
             throw new RefusedException(RefusedException.Reason.INVALID, e);
         }
@@ -57,7 +57,7 @@ public final class RunFile {
 
     /** The id that it gives itself, if that is a valid one. */
     public Optional<String> id() {
-        return peek("id", id -> id.parse(Names::check), Optional.<String>empty());
+        return peek("id", id -> id.parse(NameRule::check), Optional.<String>empty());
     }
 
     /** Its task, or nothing where that key is at fault. */
@@ -86,10 +86,11 @@ public final class RunFile {
      * @param uploaded whether there is an upload with that SHA-256
      * @throws RefusedException with every fault
      */
-    public RunPlan resolve(Profiles profiles, DefaultModels models, Choices choices, Predicate<String> uploaded) {
+    public RunPlan resolve(
+            Profiles profiles, DefaultModels models, SettingsSnapshot settings, Predicate<String> uploaded) {
         var excesses = new HashSet<String>();
         try {
-            return document.read(root -> new PlanReader(root, profiles, models, choices, excesses::add)
+            return document.read(root -> new PlanReader(root, profiles, models, settings, excesses::add)
                     .read(limits.requestAgents(), uploaded));
         } catch (InvalidDocumentException e) {
             boolean onlyTooWide = e.problems().stream().map(Problem::message).allMatch(excesses::contains);

@@ -3,13 +3,13 @@ package dev.conclave.runapi.runfile;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
 import dev.conclave.runapi.agents.AgentKeys;
-import dev.conclave.runapi.plan.AgentPlan;
-import dev.conclave.runapi.plan.AgentSettings;
-import dev.conclave.runapi.plan.GitRules;
-import dev.conclave.runapi.plan.Sandbox;
-import dev.conclave.runapi.plan.Source;
-import dev.conclave.runapi.plan.WorkspacePlan;
 import dev.conclave.runapi.profiles.GitKeys;
+import dev.conclave.scheduler.plan.AgentPlan;
+import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.GitRules;
+import dev.conclave.scheduler.plan.RepositorySource;
+import dev.conclave.scheduler.plan.SandboxPlan;
+import dev.conclave.scheduler.plan.WorkspacePlan;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -39,11 +39,11 @@ final class WorkspaceKeys {
             null);
 
     private final Value root;
-    private final Ceiling ceiling;
+    private final ProfileLimits ceiling;
     private final GitRules rules;
     private final Predicate<String> uploaded;
 
-    WorkspaceKeys(Value root, Ceiling ceiling, GitRules rules, Predicate<String> uploaded) {
+    WorkspaceKeys(Value root, ProfileLimits ceiling, GitRules rules, Predicate<String> uploaded) {
         this.root = root;
         this.ceiling = ceiling;
         this.rules = rules;
@@ -52,7 +52,7 @@ final class WorkspaceKeys {
 
     /** Null for a run whose agents each start in an empty workspace. */
     @Nullable
-    WorkspacePlan read(String strategy, int timeoutSeconds, Sandbox sandbox) {
+    WorkspacePlan read(String strategy, int timeoutSeconds, SandboxPlan sandbox) {
         Value synthesis = root.get("synthesis");
         boolean verified = strategy.equals(VERIFIED);
         for (String key : List.of("check", "protect")) {
@@ -66,7 +66,8 @@ final class WorkspaceKeys {
         if (verified && !synthesis.get("check").isPresent()) {
             synthesis.get("check").problem("is required by the verified strategy; write a list such as [make, test]");
         }
-        Source source = verified || root.get("repository").isPresent() ? source(root.get("repository")) : null;
+        RepositorySource source =
+                verified || root.get("repository").isPresent() ? source(root.get("repository")) : null;
         var plan = new WorkspacePlan(
                 source,
                 command(root.get("setup")),
@@ -77,7 +78,7 @@ final class WorkspaceKeys {
         return source == null && plan.setup().isEmpty() ? null : plan;
     }
 
-    private Source source(Value repository) {
+    private RepositorySource source(Value repository) {
         Value name = repository.get("name");
         Value bundle = repository.get("bundle");
         Value path = repository.get("path");
@@ -91,7 +92,7 @@ final class WorkspaceKeys {
         }
         Optional<String> hosted = name.parse(GitKeys::repository);
         hosted.ifPresent(wanted -> ceiling.checkRepository(name, wanted));
-        return new Source(
+        return new RepositorySource(
                 hosted.orElse(null),
                 repository.get("ref").parse(GitKeys::branch).orElse(null),
                 bundle.parse(this::upload).orElse(null),

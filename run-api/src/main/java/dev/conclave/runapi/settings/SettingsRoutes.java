@@ -1,13 +1,21 @@
 package dev.conclave.runapi.settings;
 
 import dev.conclave.kit.document.Document;
-import dev.conclave.kit.document.Encodings;
+import dev.conclave.kit.document.InvalidDocumentException;
+import dev.conclave.kit.document.Problem;
+import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.text.Json;
 import dev.conclave.runapi.access.Caller;
-import dev.conclave.runapi.cluster.Cluster;
-import dev.conclave.runapi.rest.Replies;
+import dev.conclave.runapi.agents.NameRule;
+import dev.conclave.runapi.http.JsonResponses;
+import dev.conclave.scheduler.cluster.ClusterView;
+import dev.conclave.scheduler.settings.ComputeBackend;
+import dev.conclave.scheduler.settings.DrainService;
+import dev.conclave.scheduler.settings.ExecutionConfig;
+import dev.conclave.scheduler.settings.SettingsService;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -24,15 +32,15 @@ import tools.jackson.databind.node.ObjectNode;
 /** The routes of the settings. A request that changes nothing succeeds, and makes no event. */
 @RestController
 @RequestMapping("/api/v1")
-final class SettingsRoutes {
+public final class SettingsRoutes {
     private static final int MAX_BODY_BYTES = 16 * 1024;
     private static final int MAX_BODY_DEPTH = 8;
 
-    private final Settings settings;
-    private final Drains drains;
-    private final Cluster cluster;
+    private final SettingsService settings;
+    private final DrainService drains;
+    private final ClusterView cluster;
 
-    SettingsRoutes(Settings settings, Drains drains, Cluster cluster) {
+    SettingsRoutes(SettingsService settings, DrainService drains, ClusterView cluster) {
         this.settings = settings;
         this.drains = drains;
         this.cluster = cluster;
@@ -45,13 +53,15 @@ final class SettingsRoutes {
 
     @GetMapping("/settings/compute-backends/{alias}")
     ResponseEntity<byte[]> backend(@PathVariable String alias) {
-        return Replies.ok(described(settings.backend(alias)));
+        return JsonResponses.ok(described(settings.backend(alias)));
     }
 
     @PutMapping("/settings/compute-backends/{alias}")
     ResponseEntity<byte[]> changeBackend(@PathVariable String alias, HttpServletRequest request, Caller caller)
             throws IOException {
-        return Replies.ok(described(settings.changeBackend(alias, bodyOf(request), caller.id())));
+        Document body = bodyOf(request);
+        return JsonResponses.ok(described(settings.changeBackend(
+                alias, old -> body.read(root -> new SettingsEditor(root).over(old)), caller.id())));
     }
 
     @GetMapping("/settings/execution-configs")
@@ -61,24 +71,34 @@ final class SettingsRoutes {
 
     @GetMapping("/settings/execution-configs/{workflow}")
     ResponseEntity<byte[]> workflow(@PathVariable String workflow) {
-        return Replies.ok(settings.workflow(workflow).toJson());
+        return JsonResponses.ok(settings.workflow(workflow).toJson());
     }
 
     @PutMapping("/settings/execution-configs/{workflow}")
     ResponseEntity<byte[]> changeWorkflow(@PathVariable String workflow, HttpServletRequest request, Caller caller)
             throws IOException {
-        return Replies.ok(
-                settings.changeWorkflow(workflow, bodyOf(request), caller.id()).toJson());
+        Document body = bodyOf(request);
+        try {
+            NameRule.check(workflow);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidDocumentException(
+                    List.of(new Problem("path", 0, "workflow_type", String.valueOf(e.getMessage()))));
+        }
+        List<String> aliases =
+                settings.backends().stream().map(ComputeBackend::alias).toList();
+        ExecutionConfig changed = settings.changeWorkflow(
+                workflow, old -> body.read(root -> new SettingsEditor(root).over(old, aliases)), caller.id());
+        return JsonResponses.ok(changed.toJson());
     }
 
     @DeleteMapping("/settings/execution-configs/{workflow}")
     ResponseEntity<byte[]> removeWorkflow(@PathVariable String workflow, Caller caller) {
-        return Replies.ok(settings.removeWorkflow(workflow, caller.id()).toJson());
+        return JsonResponses.ok(settings.removeWorkflow(workflow, caller.id()).toJson());
     }
 
     @PostMapping("/admin/managers/{id}/{action:drain|undrain}")
     ResponseEntity<byte[]> drain(@PathVariable String id, @PathVariable String action, Caller caller) {
-        return Replies.ok(
+        return JsonResponses.ok(
                 Json.MAPPER.createObjectNode().set("drained", drains.set(id, action.equals("drain"), caller.id())));
     }
 
@@ -89,7 +109,7 @@ final class SettingsRoutes {
     private static ResponseEntity<byte[]> listing(String name, Stream<ObjectNode> items) {
         ObjectNode reply = Json.MAPPER.createObjectNode();
         reply.putArray(name).addAll(items.toList());
-        return Replies.ok(reply);
+        return JsonResponses.ok(reply);
     }
 
     private static Document bodyOf(HttpServletRequest request) throws IOException {
@@ -98,6 +118,6 @@ final class SettingsRoutes {
             throw new ResponseStatusException(
                     HttpStatus.CONTENT_TOO_LARGE, "The body is over 16 KiB. Send only the fields of one setting.");
         }
-        return Document.parse(Encodings.decode(body, "body"), "body", MAX_BODY_DEPTH);
+        return Document.parse(TextDecoder.decode(body, "body"), "body", MAX_BODY_DEPTH);
     }
 }

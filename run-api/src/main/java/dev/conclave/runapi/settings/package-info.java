@@ -1,4 +1,4 @@
-/** What an administrator changes while the platform runs: compute backends, execution configs and drained managers. */
+/** The routes of the settings, and the reader of their bodies. The scheduler stores them. */
 @NullMarked
 package dev.conclave.runapi.settings;
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.conclave.runapi.Plans;
-import dev.conclave.runapi.plan.Access;
-import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.runfile.RefusedException;
+import dev.conclave.scheduler.plan.RunAccess;
+import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.schemas.Mount;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +71,7 @@ class ProfilesTest {
             profile: open, network: {mode: allowlist, allow: [a.test]}    | allowlist | [a.test]
             """)
     void shouldResolveTheNetwork(String keys, String mode, String allow) {
-        Access access = resolve(run(keys), PROFILES).access();
+        RunAccess access = resolve(run(keys), PROFILES).access();
 
         assertThat(access.networkMode()).isEqualTo(mode);
         assertThat(access.allow()).hasToString(allow);

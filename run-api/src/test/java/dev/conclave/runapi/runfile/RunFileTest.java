@@ -11,9 +11,9 @@ import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.runapi.Plans;
 import dev.conclave.runapi.agents.DefaultModels;
-import dev.conclave.runapi.plan.AgentPlan;
-import dev.conclave.runapi.plan.RunPlan;
 import dev.conclave.runapi.settings.TestSettings;
+import dev.conclave.scheduler.plan.AgentPlan;
+import dev.conclave.scheduler.plan.RunPlan;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
@@ -281,5 +281,23 @@ class RunFileTest {
 
     private static RefusedException refusal(String file) {
         return catchThrowableOfType(RefusedException.class, () -> resolve(file));
+    }
+
+    @Test
+    void shouldGiveAShellAnHourAndNeedNoModel() {
+        AgentPlan shell =
+                Plans.resolve("{task: t, agents: [{name: s, driver: shell}]}").agent("s");
+
+        assertThat(shell.timeoutSeconds()).isEqualTo(3600);
+        assertThat(shell.settings().model()).isNull();
+    }
+
+    @Test
+    void shouldRefuseAnotherDriversOption() {
+        assertThatThrownBy(() -> Plans.resolve("{task: t, agents: [{driver: shell, options: {args: [a]}}]}"))
+                .hasMessageContaining("is not an option of the shell driver");
+        assertThatThrownBy(
+                        () -> Plans.resolve("{task: t, agents: [{driver: codex, model: m, options: {detach: true}}]}"))
+                .hasMessageContaining("is not an option of the codex driver");
     }
 }

@@ -1,6 +1,9 @@
 package dev.conclave.runapi.settings;
 
 import dev.conclave.kit.document.Document;
+import dev.conclave.scheduler.settings.ComputeBackend;
+import dev.conclave.scheduler.settings.ExecutionConfig;
+import dev.conclave.scheduler.settings.SettingsSnapshot;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -20,7 +23,8 @@ public final class TestSettings {
     }
 
     public TestSettings backend(String alias, String body) {
-        ComputeBackend next = Document.parse(body, "body", 8).read(root -> new Edits(root).over(backends.get(alias)));
+        ComputeBackend next =
+                Document.parse(body, "body", 8).read(root -> new SettingsEditor(root).over(backends.get(alias)));
         if (next.isDefault()) {
             backends.replaceAll((_, old) -> new ComputeBackend(
                     old.alias(),
@@ -43,7 +47,7 @@ public final class TestSettings {
         workflows.put(
                 name,
                 Document.parse(body, "body", 8)
-                        .read(root -> new Edits(root).over(ExecutionConfig.blank(name), backends.keySet())));
+                        .read(root -> new SettingsEditor(root).over(ExecutionConfig.blank(name), backends.keySet())));
         return this;
     }
 
@@ -52,8 +56,8 @@ public final class TestSettings {
         return this;
     }
 
-    public Choices choices() {
-        return new Choices(backends, workflows, ready);
+    public SettingsSnapshot choices() {
+        return new SettingsSnapshot(backends, workflows, ready);
     }
 
     private void add(String alias, String key, String template) {

@@ -28,7 +28,7 @@ public interface Backend extends AutoCloseable {
     String runtimeFolder();
 
     /** Starts a sandbox that has been prepared. Nothing is left of one that fails to start. */
-    Sandbox start(Launch launch);
+    Sandbox start(SandboxLaunch launch);
 
     /** Takes over a sandbox, running or not, that an earlier manager of this node started. */
     Optional<Sandbox> adopt(String sandboxId);

@@ -1,5 +1,6 @@
 package dev.conclave.sandbox.backend;
 
+import dev.conclave.protocol.WorkerVariables;
 import java.util.Map;
 
 /** Where things are in a sandbox that has a file system of its own. */
@@ -28,10 +29,15 @@ public final class Layout {
     public static Map<String, String> variables(
             String sockets, String workspace, String state, String home, String tmp) {
         return Map.of(
-                "CONCLAVE_SOCKETS", sockets,
-                "CONCLAVE_WORKSPACE", workspace,
-                "CONCLAVE_STATE", state,
-                "HOME", home,
-                "TMPDIR", tmp);
+                WorkerVariables.SOCKETS,
+                sockets,
+                WorkerVariables.WORKSPACE,
+                workspace,
+                WorkerVariables.STATE,
+                state,
+                "HOME",
+                home,
+                "TMPDIR",
+                tmp);
     }
 }

@@ -18,7 +18,7 @@ public interface Warmable extends Backend {
      * @param mounted the identity of each mounted file and folder: a mount keeps showing one that has been replaced
      */
     record Makeup(Object base, List<String> mounted) {
-        public static Makeup of(Object base, AgentClis clis, SandboxSpec spec) {
+        public static Makeup of(Object base, HostAgentPrograms clis, SandboxSpec spec) {
             return new Makeup(
                     base,
                     Stream.concat(clis.mounts().stream(), spec.getMounts().stream())
@@ -41,7 +41,7 @@ public interface Warmable extends Backend {
     Makeup makeup(SandboxSpec spec);
 
     /** Starts a sandbox in which only the worker will run until {@link #onAssigned}. */
-    default Sandbox startAhead(Launch launch) {
+    default Sandbox startAhead(SandboxLaunch launch) {
         return start(launch);
     }
 

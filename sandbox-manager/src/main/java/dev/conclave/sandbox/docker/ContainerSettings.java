@@ -5,12 +5,13 @@ import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.LogConfig;
 import com.github.dockerjava.api.model.Mount;
 import com.github.dockerjava.api.model.MountType;
+import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.sandbox.backend.Account;
-import dev.conclave.sandbox.backend.AgentClis;
 import dev.conclave.sandbox.backend.Backend;
-import dev.conclave.sandbox.backend.Launch;
+import dev.conclave.sandbox.backend.HostAgentPrograms;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.sandbox.backend.SandboxLaunch;
 import dev.conclave.sandbox.backend.SearchPath;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** How the container of one launch is confined, and what it is given. */
-record ContainerSettings(Machine machine, Launch launch, AgentClis clis) {
+record ContainerSettings(Machine machine, SandboxLaunch launch, HostAgentPrograms clis) {
     /** What apt and dpkg need to own files and to change user. None of them reaches past the container's files. */
     private static final List<Capability> FOR_PACKAGES =
             List.of(Capability.CHOWN, Capability.DAC_OVERRIDE, Capability.FOWNER, Capability.SETGID, Capability.SETUID);
@@ -45,7 +46,7 @@ record ContainerSettings(Machine machine, Launch launch, AgentClis clis) {
         for (String name : JVM_OPTIONS) {
             valueIn(ofImage, name).ifPresent(value -> {
                 variables.put(name, "");
-                variables.put("CONCLAVE_IMAGE_" + name, value);
+                variables.put(WorkerVariables.IMAGE_PREFIX + name, value);
             });
         }
         variables.putAll(launch.environment());

@@ -10,12 +10,12 @@ import com.github.dockerjava.api.model.Container;
 import com.github.dockerjava.api.model.ContainerConfig;
 import com.github.dockerjava.api.model.HealthCheck;
 import com.github.dockerjava.api.model.PullResponseItem;
-import dev.conclave.sandbox.backend.AgentClis;
-import dev.conclave.sandbox.backend.Launch;
+import dev.conclave.sandbox.backend.HostAgentPrograms;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.backend.SandboxLaunch;
 import dev.conclave.sandbox.backend.Warmable;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.SandboxSpec;
@@ -124,11 +124,11 @@ public final class DockerBackend implements Warmable {
         } catch (RuntimeException e) {
             throw new SandboxException("Could not look at the image " + spec.getImage() + ": " + Engine.reason(e), e);
         }
-        return Makeup.of(requireNonNull(imageId), AgentClis.on(machine.searchPath()), spec);
+        return Makeup.of(requireNonNull(imageId), HostAgentPrograms.on(machine.searchPath()), spec);
     }
 
     @Override
-    public Sandbox start(Launch launch) {
+    public Sandbox start(SandboxLaunch launch) {
         starts.acquireUninterruptibly();
         try {
             return startContainer(launch);
@@ -137,7 +137,7 @@ public final class DockerBackend implements Warmable {
         }
     }
 
-    private Sandbox startContainer(Launch launch) {
+    private Sandbox startContainer(SandboxLaunch launch) {
         String name = Machine.newSandboxName();
         String imageName = launch.spec().getImage();
         held.add(name);
@@ -150,7 +150,7 @@ public final class DockerBackend implements Warmable {
                 throw new SandboxException("it has no glibc, which the worker needs. Images on musl, such as Alpine,"
                         + " cannot be used: choose one on Debian, Ubuntu or the like, for instance a -slim tag.");
             }
-            var settings = new ContainerSettings(machine, launch, AgentClis.on(machine.searchPath()));
+            var settings = new ContainerSettings(machine, launch, HostAgentPrograms.on(machine.searchPath()));
             EngineFacts known = facts;
             String id = container(name, imageId)
                     .withEntrypoint(launch.command())

@@ -53,9 +53,12 @@ final class DockerSandbox implements Sandbox {
                     .withRemoveVolumes(true)
                     .exec();
         } catch (NotFoundException e) {
-            LOG.debug("A container was gone already: container={}", container);
+            LOG.atDebug().addKeyValue("container", container).log("A container was gone already");
         } catch (RuntimeException e) {
-            LOG.warn("Could not remove a container, and will try again: id={} cause={}", container, Engine.reason(e));
+            LOG.atWarn()
+                    .addKeyValue("id", container)
+                    .addKeyValue("cause", Engine.reason(e))
+                    .log("Could not remove a container, and will try again");
         }
     }
 

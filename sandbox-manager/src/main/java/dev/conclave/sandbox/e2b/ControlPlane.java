@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.text.Json;
 import dev.conclave.sandbox.backend.SandboxException;
-import dev.conclave.sandbox.e2b.Wire.Retry;
+import dev.conclave.sandbox.e2b.E2bHttp.Retry;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -29,12 +29,12 @@ final class ControlPlane {
     private static final int NOT_FOUND = 404;
     private static final int CONFLICT = 409;
 
-    private final Wire wire;
+    private final E2bHttp wire;
     private final E2bSettings settings;
     private final Supplier<String> key;
 
     /** With no key the supplier throws, and so nothing is sent. */
-    ControlPlane(Wire wire, E2bSettings settings, Supplier<String> key) {
+    ControlPlane(E2bHttp wire, E2bSettings settings, Supplier<String> key) {
         this.wire = wire;
         this.settings = settings;
         this.key = key;
@@ -172,6 +172,7 @@ final class ControlPlane {
             default -> "";
         };
         String sentKey = reply.request().headers().firstValue(KEY).orElseThrow();
-        throw new SandboxException("E2B would not " + purpose + " (" + Wire.complaint(reply, sentKey) + ")." + advice);
+        throw new SandboxException(
+                "E2B would not " + purpose + " (" + E2bHttp.complaint(reply, sentKey) + ")." + advice);
     }
 }

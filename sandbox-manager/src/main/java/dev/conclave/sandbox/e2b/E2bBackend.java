@@ -4,12 +4,13 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.sandboxes.KeyVariable;
 import dev.conclave.kit.tls.TlsSettings;
+import dev.conclave.protocol.ControlKeys;
 import dev.conclave.sandbox.backend.Backend;
-import dev.conclave.sandbox.backend.Launch;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.backend.SandboxLaunch;
 import dev.conclave.schemas.BackendKey;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.ControlState;
@@ -31,7 +32,7 @@ public final class E2bBackend implements Backend {
     public static final String ALIAS = "e2b";
 
     /** Where the control topic has its {@code api_key_env}. */
-    public static final String KEY_SETTING = KeyVariable.controlKey(ALIAS);
+    public static final String KEY_SETTING = ControlKeys.backendKey(ALIAS);
 
     private static final String USUAL_KEY = KeyVariable.usual(ALIAS);
 
@@ -44,7 +45,7 @@ public final class E2bBackend implements Backend {
     private final Configuration configuration;
     private final Supplier<String> keyVariable;
     private final @Nullable TlsSettings tls;
-    private final Wire wire = new Wire();
+    private final E2bHttp wire = new E2bHttp();
     private final ControlPlane api;
     private final RuntimeArchive runtime;
 
@@ -111,17 +112,17 @@ public final class E2bBackend implements Backend {
     }
 
     @Override
-    public Sandbox start(Launch launch) {
+    public Sandbox start(SandboxLaunch launch) {
         String name = Machine.newSandboxName();
         String template = launch.spec().getImage();
         Vm vm = null;
         held.add(name);
         try {
-            WayBack wayBack = wayBack();
+            CallbackAddress callback = wayBack();
             Path archive = runtime.file();
-            vm = api.create(template, node, name, wayBack.address());
-            var keeper = new Keeper(new Envd(wire, settings, vm));
-            keeper.start(archive, launch, wayBack.variables());
+            vm = api.create(template, node, name, callback.address());
+            var keeper = new LauncherScript(new Envd(wire, settings, vm));
+            keeper.start(archive, launch, callback.variables());
             return hold(name, vm, keeper, new Sandbox.Image(template, vm.template()));
         } catch (IOException | RuntimeException e) {
             if (vm != null) {
@@ -140,7 +141,7 @@ public final class E2bBackend implements Backend {
                 .filter(Vm::isId)
                 .flatMap(api::find)
                 .filter(vm -> vm.node().equals(node))
-                .map(vm -> hold(vm.name(), vm, new Keeper(new Envd(wire, settings, vm)), null));
+                .map(vm -> hold(vm.name(), vm, new LauncherScript(new Envd(wire, settings, vm)), null));
     }
 
     @Override
@@ -158,17 +159,17 @@ public final class E2bBackend implements Backend {
         wire.close();
     }
 
-    private Sandbox hold(String name, Vm vm, Keeper keeper, Sandbox.@Nullable Image image) {
+    private Sandbox hold(String name, Vm vm, LauncherScript keeper, Sandbox.@Nullable Image image) {
         held.add(name);
         return new E2bSandbox(api, keeper, vm.id(), image, settings.lease(), closed::get, () -> held.remove(name));
     }
 
-    private WayBack wayBack() {
+    private CallbackAddress wayBack() {
         if (tls == null) {
             throw new SandboxException("E2B's sandboxes reach this node over TLS. Add a tls section to the"
                     + " configuration, with host, certificate_file and key_file.");
         }
-        return WayBack.to(tls);
+        return CallbackAddress.to(tls);
     }
 
     /** Whatever variable an admin names, only what has the form of E2B's keys is ever sent there. */

@@ -21,7 +21,7 @@ final class E2bSandbox implements Sandbox {
     private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
 
     private final ControlPlane api;
-    private final Keeper keeper;
+    private final LauncherScript keeper;
     private final String id;
     private final @Nullable Image image;
     private final Duration lease;
@@ -35,7 +35,7 @@ final class E2bSandbox implements Sandbox {
     /** Watches the sandbox and renews its lease until it has ended, or its backend has abandoned it. */
     E2bSandbox(
             ControlPlane api,
-            Keeper keeper,
+            LauncherScript keeper,
             String id,
             @Nullable Image image,
             Duration lease,
@@ -57,7 +57,10 @@ final class E2bSandbox implements Sandbox {
             api.kill(id);
             return true;
         } catch (RuntimeException e) {
-            LOG.warn("Could not kill a sandbox, and will try again: id={} cause={}", id, e.getMessage());
+            LOG.atWarn()
+                    .addKeyValue("id", id)
+                    .addKeyValue("cause", e.getMessage())
+                    .log("Could not kill a sandbox, and will try again");
             return false;
         }
     }
@@ -100,7 +103,10 @@ final class E2bSandbox implements Sandbox {
                 keeper.terminate();
             }
         } catch (SandboxException e) {
-            LOG.info("Could not signal a sandbox: id={} cause={}", id, e.getMessage());
+            LOG.atInfo()
+                    .addKeyValue("id", id)
+                    .addKeyValue("cause", e.getMessage())
+                    .log("Could not signal a sandbox");
         }
     }
 
@@ -151,7 +157,10 @@ final class E2bSandbox implements Sandbox {
                     rest(round.minusNanos(System.nanoTime() - renewed));
                     retry = FIRST_RETRY;
                 } catch (RuntimeException e) {
-                    LOG.debug("Could not watch a sandbox: id={} cause={}", id, e.toString());
+                    LOG.atDebug()
+                            .addKeyValue("id", id)
+                            .addKeyValue("cause", e.toString())
+                            .log("Could not watch a sandbox");
                     if (!paused && lapses - System.nanoTime() < 0 && !abandoned.getAsBoolean()) {
                         end(new Exit(KILLED, false, "Its lease could not be renewed. " + SandboxException.reason(e)));
                     }

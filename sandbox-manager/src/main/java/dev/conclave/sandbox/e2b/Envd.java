@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.sandbox.backend.SandboxException;
-import dev.conclave.sandbox.e2b.Wire.Retry;
+import dev.conclave.sandbox.e2b.E2bHttp.Retry;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.net.URI;
@@ -35,11 +35,11 @@ final class Envd {
     /** How a command ended, with its two streams as one. */
     record Result(int code, String output) {}
 
-    private final Wire wire;
+    private final E2bHttp wire;
     private final URI url;
     private final Vm vm;
 
-    Envd(Wire wire, E2bSettings settings, Vm vm) {
+    Envd(E2bHttp wire, E2bSettings settings, Vm vm) {
         if (!vm.token().matches("[!-~]+")) {
             throw new SandboxException("E2B gave the sandbox no access token, so anyone could enter it. Build the"
                     + " template again, for a newer envd.");
@@ -125,7 +125,7 @@ final class Envd {
     private void require(String purpose, HttpResponse<byte[]> reply) {
         if (reply.statusCode() != 200) {
             throw new SandboxException(
-                    "E2B's daemon would not " + purpose + " (" + Wire.complaint(reply, vm.token()) + ").");
+                    "E2B's daemon would not " + purpose + " (" + E2bHttp.complaint(reply, vm.token()) + ").");
         }
     }
 }

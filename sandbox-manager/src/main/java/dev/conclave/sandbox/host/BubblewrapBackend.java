@@ -1,10 +1,10 @@
 package dev.conclave.sandbox.host;
 
-import dev.conclave.sandbox.backend.Launch;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.backend.SandboxLaunch;
 import dev.conclave.sandbox.backend.SearchPath;
 import dev.conclave.sandbox.backend.Warmable;
 import dev.conclave.schemas.BackendState;
@@ -23,7 +23,7 @@ public final class BubblewrapBackend implements Warmable {
     public static final String ALIAS = "bubblewrap";
 
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
-    private static final Launch TRIAL = new Launch(
+    private static final SandboxLaunch TRIAL = new SandboxLaunch(
             List.of("/bin/sh", "-c", "true"),
             Map.of(),
             SandboxSpec.newBuilder()
@@ -71,7 +71,7 @@ public final class BubblewrapBackend implements Warmable {
     }
 
     @Override
-    public Sandbox start(Launch launch) {
+    public Sandbox start(SandboxLaunch launch) {
         if (launch.asRoot()) {
             throw new SandboxException("The profile has `user: root`, which needs the docker backend: under bubblewrap"
                     + " the system's folders are read-only. Start a container engine, or set `user: agent`.");
@@ -92,7 +92,7 @@ public final class BubblewrapBackend implements Warmable {
     }
 
     @Override
-    public Sandbox startAhead(Launch launch) {
+    public Sandbox startAhead(SandboxLaunch launch) {
         Sandbox sandbox = start(launch);
         sandboxes.rest(sandbox.id());
         return sandbox;

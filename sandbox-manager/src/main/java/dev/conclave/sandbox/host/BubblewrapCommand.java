@@ -3,9 +3,9 @@ package dev.conclave.sandbox.host;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.sandbox.backend.Account;
-import dev.conclave.sandbox.backend.Launch;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.sandbox.backend.SandboxLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
         }
     }
 
-    List<String> line(Path bwrap, Launch launch) {
+    List<String> line(Path bwrap, SandboxLaunch launch) {
         var line = new ArrayList<String>();
         add(line, bwrap, "--die-with-parent", "--cap-drop", "ALL");
         add(line, "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try");

@@ -1,9 +1,9 @@
 package dev.conclave.sandbox.host;
 
-import dev.conclave.sandbox.backend.Launch;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.backend.SandboxLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,7 +56,7 @@ final class HostSandboxes implements AutoCloseable {
                 Thread.ofPlatform().daemon().name(alias + "-limits").factory());
     }
 
-    HostSandbox start(Launch launch, Setup setup) {
+    HostSandbox start(SandboxLaunch launch, Setup setup) {
         String id = Machine.newSandboxName();
         held.add(id);
         try {
@@ -129,7 +129,9 @@ final class HostSandboxes implements AutoCloseable {
         try {
             SystemTools.removeTree(folder);
         } catch (SandboxException e) {
-            LOG.warn("Could not remove a sandbox's files, and will try again: cause={}", e.getMessage());
+            LOG.atWarn()
+                    .addKeyValue("cause", e.getMessage())
+                    .log("Could not remove a sandbox's files, and will try again");
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.conclave.sandbox.host;
 
-import dev.conclave.sandbox.backend.AgentClis;
+import dev.conclave.sandbox.backend.HostAgentPrograms;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.SearchPath;
@@ -29,7 +29,7 @@ record HostView(
         List<Path> shown,
         Map<Path, Path> links,
         List<Path> homes,
-        AgentClis clis,
+        HostAgentPrograms clis,
         String path,
         Map<String, String> variables) {
     private static final List<String> SYSTEM = List.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
@@ -83,7 +83,7 @@ record HostView(
         shown.addAll(toolchains.paths());
         toolchains.links().forEach(links::putIfAbsent);
 
-        AgentClis clis = AgentClis.on(searchPath);
+        HostAgentPrograms clis = HostAgentPrograms.on(searchPath);
         var variables = new HashMap<>(Layout.VARIABLES);
         variables.putAll(toolchains.variables());
         String path = Stream.of(

@@ -1,11 +1,11 @@
 package dev.conclave.sandbox.host;
 
 import dev.conclave.sandbox.backend.Backend;
-import dev.conclave.sandbox.backend.Launch;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.backend.SandboxLaunch;
 import dev.conclave.schemas.BackendState;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ public final class ProcessBackend implements Backend {
     }
 
     @Override
-    public Sandbox start(Launch launch) {
+    public Sandbox start(SandboxLaunch launch) {
         // When the server dies, the worker gets SIGTERM and stops its agent.
         var command = new ArrayList<>(List.of(SystemTools.path("setpriv"), "--pdeathsig", "TERM", "--"));
         command.addAll(launch.command());

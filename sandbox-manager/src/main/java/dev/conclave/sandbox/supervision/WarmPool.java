@@ -3,7 +3,7 @@ package dev.conclave.sandbox.supervision;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.sandbox.backend.Warmable;
-import dev.conclave.sandbox.supervision.Shelves.Shape;
+import dev.conclave.sandbox.supervision.WarmPoolInventory.Shape;
 import dev.conclave.schemas.SandboxSpec;
 import java.time.Clock;
 import java.time.Duration;
@@ -31,7 +31,7 @@ final class WarmPool implements AutoCloseable {
 
     private final int size;
     private final Clock clock;
-    private final Shelves shelves;
+    private final WarmPoolInventory inventory;
     private final ExecutorService removers = Executors.newVirtualThreadPerTaskExecutor();
 
     /** One thread, so that refills never take more than one start's share of the machine. */
@@ -41,37 +41,37 @@ final class WarmPool implements AutoCloseable {
     WarmPool(int size, Clock clock) {
         this.size = size;
         this.clock = clock;
-        shelves = new Shelves(size, this::discard);
+        inventory = new WarmPoolInventory(size, this::discard);
         filler.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         var _ = filler.scheduleWithFixedDelay(
                 this::review, REVIEW_INTERVAL.toSeconds(), REVIEW_INTERVAL.toSeconds(), TimeUnit.SECONDS);
     }
 
     /** A sandbox that no one has had: one that was waiting, or else a new one. The caller removes it. */
-    Berth take(String profile, Backend backend, SandboxSpec spec) {
+    IdleSandbox take(String profile, Backend backend, SandboxSpec spec) {
         if (size == 0 || !(backend instanceof Warmable warmable)) {
-            return Berth.open(backend, spec, backend::start);
+            return IdleSandbox.open(backend, spec, backend::start);
         }
         var shape = new Shape(profile, warmable, spec, warmable.makeup(spec));
-        Optional<Berth> warm = shelves.take(shape, clock.instant());
-        warm.ifPresent(berth -> warmable.onAssigned(berth.sandbox()));
+        Optional<IdleSandbox> warm = inventory.take(shape, clock.instant());
+        warm.ifPresent(idleSandbox -> warmable.onAssigned(idleSandbox.sandbox()));
         try {
-            Berth berth = warm.orElseGet(() -> Berth.open(backend, spec, backend::start));
+            IdleSandbox idleSandbox = warm.orElseGet(() -> IdleSandbox.open(backend, spec, backend::start));
             refillSoon(shape);
-            return berth;
+            return idleSandbox;
         } catch (RuntimeException e) {
-            shelves.drop(shape);
+            inventory.drop(shape);
             throw e;
         }
     }
 
     /** Drops the sandboxes that are no longer wanted, and replaces those that have died or are out of date. */
     void review() {
-        for (Shape was : shelves.inUse(clock.instant())) {
+        for (Shape was : inventory.inUse(clock.instant())) {
             try {
                 var is = new Shape(
                         was.profile(), was.backend(), was.spec(), was.backend().makeup(was.spec()));
-                shelves.renew(was, is);
+                inventory.renew(was, is);
                 refillSoon(is);
             } catch (RuntimeException e) {
                 giveUp(was, e);
@@ -82,7 +82,7 @@ final class WarmPool implements AutoCloseable {
     /** Returns once no sandbox waits, not even one that was being started. */
     @Override
     public void close() {
-        shelves.close();
+        inventory.close();
         finish(filler);
         finish(removers);
     }
@@ -98,10 +98,10 @@ final class WarmPool implements AutoCloseable {
     /** Starts one and then gives way, so that a busy shape starves no other. */
     private void refill(Shape shape) {
         try {
-            if (shelves.isShort(shape)) {
-                shelves.put(shape, Berth.open(shape.backend(), shape.spec(), shape.backend()::startAhead));
+            if (inventory.isShort(shape)) {
+                inventory.put(shape, IdleSandbox.open(shape.backend(), shape.spec(), shape.backend()::startAhead));
             }
-            if (shelves.isShort(shape)) {
+            if (inventory.isShort(shape)) {
                 filler.execute(() -> refill(shape));
             }
         } catch (RuntimeException e) {
@@ -111,20 +111,20 @@ final class WarmPool implements AutoCloseable {
 
     /** The next agent of that shape starts its own sandbox, and is told if that fails too. */
     private void giveUp(Shape shape, RuntimeException cause) {
-        LOG.warn(
-                "Could not keep sandboxes warm: profile={} backend={} cause={}",
-                shape.profile(),
-                shape.backend().alias(),
-                SandboxException.reason(cause));
-        shelves.drop(shape);
+        LOG.atWarn()
+                .addKeyValue("profile", shape.profile())
+                .addKeyValue("backend", shape.backend().alias())
+                .addKeyValue("cause", SandboxException.reason(cause))
+                .log("Could not keep sandboxes warm");
+        inventory.drop(shape);
     }
 
-    private void discard(Berth berth) {
+    private void discard(IdleSandbox idleSandbox) {
         removers.execute(() -> {
             try {
-                berth.sandbox().remove();
+                idleSandbox.sandbox().remove();
             } catch (RuntimeException e) {
-                LOG.warn("Could not remove a warm sandbox: cause={}", SandboxException.reason(e));
+                LOG.atWarn().addKeyValue("cause", SandboxException.reason(e)).log("Could not remove a warm sandbox");
             }
         });
     }

@@ -56,7 +56,7 @@ public record WorkerRuntime(Path folder) {
                 FileSystemUtils.deleteRecursively(other);
             }
         } catch (IOException e) {
-            LOG.warn("Could not remove an old runtime of the worker: cause={}", e.toString());
+            LOG.atWarn().addKeyValue("cause", e.toString()).log("Could not remove an old runtime of the worker");
         }
     }
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.sandboxes.SocketFolder;
+import dev.conclave.protocol.SocketNames;
 import dev.conclave.schemas.SandboxSpec;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -82,7 +83,7 @@ public abstract class BackendContract {
     @Test
     protected void shouldReachTheBridgeAlthoughThePathOfItsSocketIsTooLong() throws IOException {
         try (var server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
-            new SocketFolder(node.home().resolve("sockets")).bind(SocketFolder.BRIDGE, server::bind);
+            new SocketFolder(node.home().resolve("sockets")).bind(SocketNames.BRIDGE, server::bind);
             Sandbox sandbox = start("curl -sS --unix-socket $CONCLAVE_SOCKETS/bridge.sock http://localhost/");
 
             try (SocketChannel client = server.accept()) {

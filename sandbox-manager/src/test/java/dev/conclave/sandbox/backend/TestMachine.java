@@ -72,12 +72,12 @@ public final class TestMachine {
                 .build();
     }
 
-    public static Launch shell(String script, SandboxSpec.Builder spec) {
-        return new Launch(List.of("/bin/bash", "-c", script), Map.of("GIVEN", "to the worker"), spec.build());
+    public static SandboxLaunch shell(String script, SandboxSpec.Builder spec) {
+        return new SandboxLaunch(List.of("/bin/bash", "-c", script), Map.of("GIVEN", "to the worker"), spec.build());
     }
 
     /** Starts a sandbox, waits for its end and removes it. */
-    public static Sandbox.Exit run(Backend backend, Launch launch) {
+    public static Sandbox.Exit run(Backend backend, SandboxLaunch launch) {
         Sandbox sandbox = backend.start(launch);
         try {
             return sandbox.exit().copy().orTimeout(30, TimeUnit.SECONDS).join();

@@ -47,9 +47,9 @@ class AddressesAndRepliesTest {
         InetAddress inside = InetAddress.ofLiteral("10.0.0.5");
         InetAddress outside = InetAddress.ofLiteral("203.0.113.7");
 
-        assertThat(WayBack.publicAmong("node", InetAddress.ofLiteral("2001:db8::1"), inside, outside))
+        assertThat(CallbackAddress.publicAmong("node", InetAddress.ofLiteral("2001:db8::1"), inside, outside))
                 .isEqualTo(outside);
-        assertThatThrownBy(() -> WayBack.publicAmong("node", inside, InetAddress.ofLiteral("127.0.1.1")))
+        assertThatThrownBy(() -> CallbackAddress.publicAmong("node", inside, InetAddress.ofLiteral("127.0.1.1")))
                 .hasMessageContaining("Set tls.address");
     }
 

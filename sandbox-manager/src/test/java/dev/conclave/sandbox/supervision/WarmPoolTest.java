@@ -68,8 +68,8 @@ class WarmPoolTest {
         use("default", spec());
         List<String> waiting = awaitTwoBesides(List.of(), this::sandboxes);
 
-        Berth first = pool.take("default", bubblewrap, spec().build());
-        Berth second = pool.take("default", bubblewrap, spec().build());
+        IdleSandbox first = pool.take("default", bubblewrap, spec().build());
+        IdleSandbox second = pool.take("default", bubblewrap, spec().build());
 
         assertThat(List.of(first.sandbox().id(), second.sandbox().id())).hasSameElementsAs(waiting);
         assertThat(tokenOf(first)).isNotEqualTo(tokenOf(second));
@@ -84,12 +84,18 @@ class WarmPoolTest {
     void shouldHoldAWarmSandboxToItsMemoryLimitOnceItIsAssigned() throws IOException {
         use("default", spec().setMemoryMb(32));
         List<String> waiting = awaitTwoBesides(List.of(), this::sandboxes);
-        Berth berth = pool.take("default", bubblewrap, spec().setMemoryMb(32).build());
+        IdleSandbox idleSandbox =
+                pool.take("default", bubblewrap, spec().setMemoryMb(32).build());
 
-        tell(tokenOf(berth), "exec tail /dev/zero");
+        tell(tokenOf(idleSandbox), "exec tail /dev/zero");
 
-        assertThat(waiting).contains(berth.sandbox().id());
-        assertThat(berth.sandbox().exit().orTimeout(20, TimeUnit.SECONDS).join().outOfMemory())
+        assertThat(waiting).contains(idleSandbox.sandbox().id());
+        assertThat(idleSandbox
+                        .sandbox()
+                        .exit()
+                        .orTimeout(20, TimeUnit.SECONDS)
+                        .join()
+                        .outOfMemory())
                 .isTrue();
     }
 
@@ -130,15 +136,16 @@ class WarmPoolTest {
     void shouldKeepOnlyTheShapesUsedLastAndNoneForLong() {
         use("oldest", spec());
         List<String> oldest = awaitTwoBesides(List.of(), this::sandboxes);
-        for (int i = 1; i < Shelves.MOST_SHAPES; i++) {
+        for (int i = 1; i < WarmPoolInventory.MOST_SHAPES; i++) {
             use("profile-" + i, spec().setMounts(List.of()));
         }
         clock.advance(Duration.ofMinutes(1));
         use("newest", spec().setMounts(List.of()));
-        soon().untilAsserted(() ->
-                assertThat(sandboxes()).hasSize(2 * Shelves.MOST_SHAPES).doesNotContainAnyElementsOf(oldest));
+        soon().untilAsserted(() -> assertThat(sandboxes())
+                .hasSize(2 * WarmPoolInventory.MOST_SHAPES)
+                .doesNotContainAnyElementsOf(oldest));
 
-        clock.advance(Shelves.UNUSED_FOR.minusMinutes(1));
+        clock.advance(WarmPoolInventory.UNUSED_FOR.minusMinutes(1));
         pool.review();
 
         soon().untilAsserted(() -> assertThat(sandboxes()).hasSize(2));
@@ -191,9 +198,9 @@ class WarmPoolTest {
 
     /** Takes a sandbox and removes it. Returns its id. */
     private String use(String profile, SandboxSpec.Builder spec) {
-        Berth berth = pool.take(profile, bubblewrap, spec.build());
-        berth.sandbox().remove();
-        return berth.sandbox().id();
+        IdleSandbox idleSandbox = pool.take(profile, bubblewrap, spec.build());
+        idleSandbox.sandbox().remove();
+        return idleSandbox.sandbox().id();
     }
 
     /** Waits until there are just two sandboxes, both new, and long enough for the pool to have them. */
@@ -206,10 +213,10 @@ class WarmPoolTest {
         return namesIn(machine.scratch().resolve(BubblewrapBackend.ALIAS));
     }
 
-    private String tokenOf(Berth berth) {
+    private String tokenOf(IdleSandbox idleSandbox) {
         return soon().until(
                         () -> namesIn(task).stream()
-                                .filter(token -> Tokens.sha256(token).equals(berth.tokenSha256()))
+                                .filter(token -> Tokens.sha256(token).equals(idleSandbox.tokenSha256()))
                                 .toList(),
                         tokens -> !tokens.isEmpty())
                 .getFirst();

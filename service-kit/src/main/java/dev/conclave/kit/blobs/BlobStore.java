@@ -29,20 +29,20 @@ public final class BlobStore {
 
     public record Blob(String sha256, long bytes) {}
 
-    private final Shelf shelf;
+    private final BlobStorage storage;
     private final Path staging;
 
     public BlobStore(Path folder) {
-        this(new FolderShelf(folder), folder);
+        this(new FileBlobStorage(folder), folder);
     }
 
     /** A stream's name is known only at its end, so it waits in the staging folder until then. */
     public BlobStore(S3Settings bucket, Path staging) {
-        this(new S3Shelf(bucket), staging);
+        this(new S3BlobStorage(bucket), staging);
     }
 
-    private BlobStore(Shelf shelf, Path staging) {
-        this.shelf = shelf;
+    private BlobStore(BlobStorage storage, Path staging) {
+        this.storage = storage;
         this.staging = staging;
     }
 
@@ -55,7 +55,7 @@ public final class BlobStore {
     public Blob put(byte[] content) {
         String sha256 = Tokens.sha256(content);
         try {
-            shelf.store(sha256, content);
+            storage.store(sha256, content);
             return new Blob(sha256, content.length);
         } catch (IOException e) {
             throw unstored(e);
@@ -65,7 +65,7 @@ public final class BlobStore {
     /** Stores all that the stream gives, never holding it in memory. The caller bounds it and closes it. */
     public Blob put(InputStream content) {
         try {
-            Path partial = Files.createTempFile(Files.createDirectories(staging), FolderShelf.INCOMING, "");
+            Path partial = Files.createTempFile(Files.createDirectories(staging), FileBlobStorage.INCOMING, "");
             try {
                 MessageDigest digest = Tokens.newDigest();
                 long bytes;
@@ -73,7 +73,7 @@ public final class BlobStore {
                     bytes = content.transferTo(new DigestOutputStream(Channels.newOutputStream(file), digest));
                 }
                 var blob = new Blob(HexFormat.of().formatHex(digest.digest()), bytes);
-                shelf.store(blob.sha256(), partial);
+                storage.store(blob.sha256(), partial);
                 return blob;
             } finally {
                 Files.deleteIfExists(partial);
@@ -87,7 +87,7 @@ public final class BlobStore {
     public Optional<Blob> find(String sha256) {
         try {
             return NAME.matcher(sha256).matches()
-                    ? Optional.of(new Blob(sha256, shelf.size(sha256)))
+                    ? Optional.of(new Blob(sha256, storage.size(sha256)))
                     : Optional.empty();
         } catch (NoSuchFileException e) {
             return Optional.empty();
@@ -99,7 +99,7 @@ public final class BlobStore {
     /** A stream that breaks off throws, and never just ends. */
     public InputStream open(String sha256) {
         try {
-            return shelf.open(checked(sha256));
+            return storage.open(checked(sha256));
         } catch (IOException e) {
             throw unreadable(sha256, e);
         }
@@ -116,11 +116,11 @@ public final class BlobStore {
     /** Deletes the blob unless it has been stored since the cutoff. True if it is gone. */
     public boolean deleteIfStoredBefore(String sha256, Instant cutoff) {
         try {
-            return shelf.deleteIfStoredBefore(checked(sha256), cutoff);
+            return storage.deleteIfStoredBefore(checked(sha256), cutoff);
         } catch (NoSuchFileException gone) {
             return true;
         } catch (IOException e) {
-            throw new UncheckedIOException("Could not delete the blob " + sha256 + " in " + shelf, e);
+            throw new UncheckedIOException("Could not delete the blob " + sha256 + " in " + storage, e);
         }
     }
 
@@ -132,10 +132,10 @@ public final class BlobStore {
     }
 
     private UncheckedIOException unstored(IOException cause) {
-        return new UncheckedIOException("Could not store a blob in " + shelf, cause);
+        return new UncheckedIOException("Could not store a blob in " + storage, cause);
     }
 
     private UncheckedIOException unreadable(String sha256, IOException cause) {
-        return new UncheckedIOException("Could not read the blob " + sha256 + " in " + shelf, cause);
+        return new UncheckedIOException("Could not read the blob " + sha256 + " in " + storage, cause);
     }
 }

@@ -1,4 +1,4 @@
-/** Keeps what is too large for Kafka, by its SHA-256. */
+/** Keeps what is too large for Kafka by its SHA-256, and moves large text between records and that store. */
 @NullMarked
 package dev.conclave.kit.blobs;
 

@@ -1,8 +1,8 @@
 package dev.conclave.kit.config;
 
 import dev.conclave.kit.document.Document;
-import dev.conclave.kit.document.Encodings;
 import dev.conclave.kit.document.InvalidDocumentException;
+import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.document.Value;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -137,7 +137,7 @@ public final class Configuration {
     private static Document parse(Path file) {
         try {
             byte[] bytes = Files.notExists(file) ? new byte[0] : Files.readAllBytes(file);
-            return Document.parse(Encodings.decode(bytes, file.toString()), file.toString(), MAX_DEPTH);
+            return Document.parse(TextDecoder.decode(bytes, file.toString()), file.toString(), MAX_DEPTH);
         } catch (IOException e) {
             throw new InvalidDocumentException(file.toString(), 0, "cannot be read (" + e + ")");
         }

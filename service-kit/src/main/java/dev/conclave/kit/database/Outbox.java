@@ -1,7 +1,7 @@
 package dev.conclave.kit.database;
 
 import dev.conclave.kit.kafka.CompactedView;
-import dev.conclave.kit.kafka.Encoded;
+import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.Event;
@@ -45,7 +45,7 @@ public final class Outbox implements AutoCloseable {
     /** How long the rows stay locked for a broker that does not answer. */
     private static final Duration KAFKA_PATIENCE = Duration.ofSeconds(5);
 
-    private record Row(long id, Encoded record) {}
+    private record Row(long id, EncodedRecord record) {}
 
     private final Database database;
     private final Publisher publisher;
@@ -74,7 +74,7 @@ public final class Outbox implements AutoCloseable {
                 work.release();
             }
         });
-        Encoded record = publisher.encode(topic, key, value);
+        EncodedRecord record = publisher.encode(topic, key, value);
         var headers = new LinkedHashMap<>(record.headers());
         if (topic.compacted()) {
             headers.put(CompactedView.ID_HEADER, UUID.randomUUID().toString());
@@ -130,7 +130,7 @@ public final class Outbox implements AutoCloseable {
                 .param(BATCH)
                 .query((row, _) -> new Row(
                         row.getLong("id"),
-                        new Encoded(
+                        new EncodedRecord(
                                 row.getString("topic"),
                                 row.getString("key"),
                                 row.getBytes("value"),

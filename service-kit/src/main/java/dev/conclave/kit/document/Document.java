@@ -14,14 +14,14 @@ public final class Document {
     }
 
     /**
-     * Parses text, which {@link Encodings} makes from a file's bytes.
+     * Parses text, which {@link TextDecoder} makes from a file's bytes.
      *
      * @param source what to call the document in a message
      * @throws InvalidDocumentException if it is neither YAML nor JSON
      */
     public static Document parse(String text, String source, int maxDepth) {
-        return new Document(
-                JsonSyntax.parse(text, source, maxDepth).orElseGet(() -> YamlSyntax.parse(text, source, maxDepth)));
+        return new Document(JsonNodeParser.parse(text, source, maxDepth)
+                .orElseGet(() -> YamlNodeParser.parse(text, source, maxDepth)));
     }
 
     /**
@@ -39,7 +39,7 @@ public final class Document {
      * @param expand may throw {@link IllegalArgumentException}, whose message becomes the field's fault
      */
     public <T> T read(UnaryOperator<String> expand, Function<Value, T> reader) {
-        var reading = new Reading(expand);
+        var reading = new DocumentPass(expand);
         T result = reader.apply(new Value(root, "", reading));
         reading.finish();
         return result;

@@ -31,9 +31,9 @@ public final class Value {
 
     private final Node node;
     private final String field;
-    private final Reading reading;
+    private final DocumentPass reading;
 
-    Value(Node node, String field, Reading reading) {
+    Value(Node node, String field, DocumentPass reading) {
         this.node = node;
         this.field = field;
         this.reading = reading;
@@ -63,7 +63,8 @@ public final class Value {
         } else if (isPresent()) {
             problem("must be a mapping, with lines such as '" + key + ": ...'");
         }
-        return new Value(child == null ? new Node.Absent(node.place()) : child, Reading.child(field, key), reading);
+        return new Value(
+                child == null ? new Node.Absent(node.place()) : child, DocumentPass.child(field, key), reading);
     }
 
     /** The entries of a mapping whose keys the user chooses, in order. None when absent. */
@@ -71,7 +72,8 @@ public final class Value {
         var entries = new LinkedHashMap<String, Value>();
         if (node instanceof Node.Mapping mapping) {
             mapping.entries()
-                    .forEach((key, child) -> entries.put(key, new Value(child, Reading.child(field, key), reading)));
+                    .forEach((key, child) ->
+                            entries.put(key, new Value(child, DocumentPass.child(field, key), reading)));
         } else if (isPresent()) {
             problem("must be a mapping, such as {name: value}");
         }

@@ -164,7 +164,10 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
                 follower.close(CloseOptions.timeout(Duration.ZERO));
                 return;
             } catch (KafkaException e) {
-                LOG.warn("Could not read, and will try again: topic={} cause={}", partition.topic(), e.toString());
+                LOG.atWarn()
+                        .addKeyValue("topic", partition.topic())
+                        .addKeyValue("cause", e.toString())
+                        .log("Could not read, and will try again");
                 LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
             }
         }
@@ -185,9 +188,13 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
         }
         T value = null;
         try {
-            value = record.value() == null ? null : Records.decode(topic, record);
+            value = record.value() == null ? null : RecordDecoder.decode(topic, record);
         } catch (BadRecordException e) {
-            LOG.error("An unreadable record withdraws its key: topic={} offset={}", record.topic(), record.offset(), e);
+            LOG.atError()
+                    .addKeyValue("topic", record.topic())
+                    .addKeyValue("offset", record.offset())
+                    .setCause(e)
+                    .log("An unreadable record withdraws its key");
         }
         if (value == null) {
             values.remove(record.key());
@@ -198,7 +205,11 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
             try {
                 listener.onChange(record.key(), value);
             } catch (RuntimeException e) {
-                LOG.error("A listener failed: topic={} offset={}", record.topic(), record.offset(), e);
+                LOG.atError()
+                        .addKeyValue("topic", record.topic())
+                        .addKeyValue("offset", record.offset())
+                        .setCause(e)
+                        .log("A listener failed");
             }
         }
     }

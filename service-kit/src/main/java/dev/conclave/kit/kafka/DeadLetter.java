@@ -17,7 +17,7 @@ import org.apache.kafka.common.header.Header;
  * @param offset its place among the dead letters
  * @param stored the original key and value, under the headers that say where they came from
  */
-public record DeadLetter(long offset, Instant time, Encoded stored) {
+public record DeadLetter(long offset, Instant time, EncodedRecord stored) {
     static final String TOPIC = "origin-topic";
     static final String PARTITION = "origin-partition";
     static final String OFFSET = "origin-offset";
@@ -37,7 +37,7 @@ public record DeadLetter(long offset, Instant time, Encoded stored) {
         return new DeadLetter(
                 record.offset(),
                 Instant.ofEpochMilli(record.timestamp()),
-                new Encoded(record.topic(), record.key(), record.value(), headers));
+                new EncodedRecord(record.topic(), record.key(), record.value(), headers));
     }
 
     public String originTopic() {
@@ -64,7 +64,7 @@ public record DeadLetter(long offset, Instant time, Encoded stored) {
      * The record to publish again. Empty if it has no value, or came from no topic that can have dead letters. A request
      * with no key gets the id of its first offset as one, so that it runs once however often it is replayed.
      */
-    public Optional<Encoded> replay(KafkaSettings kafka) {
+    public Optional<EncodedRecord> replay(KafkaSettings kafka) {
         boolean request = originTopic().equals(kafka.nameOf(Topics.RUN_REQUESTS));
         if (stored.value() == null || !(request || originTopic().equals(kafka.nameOf(Topics.EVENTS)))) {
             return Optional.empty();
@@ -75,7 +75,7 @@ public record DeadLetter(long offset, Instant time, Encoded stored) {
         }
         var headers = new HashMap<>(stored.headers());
         headers.keySet().retainAll(KEPT);
-        return Optional.of(new Encoded(originTopic(), key, stored.value(), headers));
+        return Optional.of(new EncodedRecord(originTopic(), key, stored.value(), headers));
     }
 
     private String header(String name) {

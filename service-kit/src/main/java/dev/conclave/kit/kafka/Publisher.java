@@ -2,8 +2,8 @@ package dev.conclave.kit.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.config.KafkaSettings;
-import dev.conclave.kit.text.LargeValues;
 import dev.conclave.schemas.AvroSerde;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topic;
@@ -83,7 +83,7 @@ public final class Publisher implements AutoCloseable {
         return send(encode(topic, key, value));
     }
 
-    public CompletableFuture<Void> send(Encoded encoded) {
+    public CompletableFuture<Void> send(EncodedRecord encoded) {
         var record = new ProducerRecord<String, byte[]>(encoded.topic(), encoded.key(), encoded.value());
         encoded.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
         try {
@@ -98,9 +98,9 @@ public final class Publisher implements AutoCloseable {
      *
      * @throws BadRecordException if it is too large even with all its text in the blob store
      */
-    public <T extends SpecificRecord> Encoded encode(Topic<T> topic, String key, @Nullable T value) {
+    public <T extends SpecificRecord> EncodedRecord encode(Topic<T> topic, String key, @Nullable T value) {
         if (value == null) {
-            return new Encoded(kafka.nameOf(topic), key, null, Map.of());
+            return new EncodedRecord(kafka.nameOf(topic), key, null, Map.of());
         }
         AvroSerde<T> serde = AvroSerde.of(topic);
         var headers = new LinkedHashMap<String, String>();
@@ -112,7 +112,7 @@ public final class Publisher implements AutoCloseable {
             largeValues.bound(value, inline);
             byte[] bytes = serde.encode(value, kafka.registry().idOf(topic));
             if (bytes.length <= MAX_RECORD_BYTES) {
-                return new Encoded(kafka.nameOf(topic), key, bytes, headers);
+                return new EncodedRecord(kafka.nameOf(topic), key, bytes, headers);
             }
         }
         throw new BadRecordException("A " + topic.type().getSimpleName() + " for " + key + " does not fit in 900 KiB");

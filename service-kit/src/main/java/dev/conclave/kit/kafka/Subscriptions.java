@@ -40,21 +40,21 @@ public final class Subscriptions {
 
     private final KafkaSettings kafka;
     private final String node;
-    private final DeadLetters deadLetters;
+    private final DeadLetterPublisher deadLetters;
     private final Duration interval;
 
     public Subscriptions(KafkaSettings kafka, String node, Publisher publisher) {
-        this(kafka, node, new DeadLetters(publisher, kafka.deadLetters()), USUAL_INTERVAL);
+        this(kafka, node, new DeadLetterPublisher(publisher, kafka.deadLetters()), USUAL_INTERVAL);
     }
 
-    private Subscriptions(KafkaSettings kafka, String node, DeadLetters deadLetters, Duration interval) {
+    private Subscriptions(KafkaSettings kafka, String node, DeadLetterPublisher deadLetters, Duration interval) {
         this.kafka = kafka;
         this.node = node;
         this.deadLetters = deadLetters;
         this.interval = interval;
     }
 
-    /** The same, with another interval between the batches of a steady trickle. See {@link Pace}. */
+    /** The same, with another interval between the batches of a steady trickle. See {@link BatchPacer}. */
     public Subscriptions pacedAt(Duration other) {
         return new Subscriptions(kafka, node, deadLetters, other);
     }
@@ -66,7 +66,8 @@ public final class Subscriptions {
     /** Listens to a topic of Avro records. The group's name gets the topic prefix. */
     public <T extends SpecificRecord> MessageListenerContainer listen(
             Topic<T> topic, String group, Consumer<List<Delivery<T>>> handler) {
-        return listen(topic, group, record -> Optional.of(Records.decode(topic, record, kafka.registry())), handler);
+        return listen(
+                topic, group, record -> Optional.of(RecordDecoder.decode(topic, record, kafka.registry())), handler);
     }
 
     /**
@@ -88,7 +89,7 @@ public final class Subscriptions {
         properties.setAckMode(ContainerProperties.AckMode.TIME);
         properties.setAckTime(1000);
         properties.setPollTimeout(1000);
-        var pace = new Pace(interval, System.nanoTime());
+        var pace = new BatchPacer(interval, System.nanoTime());
         properties.setMessageListener((BatchMessageListener<String, byte[]>) batch -> {
             deliver(batch, groupId, decoder, handler);
             if (batch.size() < FULL_BATCH) {
@@ -150,7 +151,11 @@ public final class Subscriptions {
             @Override
             public void failedDelivery(ConsumerRecords<?, ?> records, Exception cause, int attempt) {
                 if (Integer.bitCount(attempt) == 1) {
-                    LOG.warn("Retrying a batch: group={} attempt={}", group, attempt, cause);
+                    LOG.atWarn()
+                            .addKeyValue("group", group)
+                            .addKeyValue("attempt", attempt)
+                            .setCause(cause)
+                            .log("Retrying a batch");
                 }
             }
         });

@@ -27,7 +27,7 @@ public final class Readings {
                         .<MetricSnapshot>map(Gauge::collect)
                         .toList());
             } catch (RuntimeException e) {
-                LOG.debug("Some metrics could not be read: cause={}", e.toString());
+                LOG.atDebug().addKeyValue("cause", e.toString()).log("Some metrics could not be read");
                 return MetricSnapshots.of();
             }
         };

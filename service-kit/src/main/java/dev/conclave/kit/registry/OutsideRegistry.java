@@ -128,7 +128,10 @@ public final class OutsideRegistry implements SchemaRegistry {
             schemas.put(id, schema);
             return Optional.of(schema);
         } catch (RuntimeException e) { // Avro's parser throws many kinds.
-            LOG.warn("A schema is not Avro, or refers to others: id={} cause={}", id, e.toString());
+            LOG.atWarn()
+                    .addKeyValue("id", id)
+                    .addKeyValue("cause", e.toString())
+                    .log("A schema is not Avro, or refers to others");
             return Optional.empty();
         }
     }

@@ -31,11 +31,6 @@ public final class KeyVariable {
         return wordOf(alias) + "_API_KEY";
     }
 
-    /** The key of the record on the control topic that changes it. */
-    public static String controlKey(String alias) {
-        return "backend-key/" + alias;
-    }
-
     private static String wordOf(String alias) {
         return alias.toUpperCase(Locale.ROOT);
     }

@@ -8,8 +8,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 
 /** The folder that every sandbox of a node has mounted, with the bridge's socket and the gateway's. */
 public record SocketFolder(Path path) {
-    public static final String BRIDGE = "bridge.sock";
-    public static final String GATEWAY = "gateway.sock";
 
     /** Binds or connects, given an address that is valid only during the call. */
     public interface SocketCall<T> {

@@ -1,10 +1,10 @@
 package dev.conclave.kit.service;
 
 import dev.conclave.kit.blobs.BlobStore;
-import dev.conclave.kit.events.Events;
+import dev.conclave.kit.blobs.LargeValues;
+import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.kafka.Subscriptions;
-import dev.conclave.kit.text.LargeValues;
 import java.time.Clock;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -38,12 +38,12 @@ class KitBeans {
     }
 
     @Bean
-    Events events(Service<?> service, Clock clock) {
-        return new Events(service.name(), clock);
+    EventFactory events(Service<?> service, Clock clock) {
+        return new EventFactory(service.name(), clock);
     }
 
     @Bean
-    Heartbeats heartbeats(Service<?> service, Platform platform, Publisher publisher) {
-        return new Heartbeats(service.name(), platform.node(), publisher, platform.clock());
+    HeartbeatSender heartbeats(Service<?> service, Platform platform, Publisher publisher) {
+        return new HeartbeatSender(service.name(), platform.node(), publisher, platform.clock());
     }
 }

@@ -1,4 +1,4 @@
-/** Cleans and bounds text before Kafka, and shows records as ordinary JSON. */
+/** Plain operations on text and JSON. */
 @NullMarked
 package dev.conclave.kit.text;
 

@@ -2,10 +2,12 @@ package dev.conclave.kit.tls;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.conclave.kit.sandboxes.Grants;
+import dev.conclave.kit.sandboxes.GrantView;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.Greetings;
+import dev.conclave.protocol.SocketNames;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +38,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class TlsListener implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(TlsListener.class);
-    private static final String GREETING = "CONCLAVE-TLS 1 ";
     private static final int LONGEST_GREETING = 256;
     private static final int KEEP_ALIVE_SECONDS = 15;
     private static final Duration GRANT_POLL = Duration.ofMillis(50);
@@ -51,20 +52,20 @@ public final class TlsListener implements Closeable {
     record Bounds(int strangers, Duration patience, int ofOneToken) {}
 
     private final ServerSocket server;
-    private final Identity identity;
+    private final TlsIdentity identity;
     private final Predicate<String> granted;
     private final SocketFolder sockets;
     private final String socket;
     private final Duration patience;
     private final int mostOfOneToken;
-    private final Lobby<Socket> lobby;
+    private final UnauthenticatedConnections<Socket> lobby;
     private final Map<String, Integer> relayedByToken = new ConcurrentHashMap<>();
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
 
     /** {@code granted} is asked about the hash of a token. */
     TlsListener(
             ServerSocket server,
-            Identity identity,
+            TlsIdentity identity,
             Predicate<String> granted,
             SocketFolder sockets,
             String socket,
@@ -75,19 +76,19 @@ public final class TlsListener implements Closeable {
         this.sockets = sockets;
         this.socket = socket;
         patience = bounds.patience();
-        lobby = new Lobby<>(bounds.strangers());
+        lobby = new UnauthenticatedConnections<>(bounds.strangers());
         mostOfOneToken = bounds.ofOneToken();
         Thread.ofPlatform().daemon().name("tls-accept").start(this::acceptAll);
     }
 
-    /** Listens for {@link SocketFolder#BRIDGE} or {@link SocketFolder#GATEWAY}. Null with no {@code tls} section. */
-    public static @Nullable TlsListener open(Platform platform, Grants grants, String socket) throws IOException {
+    /** Listens for {@link SocketNames#BRIDGE} or {@link SocketNames#GATEWAY}. Null with no {@code tls} section. */
+    public static @Nullable TlsListener open(Platform platform, GrantView grants, String socket) throws IOException {
         TlsSettings settings = TlsSettings.of(platform.configuration()).orElse(null);
         if (settings == null) {
             return null;
         }
-        Identity identity = Identity.load(settings.certificateFile(), settings.keyFile());
-        boolean bridge = socket.equals(SocketFolder.BRIDGE);
+        TlsIdentity identity = TlsIdentity.load(settings.certificateFile(), settings.keyFile());
+        boolean bridge = socket.equals(SocketNames.BRIDGE);
         var address = new InetSocketAddress(settings.bind(), bridge ? settings.bridgePort() : settings.gatewayPort());
         ServerSocket server;
         try {
@@ -97,7 +98,10 @@ public final class TlsListener implements Closeable {
                     .formatted(
                             address.getHostString(), address.getPort(), e.getMessage(), bridge ? "bridge" : "gateway"));
         }
-        LOG.info("Listening for remote sandboxes: socket={} address={}", socket, address);
+        LOG.atInfo()
+                .addKeyValue("socket", socket)
+                .addKeyValue("address", address)
+                .log("Listening for remote sandboxes");
         // Above the gateway's own limit, which it enforces with a reply that names it.
         var bounds =
                 new Bounds(512, Duration.ofSeconds(10), 2 * platform.limits().gatewayConnections() + 64);
@@ -125,7 +129,7 @@ public final class TlsListener implements Closeable {
                 Thread.ofVirtual().name("tls").start(() -> serve(plain));
             } catch (IOException e) {
                 if (!server.isClosed()) {
-                    LOG.warn("Could not accept a connection: cause={}", e.toString());
+                    LOG.atWarn().addKeyValue("cause", e.toString()).log("Could not accept a connection");
                     LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
                 }
             }
@@ -153,7 +157,7 @@ public final class TlsListener implements Closeable {
                 relay(secure, hash.get());
             }
         } catch (IOException | InterruptedException e) {
-            LOG.debug("A remote connection has ended: cause={}", e.toString());
+            LOG.atDebug().addKeyValue("cause", e.toString()).log("A remote connection has ended");
         } finally {
             admitted.complete(false);
             lobby.leave(plain);
@@ -178,7 +182,7 @@ public final class TlsListener implements Closeable {
                 SocketChannel service = sockets.reach(socket, SocketChannel::open);
                 open.add(service);
                 try (service) {
-                    new Splice(secure, service).run();
+                    new SocketSplice(secure, service).run();
                 } finally {
                     open.remove(service);
                 }
@@ -193,8 +197,8 @@ public final class TlsListener implements Closeable {
         for (int length = 0; length < line.length && in.read(line, length, 1) > 0; length++) {
             if (line[length] == '\n') {
                 return Optional.of(new String(line, 0, length, ISO_8859_1))
-                        .filter(text -> text.startsWith(GREETING))
-                        .map(text -> text.substring(GREETING.length()));
+                        .filter(text -> text.startsWith(Greetings.TLS))
+                        .map(text -> text.substring(Greetings.TLS.length()));
             }
         }
         return Optional.empty();

@@ -43,7 +43,7 @@ public record TlsSettings(
                         && tls.get("key_file").isPresent())
                 .ifPresent(settings -> {
                     try {
-                        Identity.load(settings.certificateFile, settings.keyFile);
+                        TlsIdentity.load(settings.certificateFile, settings.keyFile);
                         Certificates.trustedFor(settings);
                     } catch (IOException e) {
                         tls.problem(String.valueOf(e.getMessage()));

@@ -36,7 +36,7 @@ public final class Doctor {
     private final Path home;
     private final Map<String, String> environment;
     private final LocalServer local;
-    private final List<Finding> findings = new ArrayList<>();
+    private final List<CheckResult> findings = new ArrayList<>();
 
     public Doctor(Path home, Map<String, String> environment, LocalServer local) {
         this.home = home;
@@ -45,30 +45,31 @@ public final class Doctor {
     }
 
     /** All that there is to say of a system other than Linux. */
-    public static Optional<Finding> refusalOf(String system) {
+    public static Optional<CheckResult> refusalOf(String system) {
         return system.equals("Linux")
                 ? Optional.empty()
-                : Optional.of(Finding.failed(
-                        "system",
-                        "Conclave's sandboxes need Linux, and this is " + system
-                                + ". Start it with 'docker compose up' in a checkout: see docs/compose.md."));
+                : Optional.of(
+                        CheckResult.failed(
+                                "system",
+                                "Conclave's sandboxes need Linux, and this is " + system
+                                        + ". Start it with 'docker compose up' in a checkout: see docs/operations/compose.md."));
     }
 
     /** For the named services, else for those of the running server, else for all. */
-    public List<Finding> examine(Path configFile, List<String> services) throws InterruptedException {
+    public List<CheckResult> examine(Path configFile, List<String> services) throws InterruptedException {
         findings.addAll(HostChecks.java(environment));
         findings.add(HostChecks.home(home));
         Optional<ServerStatus> status = askServer();
         try {
             ServerPlan plan =
                     ServerPlan.check(configFile, environment, services.isEmpty() ? servicesOfServer() : services);
-            findings.add(Finding.ok(
+            findings.add(CheckResult.ok(
                     "configuration",
                     configFile + (Files.exists(configFile) ? "" : " does not exist; the defaults apply")));
             runAll(checksOf(plan, status));
         } catch (InvalidDocumentException e) {
-            e.problems().forEach(problem -> findings.add(Finding.failed("configuration", problem.toString())));
-            findings.add(Finding.warning("the rest", "Not checked. Mend the configuration, and run this again."));
+            e.problems().forEach(problem -> findings.add(CheckResult.failed("configuration", problem.toString())));
+            findings.add(CheckResult.warning("the rest", "Not checked. Mend the configuration, and run this again."));
         }
         return List.copyOf(findings);
     }
@@ -92,7 +93,7 @@ public final class Doctor {
 
     private Optional<ServerStatus> askServer() {
         if (!environment.getOrDefault("CONCLAVE_URL", "").isEmpty()) {
-            findings.add(Finding.warning(
+            findings.add(CheckResult.warning(
                     SERVER,
                     "CONCLAVE_URL is set, so other commands do not use the server that is checked here. Ask theirs with"
                             + " 'conclave status'."));
@@ -102,30 +103,32 @@ public final class Doctor {
             if (server == null) {
                 findings.add(
                         local.isHomeTaken()
-                                ? Finding.warning(
+                                ? CheckResult.warning(
                                         SERVER, "It is starting or stopping. If that lasts, see " + local.log())
-                                : Finding.ok(SERVER, "not running; a command starts one when it needs it"));
+                                : CheckResult.ok(SERVER, "not running; a command starts one when it needs it"));
             } else if (server.servesApi()) {
                 local.warnIfOutdated(server);
                 ServerStatus status =
                         new ConclaveClient(server.url(), local.adminToken().orElse(null), PATIENCE).status();
                 findings.add(
                         status.healthy()
-                                ? Finding.ok(SERVER, server.url() + " (pid " + server.pid() + ")")
-                                : Finding.failed(SERVER, String.join(" ", status.problems()) + " See " + local.log()));
+                                ? CheckResult.ok(SERVER, server.url() + " (pid " + server.pid() + ")")
+                                : CheckResult.failed(
+                                        SERVER, String.join(" ", status.problems()) + " See " + local.log()));
                 return Optional.of(status);
             } else {
-                findings.add(Finding.ok(SERVER, "without the API (pid " + server.pid() + ")"));
+                findings.add(CheckResult.ok(SERVER, "without the API (pid " + server.pid() + ")"));
             }
         } catch (ConclaveException | ServerException e) {
-            findings.add(Finding.failed(SERVER, e.getMessage() + " See " + local.log() + ", or run 'conclave stop'."));
+            findings.add(
+                    CheckResult.failed(SERVER, e.getMessage() + " See " + local.log() + ", or run 'conclave stop'."));
         }
         return Optional.empty();
     }
 
-    private Map<String, Callable<List<Finding>>> checksOf(ServerPlan plan, Optional<ServerStatus> status) {
+    private Map<String, Callable<List<CheckResult>>> checksOf(ServerPlan plan, Optional<ServerStatus> status) {
         boolean running = status.isPresent() || local.isHomeTaken();
-        var checks = new LinkedHashMap<String, Callable<List<Finding>>>();
+        var checks = new LinkedHashMap<String, Callable<List<CheckResult>>>();
         checks.put("ports", () -> ListenerChecks.ports(plan, running));
         checks.put("sockets", () -> ListenerChecks.sockets(plan, home, running));
         checks.put("broker", () -> StoreChecks.broker(plan));
@@ -141,8 +144,8 @@ public final class Doctor {
         return checks;
     }
 
-    private void runAll(Map<String, Callable<List<Finding>>> checks) throws InterruptedException {
-        var started = new LinkedHashMap<String, Future<List<Finding>>>();
+    private void runAll(Map<String, Callable<List<CheckResult>>> checks) throws InterruptedException {
+        var started = new LinkedHashMap<String, Future<List<CheckResult>>>();
         checks.forEach((name, check) -> {
             var task = new FutureTask<>(check);
             Thread.ofPlatform().daemon().start(task);
@@ -153,9 +156,9 @@ public final class Doctor {
             try {
                 findings.addAll(check.getValue().get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS));
             } catch (ExecutionException e) {
-                findings.add(Finding.failed(check.getKey(), "Could not be checked: " + e.getCause()));
+                findings.add(CheckResult.failed(check.getKey(), "Could not be checked: " + e.getCause()));
             } catch (TimeoutException e) {
-                findings.add(Finding.failed(
+                findings.add(CheckResult.failed(
                         check.getKey(),
                         "No answer in " + PATIENCE.toSeconds() + " s. Check the network, or restart what hangs."));
             }

@@ -22,40 +22,42 @@ final class HostChecks {
         return Path.of(System.getProperty("conclave.worker", "worker"));
     }
 
-    static List<Finding> java(Map<String, String> environment) throws InterruptedException {
+    static List<CheckResult> java(Map<String, String> environment) throws InterruptedException {
         var path = SearchPath.of(environment.getOrDefault("PATH", SearchPath.USUAL));
         List<String> missing = Stream.of("setsid", "setpriv", "unshare")
                 .filter(program -> path.find(program).isEmpty())
                 .toList();
         return List.of(
-                Finding.ok("java", Runtime.version() + " in " + System.getProperty("java.home")),
+                CheckResult.ok("java", Runtime.version() + " in " + System.getProperty("java.home")),
                 worker(),
                 missing.isEmpty()
-                        ? Finding.ok("programs", "setsid, setpriv and unshare")
-                        : Finding.failed(
+                        ? CheckResult.ok("programs", "setsid, setpriv and unshare")
+                        : CheckResult.failed(
                                 "programs",
                                 "The PATH has no " + String.join(" or ", missing)
                                         + ". Install them, for instance with 'apt install util-linux'."));
     }
 
-    static Finding home(Path home) {
+    static CheckResult home(Path home) {
         Path existing = nearestExisting(home);
         if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
-            return Finding.failed(HOME, "Cannot write in " + existing + ". Set CONCLAVE_HOME to a folder of yours.");
+            return CheckResult.failed(
+                    HOME, "Cannot write in " + existing + ". Set CONCLAVE_HOME to a folder of yours.");
         }
         long free = existing.toFile().getUsableSpace();
         String room = String.format(Locale.ROOT, "%s has %.1f GiB free", home, free / (double) (1 << 30));
         if (free < LITTLE_ROOM) {
-            return Finding.warning(HOME, room + ". Make room: the broker and Postgres stop on a full disk.");
+            return CheckResult.warning(HOME, room + ". Make room: the broker and Postgres stop on a full disk.");
         }
         try {
             boolean open = existing.equals(home)
                     && Files.getPosixFilePermissions(home).contains(PosixFilePermission.OTHERS_WRITE);
             return open
-                    ? Finding.warning(HOME, "Any user can change the policy in " + home + ". Run 'chmod 700' on it.")
-                    : Finding.ok(HOME, room);
+                    ? CheckResult.warning(
+                            HOME, "Any user can change the policy in " + home + ". Run 'chmod 700' on it.")
+                    : CheckResult.ok(HOME, room);
         } catch (IOException e) {
-            return Finding.failed(
+            return CheckResult.failed(
                     HOME, "Cannot read " + home + " (" + e + "). Set CONCLAVE_HOME to a folder of yours.");
         }
     }
@@ -66,7 +68,7 @@ final class HostChecks {
         return Files.exists(path) || parent == null ? path : nearestExisting(parent);
     }
 
-    private static Finding worker() throws InterruptedException {
+    private static CheckResult worker() throws InterruptedException {
         String fault;
         try {
             var trial = new ProcessBuilder(workerRuntime().resolve("bin/java").toString(), "-version")
@@ -75,13 +77,13 @@ final class HostChecks {
             trial.environment().clear();
             int status = trial.start().waitFor();
             if (status == 0) {
-                return Finding.ok("worker", "its own Java in " + workerRuntime() + " starts");
+                return CheckResult.ok("worker", "its own Java in " + workerRuntime() + " starts");
             }
             fault = "exit status " + status;
         } catch (IOException e) {
             fault = e.getMessage();
         }
-        return Finding.failed(
+        return CheckResult.failed(
                 "worker", "Its Java does not start (" + fault + "). Run 'make build', or unpack the archive again.");
     }
 }

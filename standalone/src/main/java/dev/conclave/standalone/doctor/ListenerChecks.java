@@ -4,6 +4,7 @@ import dev.conclave.bridge.BridgeApplication;
 import dev.conclave.gateway.GatewayApplication;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.SocketNames;
 import dev.conclave.sandbox.SandboxManagerApplication;
 import dev.conclave.standalone.server.Port;
 import dev.conclave.standalone.server.ServerPlan;
@@ -23,18 +24,18 @@ final class ListenerChecks {
 
     private ListenerChecks() {}
 
-    static List<Finding> ports(ServerPlan plan, boolean running) {
+    static List<CheckResult> ports(ServerPlan plan, boolean running) {
         return plan.ports().stream().map(port -> port(port, running)).toList();
     }
 
-    static List<Finding> sockets(ServerPlan plan, Path home, boolean running) {
+    static List<CheckResult> sockets(ServerPlan plan, Path home, boolean running) {
         boolean manager = plan.runs(SandboxManagerApplication.SERVICE);
         var needed = new ArrayList<String>();
         if (manager || plan.runs(BridgeApplication.SERVICE)) {
-            needed.add(SocketFolder.BRIDGE);
+            needed.add(SocketNames.BRIDGE);
         }
         if (manager || plan.runs(GatewayApplication.SERVICE)) {
-            needed.add(SocketFolder.GATEWAY);
+            needed.add(SocketNames.GATEWAY);
         }
         var folder = new SocketFolder(plan.socketFolder().orElse(home.resolve("run/sockets")));
         return running || needed.isEmpty()
@@ -42,29 +43,29 @@ final class ListenerChecks {
                 : List.of(tryToBind(folder.path()));
     }
 
-    private static Finding port(Port port, boolean running) {
+    private static CheckResult port(Port port, boolean running) {
         if (port.address().getPort() == 0) {
-            return Finding.ok(PORT, "any free one");
+            return CheckResult.ok(PORT, "any free one");
         }
         try {
             port.requireFree();
             return running
-                    ? Finding.warning(PORT, "The server does not listen on " + port + ". Restart it to apply that.")
-                    : Finding.ok(PORT, port + " is free");
+                    ? CheckResult.warning(PORT, "The server does not listen on " + port + ". Restart it to apply that.")
+                    : CheckResult.ok(PORT, port + " is free");
         } catch (IOException e) {
             return running
-                    ? Finding.ok(PORT, port + " is in use")
-                    : Finding.failed(PORT, String.valueOf(e.getMessage()));
+                    ? CheckResult.ok(PORT, port + " is in use")
+                    : CheckResult.failed(PORT, String.valueOf(e.getMessage()));
         }
     }
 
-    private static Finding connect(SocketFolder folder, String name) {
+    private static CheckResult connect(SocketFolder folder, String name) {
         Path socket = folder.path().resolve(name);
         try {
             folder.reach(name, SocketChannel::open).close();
-            return Finding.ok(SOCKETS, socket + " answers");
+            return CheckResult.ok(SOCKETS, socket + " answers");
         } catch (IOException e) {
-            return Finding.failed(
+            return CheckResult.failed(
                     SOCKETS,
                     socket + " does not answer (" + e.getMessage() + "). Restart the server that makes it; services"
                             + " that run apart need the same server.socket_folder.");
@@ -72,15 +73,15 @@ final class ListenerChecks {
     }
 
     /** Some file systems, such as network shares, cannot hold a socket. */
-    private static Finding tryToBind(Path folder) {
+    private static CheckResult tryToBind(Path folder) {
         Path existing = HostChecks.nearestExisting(folder);
         String name = "trial-" + Tokens.random().substring(0, 8) + ".sock";
         try (var trial = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             new SocketFolder(existing).reach(name, trial::bind);
             Files.delete(existing.resolve(name));
-            return Finding.ok(SOCKETS, "can be made in " + folder);
+            return CheckResult.ok(SOCKETS, "can be made in " + folder);
         } catch (IOException e) {
-            return Finding.failed(
+            return CheckResult.failed(
                     SOCKETS,
                     "No socket can be made in " + existing + " (" + e.getMessage()
                             + "). Set server.socket_folder to a folder of yours on a local disk.");

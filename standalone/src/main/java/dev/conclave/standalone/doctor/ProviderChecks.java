@@ -1,16 +1,16 @@
 package dev.conclave.standalone.doctor;
 
 import dev.conclave.gateway.GatewaySettings;
-import dev.conclave.gateway.catalog.Api;
 import dev.conclave.gateway.catalog.Provider;
-import dev.conclave.gateway.http.Headers;
-import dev.conclave.gateway.http.Tether;
+import dev.conclave.gateway.catalog.ProviderApi;
+import dev.conclave.gateway.http.ConnectionScope;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.secrets.Secret;
-import dev.conclave.gateway.upstream.Dialer;
-import dev.conclave.gateway.upstream.Reply;
-import dev.conclave.gateway.upstream.Request;
 import dev.conclave.gateway.upstream.Resolver;
-import dev.conclave.gateway.upstream.Upstreams;
+import dev.conclave.gateway.upstream.TcpDialer;
+import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -25,17 +25,18 @@ final class ProviderChecks {
 
     private ProviderChecks() {}
 
-    static List<Finding> run(GatewaySettings settings) throws IOException {
+    static List<CheckResult> run(GatewaySettings settings) throws IOException {
         List<Provider> providers = settings.catalog().providers();
         if (providers.isEmpty()) {
-            return List.of(Finding.warning(
+            return List.of(CheckResult.warning(
                     "providers",
                     "There is none, so no agent can call a model. Export ANTHROPIC_API_KEY, OPENAI_API_KEY or"
                             + " OPENROUTER_API_KEY, or add one under providers."));
         }
         var resolver = new Resolver(settings.upstream().hosts(), InetAddress::getAllByName);
-        try (var upstreams = new Upstreams(settings.upstream(), resolver, new Dialer(settings.upstream(), resolver))) {
-            List<CompletableFuture<Finding>> asked = providers.stream()
+        try (var upstreams =
+                new UpstreamClient(settings.upstream(), resolver, new TcpDialer(settings.upstream(), resolver))) {
+            List<CompletableFuture<CheckResult>> asked = providers.stream()
                     .map(provider -> CompletableFuture.supplyAsync(
                                     () -> ask(provider, upstreams), Thread.ofVirtual()::start)
                             .completeOnTimeout(
@@ -47,36 +48,36 @@ final class ProviderChecks {
         }
     }
 
-    private static Finding ask(Provider provider, Upstreams upstreams) {
-        var request = Request.of("GET", provider.urlOf("/v1/models"), headersOf(provider), new byte[0]);
-        try (Reply reply = upstreams.sendToConfigured(request, new Tether())) {
+    private static CheckResult ask(Provider provider, UpstreamClient upstreams) {
+        var request = UpstreamRequest.of("GET", provider.urlOf("/v1/models"), headersOf(provider), new byte[0]);
+        try (UpstreamReply reply = upstreams.sendToConfigured(request, new ConnectionScope())) {
             return verdict(provider, reply.status());
         } catch (IOException e) {
             return unreachable(provider, String.valueOf(e.getMessage()));
         }
     }
 
-    private static Finding verdict(Provider provider, int status) {
+    private static CheckResult verdict(Provider provider, int status) {
         String check = "provider " + provider.name();
         String answered = provider.baseUrl().destination() + " answered " + status;
         String keys = "providers." + provider.name();
         return switch (status) {
-            case 200 -> Finding.ok(check, provider.baseUrl().destination() + " lists its models");
+            case 200 -> CheckResult.ok(check, provider.baseUrl().destination() + " lists its models");
             case 401, 403 ->
-                Finding.failed(
+                CheckResult.failed(
                         check,
                         answered + (provider.key() == null ? " and wants a key" : " and refuses the key") + ". Set "
                                 + keys + ".api_key, or the provider's usual variable.");
             default ->
-                Finding.warning(
+                CheckResult.warning(
                         check,
                         answered + " when asked for its models, so the key is untried. If model calls fail too, check "
                                 + keys + ".base_url.");
         };
     }
 
-    private static Finding unreachable(Provider provider, String reason) {
-        return Finding.failed(
+    private static CheckResult unreachable(Provider provider, String reason) {
+        return CheckResult.failed(
                 "provider " + provider.name(),
                 provider.baseUrl().destination() + " cannot be reached (" + reason + "). Check providers."
                         + provider.name() + ".base_url; behind a proxy, set gateway.parent_proxy and gateway.ca_file.");
@@ -84,8 +85,8 @@ final class ProviderChecks {
 
     private static List<Header> headersOf(Provider provider) {
         var headers = new ArrayList<Header>();
-        if (provider.api() == Api.ANTHROPIC) {
-            headers.add(Headers.of("anthropic-version", "2023-06-01"));
+        if (provider.api() == ProviderApi.ANTHROPIC) {
+            headers.add(HeaderFilter.of("anthropic-version", "2023-06-01"));
         }
         Secret key = provider.key();
         if (key != null) {

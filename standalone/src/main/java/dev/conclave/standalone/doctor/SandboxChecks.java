@@ -3,7 +3,6 @@ package dev.conclave.standalone.doctor;
 import dev.conclave.client.ServerStatus;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.runapi.RunApiApplication;
-import dev.conclave.runapi.plan.Sandbox;
 import dev.conclave.runapi.profiles.Profile;
 import dev.conclave.sandbox.backend.Account;
 import dev.conclave.sandbox.backend.Backend;
@@ -16,6 +15,7 @@ import dev.conclave.sandbox.docker.ImagePresence;
 import dev.conclave.sandbox.e2b.E2bBackend;
 import dev.conclave.sandbox.e2b.E2bSettings;
 import dev.conclave.sandbox.host.BubblewrapBackend;
+import dev.conclave.scheduler.plan.SandboxPlan;
 import dev.conclave.schemas.BackendState;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,7 +46,7 @@ final class SandboxChecks {
         named = profiles.stream().map(Profile.SandboxRules::backend).collect(Collectors.toSet());
     }
 
-    List<Finding> run(Path home, Optional<ServerStatus> status) throws IOException {
+    List<CheckResult> run(Path home, Optional<ServerStatus> status) throws IOException {
         List<ServerStatus.Backend> backends = status.isPresent() ? ofThisNode(home, status.get()) : List.of();
         if (backends.isEmpty()) {
             backends = probe(home);
@@ -55,13 +55,14 @@ final class SandboxChecks {
                 .filter(ServerStatus.Backend::ready)
                 .map(ServerStatus.Backend::alias)
                 .collect(Collectors.toSet());
-        var findings = new ArrayList<Finding>();
+        var findings = new ArrayList<CheckResult>();
         backends.stream()
                 .filter(backend -> isOfInterest(backend.alias()))
                 .forEach(backend -> findings.add(judge(backend, ready)));
-        if (ready.contains(Sandbox.DOCKER)) {
+        if (ready.contains(SandboxPlan.DOCKER)) {
             profiles.stream()
-                    .filter(rules -> List.of(Sandbox.AUTO, Sandbox.DOCKER).contains(rules.backend()))
+                    .filter(rules ->
+                            List.of(SandboxPlan.AUTO, SandboxPlan.DOCKER).contains(rules.backend()))
                     .map(rules -> Objects.requireNonNullElse(rules.image(), ImageBuild.DEFAULT_TAG))
                     .distinct()
                     .sorted()
@@ -71,34 +72,35 @@ final class SandboxChecks {
     }
 
     private boolean isOfInterest(String alias) {
-        return Sandbox.LOCAL_BACKENDS.contains(alias)
+        return SandboxPlan.LOCAL_BACKENDS.contains(alias)
                 || named.contains(alias)
-                || (alias.equals(Sandbox.E2B) && configuration.asWritten().has(E2bSettings.SECTION));
+                || (alias.equals(SandboxPlan.E2B) && configuration.asWritten().has(E2bSettings.SECTION));
     }
 
     /** A backend that is away fails the check if a profile names it, or if {@code auto} has no other to choose. */
-    private Finding judge(ServerStatus.Backend backend, Set<String> ready) {
+    private CheckResult judge(ServerStatus.Backend backend, Set<String> ready) {
         String check = "backend " + backend.alias();
         if (backend.ready()) {
-            return Finding.ok(check, backend.detail());
+            return CheckResult.ok(check, backend.detail());
         }
         boolean needed = named.contains(backend.alias())
-                || (named.contains(Sandbox.AUTO)
-                        && Sandbox.LOCAL_BACKENDS.contains(backend.alias())
-                        && Sandbox.LOCAL_BACKENDS.stream().noneMatch(ready::contains));
-        return new Finding(check, needed ? Finding.Status.FAILED : Finding.Status.WARNING, backend.detail());
+                || (named.contains(SandboxPlan.AUTO)
+                        && SandboxPlan.LOCAL_BACKENDS.contains(backend.alias())
+                        && SandboxPlan.LOCAL_BACKENDS.stream().noneMatch(ready::contains));
+        return new CheckResult(
+                check, needed ? CheckResult.Status.FAILED : CheckResult.Status.WARNING, backend.detail());
     }
 
-    private Finding image(String image) {
+    private CheckResult image(String image) {
         try {
             if (ImagePresence.isOnEngine(image, environment)) {
-                return Finding.ok("image", image + " is on the engine");
+                return CheckResult.ok("image", image + " is on the engine");
             }
             String fix = image.equals(ImageBuild.DEFAULT_TAG) ? "conclave image build" : "docker pull " + image;
-            return Finding.warning(
+            return CheckResult.warning(
                     "image", image + " is not on the engine, so the first run must get it. To do that now: " + fix);
         } catch (SandboxException e) {
-            return Finding.failed("image", String.valueOf(e.getMessage()));
+            return CheckResult.failed("image", String.valueOf(e.getMessage()));
         }
     }
 
@@ -124,7 +126,7 @@ final class SandboxChecks {
                     new OffLimits(List.of(home)));
             var found = new ArrayList<>(List.of(
                     probe(new DockerBackend(machine, Clock.systemUTC())), probe(new BubblewrapBackend(machine))));
-            if (isOfInterest(Sandbox.E2B)) {
+            if (isOfInterest(SandboxPlan.E2B)) {
                 found.add(probe(E2bBackend.withUsualKey(machine, configuration)));
             }
             return found;

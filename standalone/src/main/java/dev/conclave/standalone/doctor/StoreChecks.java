@@ -24,15 +24,15 @@ final class StoreChecks {
 
     private StoreChecks() {}
 
-    static List<Finding> broker(ServerPlan plan) {
+    static List<CheckResult> broker(ServerPlan plan) {
         return plan.outsideBroker().map(StoreChecks::askBroker).stream().toList();
     }
 
-    static List<Finding> database(ServerPlan plan) {
+    static List<CheckResult> database(ServerPlan plan) {
         return plan.embedsDatabase() ? List.of() : List.of(askDatabase(plan.outsideDatabase()));
     }
 
-    static List<Finding> blobs(ServerPlan plan, Path home) {
+    static List<CheckResult> blobs(ServerPlan plan, Path home) {
         BlobSettings blobs = BlobSettings.read(plan.configuration());
         return blobs
                 .s3()
@@ -42,7 +42,7 @@ final class StoreChecks {
                 .toList();
     }
 
-    private static Finding askBroker(KafkaSettings kafka) {
+    private static CheckResult askBroker(KafkaSettings kafka) {
         try (Admin admin = Admin.create(
                 kafka.client(Map.of("default.api.timeout.ms", PATIENCE_MS, "request.timeout.ms", PATIENCE_MS)))) {
             var _ = admin.listTopics()
@@ -50,9 +50,9 @@ final class StoreChecks {
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
-            return Finding.ok("broker", kafka + " answers");
+            return CheckResult.ok("broker", kafka + " answers");
         } catch (CompletionException | KafkaException e) {
-            return Finding.failed(
+            return CheckResult.failed(
                     "broker",
                     kafka + " does not answer ("
                             + NestedExceptionUtils.getMostSpecificCause(e).getMessage()
@@ -60,31 +60,31 @@ final class StoreChecks {
         }
     }
 
-    private static Finding askDatabase(DatabaseSettings database) {
+    private static CheckResult askDatabase(DatabaseSettings database) {
         try (var _ = DriverManager.getConnection(database.url(), database.user(), database.password())) {
-            return Finding.ok("database", database + " answers");
+            return CheckResult.ok("database", database + " answers");
         } catch (SQLException e) {
             // The driver repeats a URL that it cannot read, with any password in it.
             String reason = String.valueOf(e.getMessage()).replace(database.url(), "database.url");
-            return Finding.failed(
+            return CheckResult.failed(
                     "database",
                     database + " cannot be used (" + reason + "). Start it, or check database.url, user and password.");
         }
     }
 
-    private static Finding askBucket(S3Settings bucket, Path home) {
+    private static CheckResult askBucket(S3Settings bucket, Path home) {
         try {
             new BlobStore(bucket, home).requireReachable();
-            return Finding.ok("blobs", bucket + " answers");
+            return CheckResult.ok("blobs", bucket + " answers");
         } catch (UncheckedIOException e) {
-            return Finding.failed("blobs", String.valueOf(e.getMessage()));
+            return CheckResult.failed("blobs", String.valueOf(e.getMessage()));
         }
     }
 
-    private static Finding lookAtFolder(Path folder) {
+    private static CheckResult lookAtFolder(Path folder) {
         Path existing = HostChecks.nearestExisting(folder);
         return Files.isDirectory(existing) && Files.isWritable(existing)
-                ? Finding.ok("blobs", folder + " can be written")
-                : Finding.failed("blobs", "Cannot write in " + existing + ". Change its owner, or blobs.folder.");
+                ? CheckResult.ok("blobs", folder + " can be written")
+                : CheckResult.failed("blobs", "Cannot write in " + existing + ". Change its owner, or blobs.folder.");
     }
 }

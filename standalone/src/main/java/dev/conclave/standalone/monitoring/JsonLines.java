@@ -5,17 +5,19 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.text.Json;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.event.KeyValuePair;
 
 /**
  * One JSON object for each line of the log, with {@code run}, {@code agent} and {@code attempt} where the thread serves
- * an attempt or the message names one. They are found by the message's template, so text that it quotes cannot set them.
+ * an attempt or the message names one. They come from its key-value pairs, so quoted text cannot set them.
  */
 public final class JsonLines extends JsonEncoder {
-    private static final Pattern PLACEHOLDER = Pattern.compile("(?:(\\w+)=)?\\{}");
     private static final Pattern ATTEMPT_KEY = Pattern.compile("([^/]+)/([^/]+)/([0-9]{1,9})");
 
     public JsonLines() {
@@ -31,14 +33,11 @@ public final class JsonLines extends JsonEncoder {
     protected void appendCustomFields(StringBuilder line, ILoggingEvent event) {
         var fields = new LinkedHashMap<String, Object>();
         addAttempt(fields, event.getMDCPropertyMap().get(Attempt.LOG_KEY));
-        Object[] arguments = event.getArgumentArray();
-        Matcher placeholder = PLACEHOLDER.matcher(String.valueOf(event.getMessage()));
-        for (int i = 0; arguments != null && i < arguments.length && placeholder.find(); i++) {
-            String key = placeholder.group(1);
-            switch (key) {
-                case "run", "agent" -> fields.put(key, String.valueOf(arguments[i]));
-                case Attempt.LOG_KEY -> addAttempt(fields, arguments[i]);
-                case null, default -> {}
+        for (KeyValuePair pair : Objects.requireNonNullElse(event.getKeyValuePairs(), List.<KeyValuePair>of())) {
+            switch (pair.key) {
+                case "run", "agent" -> fields.put(pair.key, String.valueOf(pair.value));
+                case Attempt.LOG_KEY -> addAttempt(fields, pair.value);
+                default -> {}
             }
         }
         fields.forEach((key, value) ->

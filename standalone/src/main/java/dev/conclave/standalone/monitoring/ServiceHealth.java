@@ -1,7 +1,7 @@
 package dev.conclave.standalone.monitoring;
 
 import dev.conclave.kit.database.Database;
-import dev.conclave.kit.service.Heartbeats;
+import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.service.Service;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ public final class ServiceHealth {
     public static List<String> problemsOf(ConfigurableApplicationContext service) {
         String name = service.getBean(Service.class).name();
         var problems = new ArrayList<String>();
-        if (!service.getBean(Heartbeats.class).areAcknowledged()) {
+        if (!service.getBean(HeartbeatSender.class).areAcknowledged()) {
             problems.add(name + ": the broker does not take its heartbeats.");
         }
         try {

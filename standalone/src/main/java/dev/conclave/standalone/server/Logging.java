@@ -93,7 +93,8 @@ public record Logging(String level, boolean json, Optional<Path> file) {
         var encoder = new PatternLayoutEncoder();
         encoder.setCharset(UTF_8);
         // A message may quote an agent, who must not be able to forge a line or move the cursor.
-        encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0} %replace(%msg){'\\p{Cc}', ' '}%n");
+        encoder.setPattern(
+                "%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0} %replace(%msg %kvp{NONE}){'\\p{Cc}', ' '}%n");
         return encoder;
     }
 }

@@ -6,7 +6,7 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Home;
 import dev.conclave.kit.config.KafkaSettings;
-import dev.conclave.kit.kafka.Permissions;
+import dev.conclave.kit.kafka.BrokerAcls;
 import dev.conclave.kit.kafka.TopicSetup;
 import dev.conclave.kit.metrics.Metrics;
 import dev.conclave.kit.registry.OutsideRegistry;
@@ -65,7 +65,7 @@ public final class Server implements AutoCloseable {
         }
         monitor();
         if (plan.embedsDatabase() || plan.shared.kafka().outside().isEmpty()) {
-            embedded.add(DiskRoom.watch(home));
+            embedded.add(DiskSpaceGuard.watch(home));
         }
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
             Future<Supplier<DatabaseSettings>> database = threads.submit(this::database);
@@ -136,7 +136,7 @@ public final class Server implements AutoCloseable {
         embedded.add(broker);
         embeddedPorts.addAll(broker.ports());
         if (settings.port().isPresent()) {
-            broker.setAcls(Permissions.ofAnonymous(settings.topicPrefix()));
+            broker.setAcls(BrokerAcls.ofAnonymous(settings.topicPrefix()));
         }
         Files.writeString(BrokerAccess.addressFile(home), broker.bootstrapServers());
         return KafkaSettings.of(broker.bootstrapServers(), broker.clientProperties(), settings.topicPrefix());

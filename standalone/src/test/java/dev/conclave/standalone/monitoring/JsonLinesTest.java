@@ -7,15 +7,17 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.LoggingEvent;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.text.Json;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.KeyValuePair;
 import tools.jackson.databind.JsonNode;
 
 class JsonLinesTest {
     @Test
     void shouldNameTheAttemptOfTheMessage() {
-        JsonNode line = line("A sandbox failed: {} attempt={} cause={}", 1, "nightly/fixer-1/2", new Exception("why"));
+        JsonNode line = line("A sandbox failed", new KeyValuePair("attempt", "nightly/fixer-1/2"));
 
         assertThat(subjectOf(line)).isEqualTo("nightly fixer-1 2");
         assertThat(line.at("/throwable/message").asString()).isEqualTo("why");
@@ -36,9 +38,10 @@ class JsonLinesTest {
 
     @Test
     void shouldLetNoQuotedTextNameARun() {
-        assertThat(subjectOf(line("Failed: attempt={} cause={}", 3, "x run=other attempt=a/b/1")))
+        assertThat(subjectOf(line("Failed", new KeyValuePair("cause", "x run=other attempt=a/b/1"))))
                 .isEqualTo("- - -");
-        assertThat(subjectOf(line("Failed: run={}", "\",\n\"agent\":\"x"))).isEqualTo("\",\n\"agent\":\"x - -");
+        assertThat(subjectOf(line("Failed", new KeyValuePair("run", "\",\n\"agent\":\"x"))))
+                .isEqualTo("\",\n\"agent\":\"x - -");
     }
 
     private static String subjectOf(JsonNode line) {
@@ -49,9 +52,10 @@ class JsonLinesTest {
                 line.path("attempt").asString("-"));
     }
 
-    private static JsonNode line(String template, Object... arguments) {
+    private static JsonNode line(String message, KeyValuePair... pairs) {
         var logger = (Logger) LoggerFactory.getLogger(JsonLinesTest.class);
-        return Json.MAPPER.readTree(
-                new JsonLines().encode(new LoggingEvent("", logger, Level.WARN, template, null, arguments)));
+        var event = new LoggingEvent("", logger, Level.WARN, message, new Exception("why"), null);
+        event.setKeyValuePairs(List.of(pairs));
+        return Json.MAPPER.readTree(new JsonLines().encode(event));
     }
 }

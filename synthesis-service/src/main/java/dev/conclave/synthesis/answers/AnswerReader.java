@@ -36,20 +36,20 @@ public final class AnswerReader {
             + "|shown|given|see|saved|written|file|complete|correct|ready|done|clear|helpful|simple|depends)\\b");
 
     private final Question question;
-    private final Values values;
-    private final Unannounced unannounced;
+    private final ValueReader values;
+    private final ImplicitAnswerFinder unannounced;
 
     public AnswerReader(String task) {
         question = new Question(task);
-        values = new Values(question);
-        unannounced = new Unannounced(question, values);
+        values = new ValueReader(question);
+        unannounced = new ImplicitAnswerFinder(question, values);
     }
 
     /** The stance of an answer in words. */
     public Stance read(String answer) {
         String text = answer.replace("\r\n", "\n").strip();
-        Optional<String> code = Fences.soleBlock(text);
-        return JsonAnswers.structure(code.orElse(text))
+        Optional<String> code = CodeFences.soleBlock(text);
+        return JsonAnswerForm.structure(code.orElse(text))
                 .map(this::readJson)
                 .or(() -> code.map(this::readCode))
                 .orElseGet(() -> readWords(text));
@@ -57,26 +57,26 @@ public final class AnswerReader {
 
     /** The stance of a value that has passed an output schema. */
     public Stance readOutput(String json) {
-        return JsonAnswers.parse(json).map(this::readJson).orElseGet(() -> read(json));
+        return JsonAnswerForm.parse(json).map(this::readJson).orElseGet(() -> read(json));
     }
 
     private Stance readJson(JsonNode json) {
-        JsonNode answer = JsonAnswers.unwrap(json).orElse(json);
+        JsonNode answer = JsonAnswerForm.unwrap(json).orElse(json);
         if (answer.isObject() || answer.isArray()) {
-            return JsonAnswers.stance(answer);
+            return JsonAnswerForm.stance(answer);
         }
         return readWords(answer.isString() ? answer.stringValue().strip() : answer.toString());
     }
 
     private Stance readCode(String code) {
-        return JsonAnswers.structure(code)
-                .map(JsonAnswers::stance)
+        return JsonAnswerForm.structure(code)
+                .map(JsonAnswerForm::stance)
                 .or(() -> code.contains("\n") ? Optional.empty() : values.closed(code))
-                .orElseGet(() -> Values.verbatim(code));
+                .orElseGet(() -> ValueReader.verbatim(code));
     }
 
     private Stance readWords(String text) {
-        return Statements.last(text, question)
+        return FinalAnswerFinder.last(text, question)
                 .flatMap(statement ->
                         statement.exact() ? Optional.of(values.read(statement.text())) : opening(statement.text()))
                 .or(() -> values.closed(text))
@@ -93,7 +93,7 @@ public final class AnswerReader {
      * or takes its answer back.
      */
     private Optional<Stance> opening(String text) {
-        Optional<String> code = Fences.soleBlock(text);
+        Optional<String> code = CodeFences.soleBlock(text);
         if (code.isPresent()) {
             return code.map(this::readCode);
         }

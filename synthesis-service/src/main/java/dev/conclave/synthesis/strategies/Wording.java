@@ -1,6 +1,7 @@
 package dev.conclave.synthesis.strategies;
 
 import dev.conclave.kit.text.Texts;
+import dev.conclave.protocol.Status;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Failure;
 import java.util.ArrayList;
@@ -53,8 +54,8 @@ final class Wording {
                 : " (" + failure.getKind() + ": "
                         + Texts.shorten(failure.getMessage().strip(), 300).replaceAll("\\s+", " ") + ")";
         return switch (agent.getStatus()) {
-            case "succeeded" -> "gave an empty answer";
-            case "failed" -> "failed" + cause;
+            case Status.SUCCEEDED -> "gave an empty answer";
+            case Status.FAILED -> Status.FAILED + cause;
             default -> "was " + agent.getStatus() + cause;
         };
     }

@@ -40,7 +40,7 @@ final class Panels {
     }
 
     static SynthesisCompleted answer(SynthesisRequested request) {
-        return Strategies.answer("run", request, Object::toString);
+        return StrategySelector.answer("run", request, Object::toString);
     }
 
     static SynthesisCompleted judged(SynthesisRequested request, Candidate.Builder judge) {

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.SocketNames;
 import dev.conclave.testing.TestCertificate;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -61,7 +62,7 @@ class TlsListenerTest {
         granted.add(Tokens.sha256("good"));
         certificate = TestCertificate.selfSigned(folder, "node.example.test");
         echo = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
-        new SocketFolder(folder).bind(SocketFolder.BRIDGE, echo::bind);
+        new SocketFolder(folder).bind(SocketNames.BRIDGE, echo::bind);
         Thread.ofVirtual().start(this::echoAll);
     }
 
@@ -165,13 +166,13 @@ class TlsListenerTest {
         port = server.getLocalPort();
         listener = new TlsListener(
                 server,
-                Identity.load(certificate.certificate(), certificate.key()),
+                TlsIdentity.load(certificate.certificate(), certificate.key()),
                 hash -> {
                     asked.add(hash);
                     return granted.contains(hash);
                 },
                 new SocketFolder(folder),
-                SocketFolder.BRIDGE,
+                SocketNames.BRIDGE,
                 bounds);
     }
 

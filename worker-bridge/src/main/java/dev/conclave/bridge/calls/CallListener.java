@@ -3,8 +3,9 @@ package dev.conclave.bridge.calls;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.calls.CallRequest;
-import dev.conclave.kit.calls.Packet;
-import dev.conclave.kit.calls.Wire;
+import dev.conclave.kit.calls.JsonPackets;
+import dev.conclave.kit.calls.PacketConnection;
+import dev.conclave.protocol.Packet;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -24,19 +25,19 @@ public final class CallListener implements AutoCloseable {
     private static final int BACKLOG = 128;
 
     private final ServerSocket listener;
-    private final CallSettings settings;
+    private final ExecSettings settings;
     private final byte[] serviceToken;
-    private final Switchboard switchboard;
-    private final Set<Wire> open = ConcurrentHashMap.newKeySet();
+    private final CallAuthorizer authorizer;
+    private final Set<PacketConnection> open = ConcurrentHashMap.newKeySet();
 
-    private CallListener(ServerSocket listener, CallSettings settings, String serviceToken, Switchboard switchboard) {
+    private CallListener(ServerSocket listener, ExecSettings settings, String serviceToken, CallAuthorizer authorizer) {
         this.listener = listener;
         this.settings = settings;
         this.serviceToken = serviceToken.getBytes(UTF_8);
-        this.switchboard = switchboard;
+        this.authorizer = authorizer;
     }
 
-    public static CallListener open(CallSettings settings, String serviceToken, Switchboard switchboard)
+    public static CallListener open(ExecSettings settings, String serviceToken, CallAuthorizer authorizer)
             throws IOException {
         ServerSocket socket;
         try {
@@ -48,7 +49,7 @@ public final class CallListener implements AutoCloseable {
                             + ". Change exec.bind or exec.port.",
                     e);
         }
-        var listener = new CallListener(socket, settings, serviceToken, switchboard);
+        var listener = new CallListener(socket, settings, serviceToken, authorizer);
         Thread.ofVirtual().name("calls-accept").start(listener::accept);
         return listener;
     }
@@ -61,7 +62,7 @@ public final class CallListener implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
-        open.forEach(Wire::close);
+        open.forEach(PacketConnection::close);
     }
 
     private void accept() {
@@ -71,7 +72,7 @@ public final class CallListener implements AutoCloseable {
                 Thread.ofVirtual().name("call").start(() -> serve(socket));
             } catch (IOException e) {
                 if (!listener.isClosed()) {
-                    LOG.warn("Could not accept a call: cause={}", e.toString());
+                    LOG.atWarn().addKeyValue("cause", e.toString()).log("Could not accept a call");
                     LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
                 }
             }
@@ -80,22 +81,24 @@ public final class CallListener implements AutoCloseable {
 
     private void serve(Socket socket) {
         try (socket) {
-            Wire caller = Wire.over(socket);
+            PacketConnection caller = PacketConnection.over(socket);
             socket.setSoTimeout(REQUEST_MILLIS);
             if (!MessageDigest.isEqual(caller.read(TOKEN_BYTES).payload(), serviceToken)) {
-                LOG.warn("Refused a call without the service token: from={}", socket.getInetAddress());
+                LOG.atWarn()
+                        .addKeyValue("from", socket.getInetAddress())
+                        .log("Refused a call without the service token");
                 return;
             }
             Packet request = caller.read(CallRequest.MOST_BYTES);
             socket.setSoTimeout(0);
             open.add(caller);
             try {
-                switchboard.connect(caller, request.as(CallRequest.class));
+                authorizer.connect(caller, JsonPackets.read(request, CallRequest.class));
             } finally {
                 open.remove(caller);
             }
         } catch (IOException | InterruptedException e) {
-            LOG.debug("A call has ended: cause={}", e.toString());
+            LOG.atDebug().addKeyValue("cause", e.toString()).log("A call has ended");
         }
     }
 }

@@ -1,12 +1,12 @@
 package dev.conclave.bridge.connections;
 
-import dev.conclave.bridge.reports.Reports;
+import dev.conclave.bridge.reports.FrameToEvent;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.kafka.Publisher;
-import dev.conclave.kit.sandboxes.Grants;
-import dev.conclave.kit.sandboxes.SocketFolder;
+import dev.conclave.kit.sandboxes.GrantView;
 import dev.conclave.kit.service.Platform;
+import dev.conclave.protocol.SocketNames;
 import dev.conclave.schemas.Grant;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -32,23 +32,23 @@ public final class BridgeServer implements AutoCloseable {
 
     private final ServerSocketChannel listener;
     private final int mostWaiting;
-    private final Grants grants;
+    private final GrantView grants;
     private final Clock clock;
-    private final Intake.Shared shared;
-    private final Downloads downloads;
-    private final Callbacks callbacks = new Callbacks();
-    private final Set<Connection> open = new HashSet<>();
-    private final Set<Connection> waiting = new LinkedHashSet<>();
-    private final Map<String, Connection> byToken = new HashMap<>();
-    private final Map<String, Intake> intakes = new HashMap<>();
+    private final FramePublisher.Shared shared;
+    private final BlobSender downloads;
+    private final WorkerCallbacks callbacks = new WorkerCallbacks();
+    private final Set<WorkerConnection> open = new HashSet<>();
+    private final Set<WorkerConnection> waiting = new LinkedHashSet<>();
+    private final Map<String, WorkerConnection> byToken = new HashMap<>();
+    private final Map<String, FramePublisher> intakes = new HashMap<>();
 
     private BridgeServer(
             ServerSocketChannel listener,
             int mostWaiting,
-            Grants grants,
+            GrantView grants,
             Clock clock,
-            Intake.Shared shared,
-            Downloads downloads) {
+            FramePublisher.Shared shared,
+            BlobSender downloads) {
         this.downloads = downloads;
         this.listener = listener;
         this.mostWaiting = mostWaiting;
@@ -58,15 +58,21 @@ public final class BridgeServer implements AutoCloseable {
     }
 
     public static BridgeServer open(
-            Platform platform, int mostWaiting, Grants grants, Reports reports, Publisher publisher, BlobStore blobs)
+            Platform platform,
+            int mostWaiting,
+            GrantView grants,
+            FrameToEvent reports,
+            Publisher publisher,
+            BlobStore blobs)
             throws IOException {
-        var shared = new Intake.Shared(reports, publisher, platform.home().folder("run"), new Semaphore(1, true));
+        var shared =
+                new FramePublisher.Shared(reports, publisher, platform.home().folder("run"), new Semaphore(1, true));
         ServerSocketChannel listener = platform.sockets()
                 .bind(
-                        SocketFolder.BRIDGE,
+                        SocketNames.BRIDGE,
                         address -> ServerSocketChannel.open(StandardProtocolFamily.UNIX)
                                 .bind(address, 1024));
-        var server = new BridgeServer(listener, mostWaiting, grants, platform.clock(), shared, new Downloads(blobs));
+        var server = new BridgeServer(listener, mostWaiting, grants, platform.clock(), shared, new BlobSender(blobs));
         grants.addListener(server::onGrant);
         Thread.ofPlatform().daemon().name("bridge-accept").start(server::accept);
         return server;
@@ -75,7 +81,7 @@ public final class BridgeServer implements AutoCloseable {
     @Override
     public synchronized void close() throws IOException {
         listener.close();
-        List.copyOf(open).forEach(Connection::close);
+        List.copyOf(open).forEach(WorkerConnection::close);
     }
 
     public synchronized Optional<LiveWorker> workerOf(Attempt attempt) {
@@ -87,7 +93,7 @@ public final class BridgeServer implements AutoCloseable {
                 .findFirst();
     }
 
-    Callbacks callbacks() {
+    WorkerCallbacks callbacks() {
         return callbacks;
     }
 
@@ -99,7 +105,7 @@ public final class BridgeServer implements AutoCloseable {
         return grants.areCurrent();
     }
 
-    Downloads downloads() {
+    BlobSender downloads() {
         return downloads;
     }
 
@@ -107,23 +113,23 @@ public final class BridgeServer implements AutoCloseable {
         return shared.reports().assignment(grant);
     }
 
-    synchronized void onGreeted(Connection connection, String tokenSha256) {
-        Connection earlier = byToken.put(tokenSha256, connection);
+    synchronized void onGreeted(WorkerConnection connection, String tokenSha256) {
+        WorkerConnection earlier = byToken.put(tokenSha256, connection);
         if (earlier != null) {
             earlier.close();
         }
     }
 
     /** The attempt's intake, which outlives a connection. Empty while the token has no grant. */
-    synchronized Optional<Intake> admit(Connection connection, String tokenSha256) {
+    synchronized Optional<FramePublisher> admit(WorkerConnection connection, String tokenSha256) {
         // Under the lock, so that a withdrawal either comes first or finds the intake to remove.
         return grantOf(tokenSha256).map(grant -> {
             waiting.remove(connection);
-            return intakes.computeIfAbsent(tokenSha256, _ -> new Intake(grant, shared));
+            return intakes.computeIfAbsent(tokenSha256, _ -> new FramePublisher(grant, shared));
         });
     }
 
-    synchronized void onClosed(Connection connection, @Nullable String tokenSha256) {
+    synchronized void onClosed(WorkerConnection connection, @Nullable String tokenSha256) {
         open.remove(connection);
         waiting.remove(connection);
         if (tokenSha256 != null) {
@@ -132,7 +138,7 @@ public final class BridgeServer implements AutoCloseable {
     }
 
     private synchronized void onGrant(String tokenSha256, @Nullable Grant grant) {
-        Connection connection = byToken.get(tokenSha256);
+        WorkerConnection connection = byToken.get(tokenSha256);
         if (grant == null) {
             intakes.remove(tokenSha256);
         }
@@ -146,10 +152,10 @@ public final class BridgeServer implements AutoCloseable {
     private void accept() {
         while (listener.isOpen()) {
             try {
-                start(new Connection(listener.accept(), this, clock));
+                start(new WorkerConnection(listener.accept(), this, clock));
             } catch (IOException e) {
                 if (listener.isOpen()) {
-                    LOG.warn("Could not accept a worker: cause={}", e.toString());
+                    LOG.atWarn().addKeyValue("cause", e.toString()).log("Could not accept a worker");
                     LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
                 }
             }
@@ -157,13 +163,13 @@ public final class BridgeServer implements AutoCloseable {
     }
 
     /** The oldest waiter makes room. A real worker comes back, so made-up tokens cannot lock it out. */
-    private synchronized void start(Connection connection) {
+    private synchronized void start(WorkerConnection connection) {
         if (!listener.isOpen()) {
             connection.close();
             return;
         }
         if (waiting.size() >= mostWaiting) {
-            Connection oldest = waiting.iterator().next();
+            WorkerConnection oldest = waiting.iterator().next();
             waiting.remove(oldest);
             oldest.close();
         }

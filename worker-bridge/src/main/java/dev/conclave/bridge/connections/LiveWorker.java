@@ -1,6 +1,6 @@
 package dev.conclave.bridge.connections;
 
-import dev.conclave.kit.calls.Wire;
+import dev.conclave.kit.calls.PacketConnection;
 import dev.conclave.schemas.Grant;
 import java.time.Duration;
 import java.util.Optional;
@@ -8,10 +8,10 @@ import java.util.Optional;
 /** A worker that has its assignment, and is connected to this bridge. */
 public final class LiveWorker {
     private final BridgeServer server;
-    private final Connection connection;
+    private final WorkerConnection connection;
     private final Grant grant;
 
-    LiveWorker(BridgeServer server, Connection connection, Grant grant) {
+    LiveWorker(BridgeServer server, WorkerConnection connection, Grant grant) {
         this.server = server;
         this.connection = connection;
         this.grant = grant;
@@ -33,7 +33,7 @@ public final class LiveWorker {
     }
 
     /** Has the worker open a connection for that call. Empty if it does not. */
-    public Optional<Wire> dial(String id, Duration patience) {
+    public Optional<PacketConnection> dial(String id, Duration patience) {
         try {
             return server.callbacks().await(grant.getTokenSha256(), id, () -> connection.askToCall(id), patience);
         } finally {

@@ -2,6 +2,7 @@ package dev.conclave.bridge.frames;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.conclave.protocol.Greetings;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record Greeting(
         String token, @Nullable String blob, @Nullable String call, boolean takesCalls) {
     /** A sandbox can outlive an upgrade of its bridge, so a version stays here for one release after its successor. */
-    private static final List<String> VERSIONS = List.of("1", "2");
+    private static final List<String> VERSIONS = List.of("1", Greetings.VERSION);
 
     private static final int LONGEST = 512;
 
@@ -40,9 +41,9 @@ public record Greeting(
             line.write(next);
         }
         String[] words = line.toString(UTF_8).split(" ", 4);
-        boolean fetches = words.length == 4 && words[0].equals("CONCLAVE-BLOB");
-        boolean answers = words.length == 4 && words[0].equals("CONCLAVE-CALL");
-        if (!fetches && !answers && (words.length != 3 || !words[0].equals("CONCLAVE-WORKER"))) {
+        boolean fetches = words.length == 4 && words[0].equals(Greetings.BLOB);
+        boolean answers = words.length == 4 && words[0].equals(Greetings.CALL);
+        if (!fetches && !answers && (words.length != 3 || !words[0].equals(Greetings.WORKER))) {
             throw new ViolationException("This socket is for Conclave's worker");
         }
         if (!VERSIONS.contains(words[1])) {

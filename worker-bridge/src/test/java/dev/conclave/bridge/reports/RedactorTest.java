@@ -62,7 +62,7 @@ class RedactorTest {
         String key = "a\n-----BEGIN " + kind + "\n" + BODY + "\nAB==\n-----END " + kind + "\nb";
 
         assertThat(Redactor.redact(key)).isEqualTo("a\n[REDACTED]\nb");
-        assertThat(key.lines().map(new KeyLines()::redact))
+        assertThat(key.lines().map(new MultiLineRedactor()::redact))
                 .containsExactly("a", "[REDACTED]", "[REDACTED]", "[REDACTED]", "-----END " + kind, "b");
     }
 

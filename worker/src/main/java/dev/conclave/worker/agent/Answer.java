@@ -1,7 +1,7 @@
 package dev.conclave.worker.agent;
 
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +25,12 @@ public record Answer(
     }
 
     /** The value as an answer, with the {@code reasoning}, {@code confidence} and {@code evidence} beside it. */
-    public static Answer of(Object value, JsonObject beside) {
+    public static Answer of(Object value, JsonFields beside) {
         Object reasoning = beside.get("reasoning");
         Object evidence = beside.get("evidence");
         return new Answer(
-                Json.asText(value),
-                reasoning == null ? null : Json.asText(reasoning),
+                WorkerJson.asText(value),
+                reasoning == null ? null : WorkerJson.asText(reasoning),
                 confidenceIn(beside),
                 evidence == null || evidence instanceof List<?> ? beside.list("evidence") : List.of(evidence),
                 value instanceof String ? null : value,
@@ -42,7 +42,7 @@ public record Answer(
     }
 
     /** Keeps the object that the answer came in, since a schema may ask for just such an object. */
-    public Answer withWhole(JsonObject whole) {
+    public Answer withWhole(JsonFields whole) {
         return new Answer(text, reasoning, confidence, evidence, whole, output);
     }
 
@@ -51,7 +51,7 @@ public record Answer(
     }
 
     /** A fraction such as 0.85 is a share of one. A figure off the scale is dropped, not guessed at. */
-    private static @Nullable Integer confidenceIn(JsonObject beside) {
+    private static @Nullable Integer confidenceIn(JsonFields beside) {
         BigDecimal given = beside.number("confidence");
         if (given == null || given.signum() < 0 || given.doubleValue() > 100) {
             return null;

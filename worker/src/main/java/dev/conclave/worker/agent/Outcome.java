@@ -1,5 +1,6 @@
 package dev.conclave.worker.agent;
 
+import dev.conclave.protocol.FailureKind;
 import org.jspecify.annotations.Nullable;
 
 /** A driver's verdict. */

@@ -13,7 +13,7 @@ import java.util.Map;
  * @param gateway the base URL of the gateway, on loopback
  */
 public record Session(
-        Assignment assignment,
+        WorkerAssignment assignment,
         Path workspace,
         Path directory,
         Path scratch,

@@ -4,11 +4,11 @@ import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.FailureKind;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +52,7 @@ public final class OutputSchema {
     }
 
     private static List<String> faultsOf(Schema schema, Object value) {
-        return schema.validate(Json.write(value), InputFormat.JSON).stream()
+        return schema.validate(WorkerJson.write(value), InputFormat.JSON).stream()
                 .limit(FAULTS_SHOWN)
                 .map(fault -> ("$" + fault.getInstanceLocation() + ": " + fault.getMessage()))
                 .toList();
@@ -64,14 +64,14 @@ public final class OutputSchema {
         if (answer.structured() != null) {
             candidates.add(answer.structured());
         }
-        Optional<Object> whole = Json.parse(answer.text());
-        List<Replies.Block> blocks = whole.isPresent() ? List.of() : Replies.blocks(answer.text());
+        Optional<Object> whole = WorkerJson.parse(answer.text());
+        List<AnswerParser.Block> blocks = whole.isPresent() ? List.of() : AnswerParser.blocks(answer.text());
         whole.ifPresent(candidates::add);
         if (!blocks.isEmpty()) {
             candidates.add(blocks.getLast().value());
         }
         // Prose would pass a schema that only lists required members, so it counts only where a string is asked for.
-        JsonObject schema = JsonObject.of(Json.parse(schemaText).orElse(null));
+        JsonFields schema = JsonFields.of(WorkerJson.parse(schemaText).orElse(null));
         if (schema.text("type", "").equals("string") || schema.list("enum").contains(answer.text())) {
             candidates.add(answer.text());
         }

@@ -1,17 +1,17 @@
 package dev.conclave.worker.builtin;
 
-import dev.conclave.worker.agent.Assignment;
 import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
+import dev.conclave.worker.agent.WorkerAssignment;
 import dev.conclave.worker.answers.Prompts;
-import dev.conclave.worker.builtin.gateway.Gateway;
+import dev.conclave.worker.builtin.gateway.GatewayClient;
 import dev.conclave.worker.builtin.models.CallSettings;
 import dev.conclave.worker.builtin.models.Model;
 import dev.conclave.worker.builtin.models.ModelException;
 import dev.conclave.worker.builtin.tools.Toolbox;
-import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +20,7 @@ import java.util.Set;
 public final class BuiltinDriver implements Driver {
     @Override
     public Outcome run(Session session) throws IOException, InterruptedException {
-        Assignment assignment = session.assignment();
+        WorkerAssignment assignment = session.assignment();
         assignment.requireOptionsAmong(Set.of());
         String name = assignment.model();
         if (name == null) {
@@ -29,7 +29,9 @@ public final class BuiltinDriver implements Driver {
         boolean local = assignment.fields().text("environment", "").equals("local");
         List<String> tools = local
                 ? List.of()
-                : assignment.fields().list("tools").stream().map(Json::asText).toList();
+                : assignment.fields().list("tools").stream()
+                        .map(WorkerJson::asText)
+                        .toList();
         try (var toolbox = Toolbox.of(tools, session)) {
             var settings = new CallSettings(
                     name,
@@ -37,8 +39,8 @@ public final class BuiltinDriver implements Driver {
                     toolbox.definitions(),
                     assignment.fields().number("temperature"),
                     assignment.maxTokens());
-            Model model = Model.find(settings, new Gateway(session.gateway()), session.transcript());
-            return new Loop(session, model, toolbox, local).run();
+            Model model = Model.find(settings, new GatewayClient(session.gateway()), session.transcript());
+            return new AgentLoop(session, model, toolbox, local).run();
         } catch (ModelException e) {
             return e.outcome();
         }

@@ -1,13 +1,14 @@
 package dev.conclave.worker.calls;
 
-import dev.conclave.worker.agent.Patience;
+import dev.conclave.protocol.Packet;
+import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
-import dev.conclave.worker.link.CallLine;
-import dev.conclave.worker.process.Launch;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
+import dev.conclave.worker.link.CallConnection;
 import dev.conclave.worker.process.ProcessTree;
+import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -32,14 +33,14 @@ final class Execution {
     private static final String MARK = "CONCLAVE_CALL";
 
     private final Process process;
-    private final CallLine line;
+    private final CallConnection line;
     private final String id;
     private final Path scratch;
     private final Duration grace;
     private final CountDownLatch drained = new CountDownLatch(2);
     private final AtomicInteger busyReaders = new AtomicInteger();
 
-    private Execution(Process process, CallLine line, String id, Path scratch, Duration grace) {
+    private Execution(Process process, CallConnection line, String id, Path scratch, Duration grace) {
         this.process = process;
         this.line = line;
         this.id = id;
@@ -48,10 +49,11 @@ final class Execution {
     }
 
     /** Empty if the program could not be started, which the caller has then been told. */
-    static Optional<Execution> start(Session session, String id, JsonObject request, CallLine line) throws IOException {
+    static Optional<Execution> start(Session session, String id, JsonFields request, CallConnection line)
+            throws IOException {
         List<String> command =
-                request.list("command").stream().map(Json::asText).toList();
-        var launch = new Launch(command, session.with(Map.of(MARK, id)).environment(), "");
+                request.list("command").stream().map(WorkerJson::asText).toList();
+        var launch = new ProgramLaunch(command, session.with(Map.of(MARK, id)).environment(), "");
         Path scratch = session.scratch().resolve("call-" + id);
         try {
             byte[] input = Base64.getDecoder().decode(request.text("input", ""));
@@ -63,7 +65,7 @@ final class Execution {
                     new Execution(process, line, id, scratch, session.timing().stopGrace()));
         } catch (SetupException | IOException e) {
             remove(scratch);
-            line.write(CallLine.ERRORS, e.getMessage() + "\n");
+            line.write(Packet.ERRORS, e.getMessage() + "\n");
             line.writeExit(NOT_STARTED);
             return Optional.empty();
         }
@@ -75,8 +77,8 @@ final class Execution {
 
     /** Sends the output and the exit status, until the bridge hangs up. */
     void watch() throws IOException, InterruptedException {
-        Thread.ofPlatform().daemon().name("call-output").start(() -> send(process.getInputStream(), CallLine.OUTPUT));
-        Thread.ofPlatform().daemon().name("call-errors").start(() -> send(process.getErrorStream(), CallLine.ERRORS));
+        Thread.ofPlatform().daemon().name("call-output").start(() -> send(process.getInputStream(), Packet.OUTPUT));
+        Thread.ofPlatform().daemon().name("call-errors").start(() -> send(process.getErrorStream(), Packet.ERRORS));
         Thread.ofPlatform().daemon().name("call-exit").start(this::sendExit);
         line.awaitHangUp();
         if (process.isAlive()) {
@@ -87,7 +89,7 @@ final class Execution {
 
     private void send(InputStream stream, char type) {
         try {
-            byte[] chunk = new byte[CallLine.PACKET_BYTES];
+            byte[] chunk = new byte[Packet.MOST_BYTES];
             for (int length = stream.read(chunk); length >= 0; length = stream.read(chunk)) {
                 busyReaders.incrementAndGet();
                 try {
@@ -106,7 +108,7 @@ final class Execution {
     private void sendExit() {
         try {
             int status = process.waitFor();
-            Patience.awaitUnlessIdle(drained, grace, () -> busyReaders.get() > 0);
+            PausableDeadline.awaitUnlessIdle(drained, grace, () -> busyReaders.get() > 0);
             line.writeExit(status);
         } catch (IOException | InterruptedException hungUp) {
             line.close();

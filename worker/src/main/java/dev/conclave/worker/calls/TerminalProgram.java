@@ -1,9 +1,10 @@
 package dev.conclave.worker.calls;
 
-import dev.conclave.worker.agent.Patience;
+import dev.conclave.protocol.Packet;
+import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.agent.Session;
-import dev.conclave.worker.link.CallLine;
-import dev.conclave.worker.process.Launch;
+import dev.conclave.worker.link.CallConnection;
+import dev.conclave.worker.process.ProgramLaunch;
 import dev.conclave.worker.terminal.Pty;
 import dev.conclave.worker.terminal.Recorder;
 import dev.conclave.worker.terminal.Size;
@@ -35,9 +36,9 @@ final class TerminalProgram {
     private byte[] backlog = {};
     private volatile boolean exited;
     private volatile boolean hungUp;
-    private volatile @Nullable CallLine viewer;
+    private volatile @Nullable CallConnection viewer;
 
-    private TerminalProgram(Pty pty, Recorder recorder, Duration grace, @Nullable CallLine viewer) {
+    private TerminalProgram(Pty pty, Recorder recorder, Duration grace, @Nullable CallConnection viewer) {
         this.pty = pty;
         this.recorder = recorder;
         this.grace = grace;
@@ -45,7 +46,11 @@ final class TerminalProgram {
     }
 
     static TerminalProgram start(
-            Session session, Launch launch, Size size, @Nullable CallLine viewer, CompletableFuture<Integer> exit) {
+            Session session,
+            ProgramLaunch launch,
+            Size size,
+            @Nullable CallConnection viewer,
+            CompletableFuture<Integer> exit) {
         Pty pty = Pty.start(launch.words(session.directory()), session.directory(), launch.environment(), size);
         var program = new TerminalProgram(
                 pty, new Recorder(session.transcript(), size), session.timing().stopGrace(), viewer);
@@ -60,8 +65,8 @@ final class TerminalProgram {
     }
 
     /** Takes the place of the present viewer. False if the program has exited. */
-    boolean attach(CallLine line, Size size, boolean replay) throws IOException {
-        CallLine earlier = viewer;
+    boolean attach(CallConnection line, Size size, boolean replay) throws IOException {
+        CallConnection earlier = viewer;
         if (earlier != null) {
             // Before the lock, which a write to a viewer that has stalled may hold.
             earlier.close();
@@ -70,14 +75,14 @@ final class TerminalProgram {
             if (exited) {
                 return false;
             }
-            line.write(CallLine.OUTPUT, backlog, replay ? backlog.length : 0);
+            line.write(Packet.OUTPUT, backlog, replay ? backlog.length : 0);
             viewer = line;
         }
         resize(size);
         return true;
     }
 
-    void detach(CallLine line) {
+    void detach(CallConnection line) {
         line.close();
         synchronized (this) {
             if (line.equals(viewer)) {
@@ -90,7 +95,7 @@ final class TerminalProgram {
     }
 
     /** Waits while the program reads nothing, for as long as the line is its viewer. */
-    void type(CallLine line, byte[] keys) throws InterruptedException {
+    void type(CallConnection line, byte[] keys) throws InterruptedException {
         for (int sent = 0; sent < keys.length && !exited && line.equals(viewer); ) {
             sent += pty.write(keys, sent);
         }
@@ -104,7 +109,7 @@ final class TerminalProgram {
     /** Closes the terminal, which the kernel tells the program with SIGHUP. Gives its process, if that lives. */
     Optional<ProcessHandle> hangUp() throws InterruptedException {
         hungUp = true;
-        boolean _ = new Patience(grace).await(closed);
+        boolean _ = new PausableDeadline(grace).await(closed);
         return exited ? Optional.empty() : pty.process();
     }
 
@@ -112,7 +117,7 @@ final class TerminalProgram {
         OptionalInt status = OptionalInt.empty();
         try (pty;
                 recorder) {
-            byte[] chunk = new byte[CallLine.PACKET_BYTES];
+            byte[] chunk = new byte[Packet.MOST_BYTES];
             for (int room = LAST_OUTPUT_BYTES; room > 0 && !hungUp; ) {
                 int length = pty.read(chunk);
                 show(chunk, length);
@@ -127,7 +132,7 @@ final class TerminalProgram {
             closed.countDown();
         }
         if (status.isPresent() && tellExit(status.getAsInt())) {
-            boolean _ = new Patience(LAST_OUTPUT_PATIENCE).await(left);
+            boolean _ = new PausableDeadline(LAST_OUTPUT_PATIENCE).await(left);
         }
         return status;
     }
@@ -139,10 +144,10 @@ final class TerminalProgram {
         byte[] all = Arrays.copyOf(backlog, backlog.length + length);
         System.arraycopy(chunk, 0, all, backlog.length, length);
         backlog = Arrays.copyOfRange(all, Math.max(0, all.length - BACKLOG_BYTES), all.length);
-        CallLine line = viewer;
+        CallConnection line = viewer;
         try {
             if (line != null) {
-                line.write(CallLine.OUTPUT, chunk, length);
+                line.write(Packet.OUTPUT, chunk, length);
             }
         } catch (IOException hungUpOn) {
             viewer = null;
@@ -152,7 +157,7 @@ final class TerminalProgram {
     /** True if a viewer was told. */
     private synchronized boolean tellExit(int status) {
         exited = true;
-        CallLine line = viewer;
+        CallConnection line = viewer;
         try {
             if (line != null) {
                 line.writeExit(status);

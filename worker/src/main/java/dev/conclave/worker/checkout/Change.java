@@ -33,7 +33,7 @@ record Change(String path, String before, String after, long added, long removed
     }
 
     String name() {
-        return Git.textOf(path);
+        return SandboxGit.textOf(path);
     }
 
     boolean isNew() {

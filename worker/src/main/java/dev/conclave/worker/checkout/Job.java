@@ -1,13 +1,14 @@
 package dev.conclave.worker.checkout;
 
-import dev.conclave.worker.agent.Artifact;
+import dev.conclave.protocol.JobKind;
 import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.worker.agent.OutputFile;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
-import dev.conclave.worker.forge.Forge;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.agent.WorkerEnvironment;
+import dev.conclave.worker.forge.ForgeAccess;
+import dev.conclave.worker.json.JsonFields;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public interface Job {
      *
      * @param changes as in {@code schemas/Changes.avsc}
      */
-    record Product(@Nullable JsonObject changes, List<Artifact> artifacts) {
+    record Product(@Nullable JsonFields changes, List<OutputFile> artifacts) {
         public static final Product NONE = new Product(null, List.of());
     }
 
@@ -29,14 +30,14 @@ public interface Job {
      * @param forge null where the grant names no repository
      * @param agent runs the agent itself, once its workspace is ready
      */
-    static Job of(Sandbox sandbox, Session session, @Nullable Forge forge, Driver agent) {
-        var checkout = new Checkout(session.assignment().fields().object("checkout"));
-        var site = new Site(sandbox, session, checkout, forge);
+    static Job of(WorkerEnvironment sandbox, Session session, @Nullable ForgeAccess forge, Driver agent) {
+        var checkout = new CheckoutSpec(session.assignment().fields().object("checkout"));
+        var context = new JobContext(sandbox, session, checkout, forge);
         return switch (checkout.job()) {
-            case "" -> new AgentWork(site, agent);
-            case "prepare" -> new Preparation(site);
-            case "check" -> new Check(site);
-            case "pull_request" -> new Proposal(site);
+            case "" -> new AgentJob(context, agent);
+            case JobKind.PREPARE -> new PreparationJob(context);
+            case JobKind.CHECK -> new CheckJob(context);
+            case JobKind.PULL_REQUEST -> new PullRequestJob(context);
             default ->
                 throw new SetupException("This worker does not know the job '" + checkout.job() + "'. Upgrade it.");
         };

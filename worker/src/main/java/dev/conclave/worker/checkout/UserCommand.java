@@ -1,20 +1,20 @@
 package dev.conclave.worker.checkout;
 
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.AgentToolUse;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.FailureKind;
 import dev.conclave.worker.agent.FileNames;
-import dev.conclave.worker.agent.Message;
-import dev.conclave.worker.agent.OpenCalls;
+import dev.conclave.worker.agent.OpenToolCalls;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
-import dev.conclave.worker.agent.ToolUse;
 import dev.conclave.worker.agent.Transcript;
 import dev.conclave.worker.process.AgentProcess;
 import dev.conclave.worker.process.Dialect;
-import dev.conclave.worker.process.Excerpts;
 import dev.conclave.worker.process.Exit;
-import dev.conclave.worker.process.Launch;
 import dev.conclave.worker.process.Line;
+import dev.conclave.worker.process.ProgramLaunch;
+import dev.conclave.worker.process.WordClipper;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -49,21 +49,21 @@ final class UserCommand implements Dialect {
     /** The title starts a sentence, as in "The check". */
     static Ending run(Session session, String title, List<String> command) throws IOException, InterruptedException {
         var dialect = new UserCommand(title, session.transcript());
-        var calls = new OpenCalls();
+        var calls = new OpenToolCalls();
         boolean isScript = command.size() == 3 && command.subList(0, 2).equals(List.of("sh", "-c"));
         String shown = isScript ? command.getLast() : String.join(" ", command);
-        ToolUse call = calls.start(ToolUse.shell(title, null, shown, FileNames.text(session.directory())));
-        session.transcript().add(Message.of(Message.Kind.TOOL_CALL, shown, call));
+        AgentToolUse call = calls.start(AgentToolUse.shell(title, null, shown, FileNames.text(session.directory())));
+        session.transcript().add(AgentMessage.of(AgentMessage.Kind.TOOL_CALL, shown, call));
         var environment = new HashMap<>(session.environment());
         // It keeps test runners from waiting for changes, and npm from looking for its own update.
         environment.putIfAbsent("CI", "true");
         List<String> merged = Stream.concat(Stream.of("/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"), command.stream())
                 .toList();
-        Outcome outcome = AgentProcess.run(session, new Launch(merged, environment, ""), dialect);
+        Outcome outcome = AgentProcess.run(session, new ProgramLaunch(merged, environment, ""), dialect);
         var ending = new Ending(outcome, outcome.exitCode(), dialect.tail.strip());
         session.transcript()
-                .add(Message.of(
-                        Message.Kind.TOOL_RESULT,
+                .add(AgentMessage.of(
+                        AgentMessage.Kind.TOOL_RESULT,
                         title + (ending.passed() ? " passed." : " failed."),
                         calls.end(call, !ending.passed(), ending.code())));
         return ending;
@@ -71,8 +71,8 @@ final class UserCommand implements Dialect {
 
     @Override
     public Progress onLine(Line line) {
-        transcript.add(line.as(Message.Kind.RAW));
-        tail = Excerpts.tail(tail + line.text() + "\n", TAIL_CHARACTERS);
+        transcript.add(line.as(AgentMessage.Kind.RAW));
+        tail = WordClipper.tail(tail + line.text() + "\n", TAIL_CHARACTERS);
         return Progress.UNCHANGED;
     }
 

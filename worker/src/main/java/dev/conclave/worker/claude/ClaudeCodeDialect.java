@@ -1,13 +1,13 @@
 package dev.conclave.worker.claude;
 
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.FailureKind;
-import dev.conclave.worker.agent.Message;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.answers.Replies;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.answers.AnswerParser;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.process.Exit;
 import dev.conclave.worker.process.JsonLinesDialect;
 import dev.conclave.worker.process.Line;
@@ -22,7 +22,7 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
     private static final Set<String> CHATTER = Set.of("thinking_tokens", "status", "ui_invalidate", "task_progress");
 
     private final ClaudeCodeTools tools = new ClaudeCodeTools();
-    private @Nullable JsonObject result;
+    private @Nullable JsonFields result;
     private boolean atWork;
 
     public ClaudeCodeDialect(Transcript transcript) {
@@ -30,7 +30,7 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
     }
 
     @Override
-    protected Progress onObject(JsonObject object, Line line) {
+    protected Progress onObject(JsonFields object, Line line) {
         Progress progress = switch (object.text("type", "")) {
             case "assistant", "user" -> onMessage(object, line);
             case "result" -> onResult(object);
@@ -56,7 +56,7 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
             if (structured == null && text.isBlank()) {
                 return exit.unexplained(FailureKind.NO_RESULT, "Claude Code ended with an empty result.");
             }
-            Answer answer = structured == null ? Replies.read(text) : Answer.of(structured, JsonObject.EMPTY);
+            Answer answer = structured == null ? AnswerParser.read(text) : Answer.of(structured, JsonFields.EMPTY);
             // A signal that finds it idle after its result takes nothing from that result.
             return exit.wasSignalled() && !atWork ? new Outcome.Succeeded(answer, exit.code()) : exit.with(answer);
         }
@@ -72,7 +72,7 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
         return exit.reported(kind, text.isBlank() ? "Claude Code reported an error (" + subtype + ")." : text);
     }
 
-    private Progress onSystem(JsonObject object, Line line) {
+    private Progress onSystem(JsonFields object, Line line) {
         String subtype = object.text("subtype", "");
         if (subtype.equals("init")) {
             tools.startIn(object.text("cwd"));
@@ -82,7 +82,7 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
         return CHATTER.contains(subtype) ? Progress.UNCHANGED : keepRaw(line);
     }
 
-    private Progress onMessage(JsonObject object, Line line) {
+    private Progress onMessage(JsonFields object, Line line) {
         List<?> blocks = object.object("message").list("content");
         if (blocks.isEmpty()) {
             keepRaw(line);
@@ -95,30 +95,31 @@ public final class ClaudeCodeDialect extends JsonLinesDialect {
         return Progress.WORKING;
     }
 
-    private Message messageOf(Object value, boolean spoken) {
-        JsonObject block = JsonObject.of(value);
+    private AgentMessage messageOf(Object value, boolean spoken) {
+        JsonFields block = JsonFields.of(value);
         return switch (block.text("type", "")) {
-            case "text" -> Message.of(spoken ? Message.Kind.TEXT : Message.Kind.RAW, block.text("text", ""));
-            case "thinking" -> Message.of(Message.Kind.THINKING, block.text("thinking", ""));
+            case "text" ->
+                AgentMessage.of(spoken ? AgentMessage.Kind.TEXT : AgentMessage.Kind.RAW, block.text("text", ""));
+            case "thinking" -> AgentMessage.of(AgentMessage.Kind.THINKING, block.text("thinking", ""));
             case "tool_use" -> tools.call(block);
             case "tool_result" -> tools.result(block);
-            default -> Message.of(Message.Kind.RAW, Json.write(value));
+            default -> AgentMessage.of(AgentMessage.Kind.RAW, WorkerJson.write(value));
         };
     }
 
-    private Progress onResult(JsonObject object) {
+    private Progress onResult(JsonFields object) {
         result = object;
         // Unlike usage, modelUsage covers subagents and earlier turns.
         Object usage = object.get(object.get("modelUsage") == null ? "usage" : "modelUsage");
         if (usage != null) {
-            transcript.add(Message.of(Message.Kind.USAGE, Json.write(usage)));
+            transcript.add(AgentMessage.of(AgentMessage.Kind.USAGE, WorkerJson.write(usage)));
         }
-        transcript.add(Message.of(Message.Kind.RESULT, textOf(object)));
+        transcript.add(AgentMessage.of(AgentMessage.Kind.RESULT, textOf(object)));
         return Progress.CONCLUDED;
     }
 
-    private static String textOf(JsonObject result) {
+    private static String textOf(JsonFields result) {
         return result.text(
-                "result", result.list("errors").stream().map(Json::asText).collect(Collectors.joining("\n")));
+                "result", result.list("errors").stream().map(WorkerJson::asText).collect(Collectors.joining("\n")));
     }
 }

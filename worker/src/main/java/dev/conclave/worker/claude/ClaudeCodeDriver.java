@@ -2,17 +2,17 @@ package dev.conclave.worker.claude;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.worker.agent.Assignment;
 import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
+import dev.conclave.worker.agent.WorkerAssignment;
 import dev.conclave.worker.answers.Prompts;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.process.AgentProcess;
-import dev.conclave.worker.process.Launch;
+import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,9 +27,9 @@ import java.util.Set;
 public final class ClaudeCodeDriver implements Driver {
     @Override
     public Outcome run(Session session) throws IOException, InterruptedException {
-        Assignment assignment = session.assignment();
+        WorkerAssignment assignment = session.assignment();
         assignment.requireOptionsAmong(Set.of("args"));
-        var launch = new Launch(command(session), environment(session), Prompts.task(assignment));
+        var launch = new ProgramLaunch(command(session), environment(session), Prompts.task(assignment));
         if (launch.findProgram(session.directory()).isEmpty()) {
             throw new SetupException(
                     "Claude Code is not in the sandbox: there is no 'claude' on its PATH. Install it"
@@ -39,7 +39,7 @@ public final class ClaudeCodeDriver implements Driver {
     }
 
     private static List<String> command(Session session) throws IOException {
-        Assignment assignment = session.assignment();
+        WorkerAssignment assignment = session.assignment();
         Path instructions = session.scratch().resolve("instructions.md");
         Files.write(instructions, (Prompts.instructions(assignment) + projectNotes(session)).getBytes(UTF_8));
 
@@ -55,9 +55,9 @@ public final class ClaudeCodeDriver implements Driver {
         if (model != null) {
             command.add("--model=" + model);
         }
-        JsonObject schema = assignment.fields().object("output_schema");
+        JsonFields schema = assignment.fields().object("output_schema");
         if (ToolSchemas.suits(schema)) {
-            command.addAll(List.of("--json-schema", Json.write(schema)));
+            command.addAll(List.of("--json-schema", WorkerJson.write(schema)));
         }
         command.addAll(assignment.arguments());
         return command;

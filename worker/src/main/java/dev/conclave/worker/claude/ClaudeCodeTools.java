@@ -1,10 +1,10 @@
 package dev.conclave.worker.claude;
 
-import dev.conclave.worker.agent.Message;
-import dev.conclave.worker.agent.OpenCalls;
-import dev.conclave.worker.agent.ToolUse;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.AgentToolUse;
+import dev.conclave.worker.agent.OpenToolCalls;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class ClaudeCodeTools {
     private static final Pattern EXIT_CODE = Pattern.compile("Exit code (\\d{1,3})\\b");
 
-    private final OpenCalls calls = new OpenCalls();
+    private final OpenToolCalls calls = new OpenToolCalls();
     private @Nullable String directory;
 
     /** It reports only where it started, not where a command has since moved its shell. */
@@ -22,32 +22,32 @@ final class ClaudeCodeTools {
         directory = start;
     }
 
-    Message call(JsonObject block) {
+    AgentMessage call(JsonFields block) {
         String id = block.text("id");
         String name = block.text("name", "unknown");
-        JsonObject input = block.object("input");
-        String whole = Json.write(input);
-        ToolUse call = switch (name) {
-            case "Bash" -> ToolUse.shell(id, name, input.text("command", ""), directory);
+        JsonFields input = block.object("input");
+        String whole = WorkerJson.write(input);
+        AgentToolUse call = switch (name) {
+            case "Bash" -> AgentToolUse.shell(id, name, input.text("command", ""), directory);
             case "Read", "Write", "Edit", "MultiEdit" ->
-                ToolUse.of(id, "fs", name, name + " " + input.text("file_path", whole));
-            case "NotebookEdit", "Glob", "Grep" -> ToolUse.of(id, "fs", name, name + " " + whole);
-            case "WebSearch" -> ToolUse.of(id, "web_search", name, input.text("query", whole));
-            case "WebFetch" -> ToolUse.of(id, "web_fetch", name, input.text("url", whole));
-            default -> ToolUse.of(id, name, name, whole);
+                AgentToolUse.of(id, "fs", name, name + " " + input.text("file_path", whole));
+            case "NotebookEdit", "Glob", "Grep" -> AgentToolUse.of(id, "fs", name, name + " " + whole);
+            case "WebSearch" -> AgentToolUse.of(id, "web_search", name, input.text("query", whole));
+            case "WebFetch" -> AgentToolUse.of(id, "web_fetch", name, input.text("url", whole));
+            default -> AgentToolUse.of(id, name, name, whole);
         };
-        return Message.of(Message.Kind.TOOL_CALL, whole, calls.start(call));
+        return AgentMessage.of(AgentMessage.Kind.TOOL_CALL, whole, calls.start(call));
     }
 
-    Message result(JsonObject block) {
+    AgentMessage result(JsonFields block) {
         String id = block.text("tool_use_id");
-        ToolUse call = calls.find(id).orElseGet(() -> ToolUse.of(id, "unknown", null, null));
+        AgentToolUse call = calls.find(id).orElseGet(() -> AgentToolUse.of(id, "unknown", null, null));
         String output = block.text(
                 "content",
                 block.list("content").stream().map(ClaudeCodeTools::textOf).collect(Collectors.joining("\n")));
         boolean failed = block.isTrue("is_error");
         Integer exitCode = call.command() == null ? null : exitCodeOf(output, failed);
-        return Message.of(Message.Kind.TOOL_RESULT, output, calls.end(call, failed, exitCode));
+        return AgentMessage.of(AgentMessage.Kind.TOOL_RESULT, output, calls.end(call, failed, exitCode));
     }
 
     private static @Nullable Integer exitCodeOf(String output, boolean failed) {
@@ -59,7 +59,7 @@ final class ClaudeCodeTools {
     }
 
     private static String textOf(Object value) {
-        JsonObject part = JsonObject.of(value);
-        return part.text("type", "").equals("image") ? "[image]" : part.text("text", Json.write(value));
+        JsonFields part = JsonFields.of(value);
+        return part.text("type", "").equals("image") ? "[image]" : part.text("text", WorkerJson.write(value));
     }
 }

@@ -1,7 +1,7 @@
 package dev.conclave.worker.claude;
 
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.util.List;
 import java.util.Set;
 
@@ -33,14 +33,14 @@ final class ToolSchemas {
     private ToolSchemas() {}
 
     /** The schema becomes the input of a tool, so it must describe an object. */
-    static boolean suits(JsonObject schema) {
+    static boolean suits(JsonFields schema) {
         return schema.text("type", "").equals("object")
                 && isPortable(schema)
-                && Json.write(schema).length() <= LONGEST_CHARACTERS;
+                && WorkerJson.write(schema).length() <= LONGEST_CHARACTERS;
     }
 
     private static boolean isPortable(Object schema) {
-        return schema instanceof JsonObject object
+        return schema instanceof JsonFields object
                 ? object.members().entrySet().stream()
                         .allMatch(member -> isPortable(member.getKey(), member.getValue()))
                 : schema instanceof Boolean;
@@ -50,7 +50,7 @@ final class ToolSchemas {
         return switch (keyword) {
             case "items", "additionalProperties" -> isPortable(value);
             case "properties", "$defs" ->
-                JsonObject.of(value).members().values().stream().allMatch(ToolSchemas::isPortable);
+                JsonFields.of(value).members().values().stream().allMatch(ToolSchemas::isPortable);
             case "allOf", "anyOf", "oneOf" ->
                 value instanceof List<?> schemas && schemas.stream().allMatch(ToolSchemas::isPortable);
             case "$ref" -> value instanceof String target && target.startsWith("#/$defs/");

@@ -1,14 +1,15 @@
 package dev.conclave.worker.codex;
 
-import dev.conclave.worker.agent.FailureKind;
-import dev.conclave.worker.agent.Message;
-import dev.conclave.worker.agent.OpenCalls;
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.protocol.Sentences;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.AgentToolUse;
+import dev.conclave.worker.agent.OpenToolCalls;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.ToolUse;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.answers.Replies;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.answers.AnswerParser;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.process.Exit;
 import dev.conclave.worker.process.JsonLinesDialect;
 import dev.conclave.worker.process.Line;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class CodexDialect extends JsonLinesDialect {
     private final String directory;
     private final int maxRounds;
-    private final OpenCalls calls = new OpenCalls();
+    private final OpenToolCalls calls = new OpenToolCalls();
     private String reply = "";
     private int rounds;
     private boolean completed;
@@ -36,7 +37,7 @@ public final class CodexDialect extends JsonLinesDialect {
     }
 
     @Override
-    protected Progress onObject(JsonObject object, Line line) {
+    protected Progress onObject(JsonFields object, Line line) {
         switch (object.text("type", "")) {
             case "turn.started" -> {
                 completed = false;
@@ -46,13 +47,13 @@ public final class CodexDialect extends JsonLinesDialect {
             case "item.completed" -> onItem(object.object("item"), line);
             case "turn.completed" -> {
                 completed = true;
-                transcript.add(Message.of(Message.Kind.USAGE, Json.write(object.object("usage"))));
-                transcript.add(Message.of(Message.Kind.RESULT, reply));
+                transcript.add(AgentMessage.of(AgentMessage.Kind.USAGE, WorkerJson.write(object.object("usage"))));
+                transcript.add(AgentMessage.of(AgentMessage.Kind.RESULT, reply));
                 return Progress.CONCLUDED;
             }
             case "turn.failed" -> {
                 failure = object.object("error").text("message", "Codex reported an error.");
-                transcript.add(Message.of(Message.Kind.RESULT, failure));
+                transcript.add(AgentMessage.of(AgentMessage.Kind.RESULT, failure));
                 return Progress.CONCLUDED;
             }
             default -> {
@@ -73,37 +74,38 @@ public final class CodexDialect extends JsonLinesDialect {
             // Codex hides the body of the gateway's 429, and prints these words for its code.
             return failure.startsWith("Quota exceeded")
                     ? exit.reported(
-                            FailureKind.BUDGET, "Run budget exhausted, or else the provider's quota. Codex: " + failure)
+                            FailureKind.BUDGET,
+                            Sentences.BUDGET_EXHAUSTED + ", or else the provider's quota. Codex: " + failure)
                     : exit.reported(FailureKind.ofModelError(failure), failure);
         }
-        return completed && !reply.isBlank() ? exit.with(Replies.read(reply)) : withoutResult(exit);
+        return completed && !reply.isBlank() ? exit.with(AnswerParser.read(reply)) : withoutResult(exit);
     }
 
-    private void onItem(JsonObject item, Line line) {
+    private void onItem(JsonFields item, Line line) {
         switch (item.text("type", "")) {
             case "agent_message" -> {
                 reply = item.text("text", "");
-                transcript.add(Message.of(Message.Kind.TEXT, reply));
+                transcript.add(AgentMessage.of(AgentMessage.Kind.TEXT, reply));
             }
-            case "reasoning" -> transcript.add(Message.of(Message.Kind.THINKING, item.text("text", "")));
+            case "reasoning" -> transcript.add(AgentMessage.of(AgentMessage.Kind.THINKING, item.text("text", "")));
             default -> callOf(item).ifPresentOrElse(call -> end(call, item), () -> keepRaw(line));
         }
     }
 
-    private void start(ToolUse call) {
+    private void start(AgentToolUse call) {
         countRound();
-        transcript.add(Message.of(Message.Kind.TOOL_CALL, String.valueOf(call.input()), calls.start(call)));
+        transcript.add(AgentMessage.of(AgentMessage.Kind.TOOL_CALL, String.valueOf(call.input()), calls.start(call)));
     }
 
-    private void end(ToolUse call, JsonObject item) {
+    private void end(AgentToolUse call, JsonFields item) {
         if (calls.find(call.callId()).isEmpty()) {
             countRound();
-            transcript.add(Message.of(Message.Kind.TOOL_CALL, String.valueOf(call.input()), call));
+            transcript.add(AgentMessage.of(AgentMessage.Kind.TOOL_CALL, String.valueOf(call.input()), call));
         }
         boolean failed = !item.text("status", "completed").equals("completed");
-        String output = item.text("aggregated_output", Json.write(item));
-        transcript.add(
-                Message.of(Message.Kind.TOOL_RESULT, output, calls.end(call, failed, item.integer("exit_code"))));
+        String output = item.text("aggregated_output", WorkerJson.write(item));
+        transcript.add(AgentMessage.of(
+                AgentMessage.Kind.TOOL_RESULT, output, calls.end(call, failed, item.integer("exit_code"))));
     }
 
     private void countRound() {
@@ -112,15 +114,16 @@ public final class CodexDialect extends JsonLinesDialect {
         }
     }
 
-    private Optional<ToolUse> callOf(JsonObject item) {
+    private Optional<AgentToolUse> callOf(JsonFields item) {
         String id = item.text("id");
         String type = item.text("type", "");
         return switch (type) {
-            case "command_execution" -> Optional.of(ToolUse.shell(id, type, item.text("command", ""), directory));
-            case "file_change" -> Optional.of(ToolUse.of(id, "fs", type, Json.write(item.list("changes"))));
-            case "web_search" -> Optional.of(ToolUse.of(id, "web_search", type, item.text("query", "")));
+            case "command_execution" -> Optional.of(AgentToolUse.shell(id, type, item.text("command", ""), directory));
+            case "file_change" -> Optional.of(AgentToolUse.of(id, "fs", type, WorkerJson.write(item.list("changes"))));
+            case "web_search" -> Optional.of(AgentToolUse.of(id, "web_search", type, item.text("query", "")));
             case "mcp_tool_call" ->
-                Optional.of(ToolUse.of(id, item.text("tool", type), type, Json.write(item.object("arguments"))));
+                Optional.of(
+                        AgentToolUse.of(id, item.text("tool", type), type, WorkerJson.write(item.object("arguments"))));
             default -> Optional.empty();
         };
     }

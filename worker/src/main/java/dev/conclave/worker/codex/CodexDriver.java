@@ -2,16 +2,16 @@ package dev.conclave.worker.codex;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.worker.agent.Assignment;
 import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
+import dev.conclave.worker.agent.WorkerAssignment;
 import dev.conclave.worker.answers.Prompts;
-import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.process.AgentProcess;
-import dev.conclave.worker.process.Launch;
+import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,14 +24,14 @@ import java.util.Set;
 public final class CodexDriver implements Driver {
     @Override
     public Outcome run(Session session) throws IOException, InterruptedException {
-        Assignment assignment = session.assignment();
+        WorkerAssignment assignment = session.assignment();
         assignment.requireOptionsAmong(Set.of("args"));
         Path home = Files.createDirectories(session.scratch().resolve("codex"));
         Files.write(home.resolve("config.toml"), settings(session).getBytes(UTF_8));
         var environment = new HashMap<>(session.environment());
         environment.put("CODEX_HOME", FileNames.text(home));
 
-        var launch = new Launch(command(assignment), environment, Prompts.task(assignment));
+        var launch = new ProgramLaunch(command(assignment), environment, Prompts.task(assignment));
         if (launch.findProgram(session.directory()).isEmpty()) {
             throw new SetupException("Codex is not in the sandbox: there is no 'codex' on its PATH. Install it with"
                     + " 'npm install -g @openai/codex', or use the image from 'conclave image build'.");
@@ -42,7 +42,7 @@ public final class CodexDriver implements Driver {
     }
 
     /** The schema is not passed as a flag: OpenAI refuses most schemas in that place, and Codex does not check it. */
-    private static List<String> command(Assignment assignment) {
+    private static List<String> command(WorkerAssignment assignment) {
         var command = new ArrayList<>(List.of("codex", "exec", "--json", "--skip-git-repo-check"));
         command.add("--dangerously-bypass-approvals-and-sandbox");
         String model = assignment.model();
@@ -83,6 +83,6 @@ public final class CodexDriver implements Driver {
 
     /** A JSON string is a TOML string, but for the one control character that JSON leaves bare. */
     private static String tomlString(String text) {
-        return Json.write(text).replace("\177", "\\u007F");
+        return WorkerJson.write(text).replace("\177", "\\u007F");
     }
 }

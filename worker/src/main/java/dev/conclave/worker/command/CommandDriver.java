@@ -1,17 +1,17 @@
 package dev.conclave.worker.command;
 
-import dev.conclave.worker.agent.Assignment;
 import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Transcript;
+import dev.conclave.worker.agent.WorkerAssignment;
 import dev.conclave.worker.claude.ClaudeCodeDialect;
 import dev.conclave.worker.codex.CodexDialect;
 import dev.conclave.worker.process.AgentProcess;
 import dev.conclave.worker.process.Dialect;
-import dev.conclave.worker.process.Launch;
+import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
 import java.util.Set;
 
@@ -19,12 +19,12 @@ import java.util.Set;
 public final class CommandDriver implements Driver {
     @Override
     public Outcome run(Session session) throws IOException, InterruptedException {
-        Assignment assignment = session.assignment();
+        WorkerAssignment assignment = session.assignment();
         assignment.requireOptionsAmong(Set.of());
         if (assignment.command().isEmpty()) {
             throw new SetupException("The command driver needs a command, such as [sh, -c, \"make test\"].");
         }
-        var launch = new Launch(assignment.command(), session.environment(), assignment.task());
+        var launch = new ProgramLaunch(assignment.command(), session.environment(), assignment.task());
         return AgentProcess.run(session, launch, dialectOf(session));
     }
 

@@ -1,13 +1,13 @@
 package dev.conclave.worker.command;
 
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.AgentToolUse;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.Message;
-import dev.conclave.worker.agent.OpenCalls;
+import dev.conclave.worker.agent.OpenToolCalls;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.ToolUse;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.process.Exit;
 import dev.conclave.worker.process.JsonLinesDialect;
 import dev.conclave.worker.process.Line;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Conclave's own dialect: each line has a {@code type} and a {@code content}, and the last result is the answer. */
 final class JsonlDialect extends JsonLinesDialect {
-    private final OpenCalls calls = new OpenCalls();
+    private final OpenToolCalls calls = new OpenToolCalls();
     private @Nullable Answer answer;
 
     JsonlDialect(Transcript transcript) {
@@ -24,22 +24,24 @@ final class JsonlDialect extends JsonLinesDialect {
     }
 
     @Override
-    protected Progress onObject(JsonObject object, Line line) {
+    protected Progress onObject(JsonFields object, Line line) {
         Object given = object.get("content");
-        String content = given == null ? line.text() : Json.asText(given);
+        String content = given == null ? line.text() : WorkerJson.asText(given);
         switch (object.text("type", "").toLowerCase(Locale.ROOT)) {
-            case "text" -> transcript.add(Message.of(Message.Kind.TEXT, content));
-            case "thinking" -> transcript.add(Message.of(Message.Kind.THINKING, content));
-            case "usage" -> transcript.add(Message.of(Message.Kind.USAGE, content));
+            case "text" -> transcript.add(AgentMessage.of(AgentMessage.Kind.TEXT, content));
+            case "thinking" -> transcript.add(AgentMessage.of(AgentMessage.Kind.THINKING, content));
+            case "usage" -> transcript.add(AgentMessage.of(AgentMessage.Kind.USAGE, content));
             case "tool_call" ->
-                transcript.add(Message.of(Message.Kind.TOOL_CALL, content, calls.start(callOf(object, content))));
-            case "tool_result" -> transcript.add(Message.of(Message.Kind.TOOL_RESULT, content, endOf(object)));
+                transcript.add(
+                        AgentMessage.of(AgentMessage.Kind.TOOL_CALL, content, calls.start(callOf(object, content))));
+            case "tool_result" ->
+                transcript.add(AgentMessage.of(AgentMessage.Kind.TOOL_RESULT, content, endOf(object)));
             case "result" -> {
                 if (given == null) {
                     return keepRaw(line);
                 }
                 answer = Answer.of(given, object);
-                transcript.add(Message.of(Message.Kind.RESULT, content));
+                transcript.add(AgentMessage.of(AgentMessage.Kind.RESULT, content));
             }
             default -> {
                 return keepRaw(line);
@@ -53,16 +55,16 @@ final class JsonlDialect extends JsonLinesDialect {
         return answer == null ? withoutResult(exit) : exit.with(answer);
     }
 
-    private ToolUse endOf(JsonObject result) {
-        ToolUse call = calls.find(result.text("id")).orElseGet(() -> callOf(result, null));
+    private AgentToolUse endOf(JsonFields result) {
+        AgentToolUse call = calls.find(result.text("id")).orElseGet(() -> callOf(result, null));
         Integer exitCode = result.integer("exit_code");
         return calls.end(call, result.isTrue("failed") || (exitCode != null && exitCode != 0), exitCode);
     }
 
-    private static ToolUse callOf(JsonObject object, @Nullable String input) {
+    private static AgentToolUse callOf(JsonFields object, @Nullable String input) {
         String name = object.text("tool", "unknown");
         return name.equals("shell") && input != null
-                ? ToolUse.shell(object.text("id"), null, input, object.text("directory"))
-                : ToolUse.of(object.text("id"), name, null, input);
+                ? AgentToolUse.shell(object.text("id"), null, input, object.text("directory"))
+                : AgentToolUse.of(object.text("id"), name, null, input);
     }
 }

@@ -1,7 +1,7 @@
 package dev.conclave.worker.command;
 
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.Message;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Transcript;
 import dev.conclave.worker.process.Dialect;
@@ -21,7 +21,7 @@ final class TextDialect implements Dialect {
 
     @Override
     public Progress onLine(Line line) {
-        transcript.add(line.as(Message.Kind.TEXT));
+        transcript.add(line.as(AgentMessage.Kind.TEXT));
         // An answer that has passed the limit will be cut and marked, so the rest need not be held.
         if (answer.length() <= answerLimit + 1) {
             answer.append(line.text()).append('\n');

@@ -1,14 +1,17 @@
 package dev.conclave.worker.link;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.conclave.worker.agent.Artifact;
-import dev.conclave.worker.agent.Assignment;
-import dev.conclave.worker.agent.Patience;
-import dev.conclave.worker.agent.Sandbox;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.protocol.Frame;
+import dev.conclave.protocol.FrameField;
+import dev.conclave.protocol.Greetings;
+import dev.conclave.protocol.SocketNames;
+import dev.conclave.worker.agent.OutputFile;
+import dev.conclave.worker.agent.PausableDeadline;
+import dev.conclave.worker.agent.WorkerAssignment;
+import dev.conclave.worker.agent.WorkerEnvironment;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -34,15 +37,14 @@ import org.jspecify.annotations.Nullable;
  * admitted the worker, a second sends the spool, then the artifacts and the verdict.
  */
 public final class BridgeLink implements Closeable {
-    static final int PROTOCOL = 2;
     private static final long FIRST_PAUSE_MS = 20;
     private static final long LONGEST_PAUSE_MS = 1000;
 
-    private record Ending(Frame verdict, List<Artifact> artifacts) {}
+    private record Ending(Frame verdict, List<OutputFile> artifacts) {}
 
-    private final Sandbox sandbox;
+    private final WorkerEnvironment sandbox;
     private final Spool spool;
-    private final BlockingQueue<Assignment> assignment = new ArrayBlockingQueue<>(1);
+    private final BlockingQueue<WorkerAssignment> assignment = new ArrayBlockingQueue<>(1);
     private final CountDownLatch delivered = new CountDownLatch(1);
     private final Thread reader = new Thread(this::keepConnected, "bridge-reader");
     private boolean assigned;
@@ -51,7 +53,7 @@ public final class BridgeLink implements Closeable {
     private volatile Consumer<String> onFailure = _ -> {};
     private volatile Consumer<String> onCall = _ -> {};
 
-    public BridgeLink(Sandbox sandbox) throws IOException {
+    public BridgeLink(WorkerEnvironment sandbox) throws IOException {
         this.sandbox = sandbox;
         spool = new Spool(sandbox.state());
     }
@@ -69,32 +71,32 @@ public final class BridgeLink implements Closeable {
     }
 
     /** Waits without limit: a warm sandbox may stand ready for hours. */
-    public Assignment awaitAssignment() throws InterruptedException {
+    public WorkerAssignment awaitAssignment() throws InterruptedException {
         return assignment.take();
     }
 
     /** Null if none has come in that time. */
-    public @Nullable Assignment awaitAssignment(Duration limit) throws InterruptedException {
+    public @Nullable WorkerAssignment awaitAssignment(Duration limit) throws InterruptedException {
         return assignment.poll(limit.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** Returns once Kafka has every message and the verdict. */
-    public void deliver(Frame verdict, List<Artifact> artifacts) throws InterruptedException {
+    public void deliver(Frame verdict, List<OutputFile> artifacts) throws InterruptedException {
         ending = new Ending(verdict, artifacts);
         spool.seal();
         delivered.await();
     }
 
     /** Like {@link #deliver}, but it waits only so long. */
-    public void offer(Frame verdict, List<Artifact> artifacts, Duration limit) throws InterruptedException {
+    public void offer(Frame verdict, List<OutputFile> artifacts, Duration limit) throws InterruptedException {
         ending = new Ending(verdict, artifacts);
         spool.seal();
-        boolean _ = over || new Patience(limit).await(delivered);
+        boolean _ = over || new PausableDeadline(limit).await(delivered);
     }
 
     /** Gives the spooled messages a last chance to arrive. */
     public void flush(Duration limit) throws InterruptedException {
-        spool.awaitEmpty(new Patience(limit));
+        spool.awaitEmpty(new PausableDeadline(limit));
     }
 
     @Override
@@ -113,7 +115,7 @@ public final class BridgeLink implements Closeable {
         try {
             while (!over) {
                 try (var channel = SocketChannel.open(
-                        UnixDomainSocketAddress.of(sandbox.sockets().resolve("bridge.sock")))) {
+                        UnixDomainSocketAddress.of(sandbox.sockets().resolve(SocketNames.BRIDGE)))) {
                     converse(channel);
                 } catch (IOException bridgeIsAway) {
                     Thread.sleep(pauseMs);
@@ -129,7 +131,7 @@ public final class BridgeLink implements Closeable {
 
     private void converse(SocketChannel channel) throws IOException, InterruptedException {
         OutputStream out = Channels.newOutputStream(channel);
-        out.write(("CONCLAVE-WORKER " + PROTOCOL + " " + sandbox.token() + "\n").getBytes(UTF_8));
+        out.write(Greetings.worker(sandbox.token()));
         var in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel)));
         var sender = new Thread(() -> send(out), "bridge-sender");
         sender.setDaemon(true);
@@ -142,17 +144,17 @@ public final class BridgeLink implements Closeable {
                         sender.start();
                         if (!assigned) {
                             assigned = true;
-                            assignment.add(Assignment.of(
-                                    JsonObject.of(Json.parse(frame.get("json")).orElseThrow())));
+                            assignment.add(WorkerAssignment.of(JsonFields.of(
+                                    WorkerJson.parse(frame.get(FrameField.JSON)).orElseThrow())));
                         }
                     }
-                    case Frame.ACKNOWLEDGED -> spool.acknowledge(Long.parseLong(frame.get("number")));
-                    case Frame.CALL -> onCall.accept(frame.get("id"));
+                    case Frame.ACKNOWLEDGED -> spool.acknowledge(Long.parseLong(frame.get(FrameField.NUMBER)));
+                    case Frame.CALL -> onCall.accept(frame.get(FrameField.ID));
                     case Frame.DONE -> {
                         over = true;
                         delivered.countDown();
                     }
-                    case Frame.REFUSED -> fail("The bridge refused it: " + frame.get("reason"));
+                    case Frame.REFUSED -> fail("The bridge refused it: " + frame.get(FrameField.REASON));
                     default -> throw new IllegalStateException("Unknown frame " + frame.type());
                 }
             }
@@ -170,7 +172,7 @@ public final class BridgeLink implements Closeable {
                 out.write(buffer, 0, length);
             }
             Ending last = requireNonNull(ending);
-            for (Artifact artifact : last.artifacts()) {
+            for (OutputFile artifact : last.artifacts()) {
                 upload(artifact, out, buffer);
             }
             out.write(last.verdict().encode());
@@ -179,10 +181,10 @@ public final class BridgeLink implements Closeable {
         }
     }
 
-    private void upload(Artifact artifact, OutputStream out, byte[] buffer) throws IOException {
+    private void upload(OutputFile artifact, OutputStream out, byte[] buffer) throws IOException {
         out.write(new Frame(Frame.FILE)
-                .put("name", artifact.name())
-                .put("bytes", artifact.bytes())
+                .put(FrameField.NAME, artifact.name())
+                .put(FrameField.BYTES, artifact.bytes())
                 .encode());
         try (InputStream file = open(artifact)) {
             for (long left = artifact.bytes(); left > 0; ) {
@@ -196,7 +198,7 @@ public final class BridgeLink implements Closeable {
         }
     }
 
-    private InputStream open(Artifact artifact) throws IOException {
+    private InputStream open(OutputFile artifact) throws IOException {
         try {
             return Files.newInputStream(artifact.file(), LinkOption.NOFOLLOW_LINKS);
         } catch (IOException e) {

@@ -1,6 +1,6 @@
 package dev.conclave.worker.link;
 
-import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.PausableDeadline;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -118,11 +118,11 @@ final class Spool implements Closeable {
     }
 
     /** Waits until all is acknowledged, for as long as the bridge is there and patience lasts. */
-    synchronized void awaitEmpty(Patience patience) throws InterruptedException {
-        while (connected && !frameEnds.isEmpty() && !patience.isSpent()) {
+    synchronized void awaitEmpty(PausableDeadline deadline) throws InterruptedException {
+        while (connected && !frameEnds.isEmpty() && !deadline.isSpent()) {
             long start = System.nanoTime();
             wait(50);
-            patience.spendSince(start);
+            deadline.spendSince(start);
         }
     }
 

@@ -1,8 +1,9 @@
 package dev.conclave.worker.link;
 
-import dev.conclave.worker.agent.FailureKind;
-import dev.conclave.worker.agent.Limits;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.protocol.Frame;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.BridgeLimits;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Transcript;
 import java.io.IOException;
@@ -12,22 +13,22 @@ import org.jspecify.annotations.Nullable;
 /** Numbers an agent's messages and spools them, until they reach the limit or the disk is full. */
 public final class SpooledTranscript implements Transcript {
     private final Spool spool;
-    private final Limits limits;
+    private final BridgeLimits limits;
     private long count;
     private long bytes;
     private volatile @Nullable Outcome fault;
 
-    public SpooledTranscript(BridgeLink link, Limits limits) {
+    public SpooledTranscript(BridgeLink link, BridgeLimits limits) {
         this.spool = link.spool();
         this.limits = limits;
     }
 
     @Override
-    public synchronized void add(Message message) {
+    public synchronized void add(AgentMessage message) {
         if (isFull()) {
             return;
         }
-        Frame frame = Frames.message(++count, message, limits);
+        Frame frame = FrameEncoder.message(++count, message, limits);
         bytes += frame.bytes();
         if (count > limits.messages() || bytes > limits.messageBytes()) {
             fault = limits.tooMuchOutput();

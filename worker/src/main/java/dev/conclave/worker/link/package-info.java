@@ -1,4 +1,4 @@
-/** The worker's side of the protocol with the bridge, which {@code docs/agents.md} describes. Owns the spool file. */
+/** The worker's side of the protocol with the bridge, which {@code docs/reference/agents.md} describes. Owns the spool file. */
 @NullMarked
 package dev.conclave.worker.link;
 

@@ -2,11 +2,11 @@ package dev.conclave.worker.process;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.conclave.worker.agent.FailureKind;
-import dev.conclave.worker.agent.Limits;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.BridgeLimits;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import java.io.IOException;
@@ -29,12 +29,12 @@ public final class AgentProcess {
     private static final int ERROR_CHARACTERS = 2000;
 
     private final Session session;
-    private final Limits limits;
+    private final BridgeLimits limits;
     private final Dialect dialect;
     private final CountDownLatch drained = new CountDownLatch(2);
     private final AtomicLong printed = new AtomicLong();
     private final AtomicInteger busyReaders = new AtomicInteger();
-    private final AtomicReference<Optional<Patience>> lingering = new AtomicReference<>(Optional.empty());
+    private final AtomicReference<Optional<PausableDeadline>> lingering = new AtomicReference<>(Optional.empty());
     private final StringBuilder errors = new StringBuilder();
     private volatile @Nullable Throwable fault;
     private volatile boolean judged;
@@ -45,7 +45,7 @@ public final class AgentProcess {
         this.dialect = dialect;
     }
 
-    public static Outcome run(Session session, Launch launch, Dialect dialect)
+    public static Outcome run(Session session, ProgramLaunch launch, Dialect dialect)
             throws IOException, InterruptedException {
         if (session.assignment().isLocal()) {
             throw new SetupException("An agent with 'environment: local' has no sandbox, so it may run no program.");
@@ -53,7 +53,7 @@ public final class AgentProcess {
         return new AgentProcess(session, dialect).run(launch);
     }
 
-    private Outcome run(Launch launch) throws IOException, InterruptedException {
+    private Outcome run(ProgramLaunch launch) throws IOException, InterruptedException {
         MemoryKills kills = MemoryKills.fromNow(Path.of("/"));
         Process process = launch.start(session);
         boolean exited;
@@ -86,7 +86,7 @@ public final class AgentProcess {
     /** True if the program exited by itself. */
     private boolean watch(Process process) throws InterruptedException {
         while (true) {
-            Optional<Patience> grace = requireNonNull(lingering.get());
+            Optional<PausableDeadline> grace = requireNonNull(lingering.get());
             long start = System.nanoTime();
             if (process.waitFor(50, TimeUnit.MILLISECONDS)) {
                 return true;
@@ -102,7 +102,7 @@ public final class AgentProcess {
 
     private void drain() throws InterruptedException {
         try {
-            Patience.awaitUnlessIdle(drained, session.timing().stopGrace(), () -> busyReaders.get() > 0);
+            PausableDeadline.awaitUnlessIdle(drained, session.timing().stopGrace(), () -> busyReaders.get() > 0);
         } finally {
             judged = true;
         }
@@ -150,9 +150,9 @@ public final class AgentProcess {
             progress = dialect.onLine(line);
         }
         if (progress == Dialect.Progress.CONCLUDED) {
-            lingering.set(Optional.of(new Patience(session.timing().linger())));
+            lingering.set(Optional.of(new PausableDeadline(session.timing().linger())));
         } else if (progress == Dialect.Progress.EXHAUSTED) {
-            lingering.set(Optional.of(new Patience(Duration.ZERO)));
+            lingering.set(Optional.of(new PausableDeadline(Duration.ZERO)));
         } else if (progress == Dialect.Progress.WORKING) {
             lingering.set(Optional.empty());
         }
@@ -165,12 +165,12 @@ public final class AgentProcess {
                 errors.delete(0, errors.length() - 2 * ERROR_CHARACTERS);
             }
         }
-        session.transcript().add(line.as(Message.Kind.STDERR));
+        session.transcript().add(line.as(AgentMessage.Kind.STDERR));
     }
 
     private String lastErrors() {
         synchronized (errors) {
-            return Excerpts.tail(errors.toString(), ERROR_CHARACTERS);
+            return WordClipper.tail(errors.toString(), ERROR_CHARACTERS);
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.conclave.worker.process;
 
+import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.FailureKind;
 import dev.conclave.worker.agent.Outcome;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.conclave.worker.process;
 
-import dev.conclave.worker.agent.FailureKind;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import org.jspecify.annotations.Nullable;
 
 /** What all dialects of one JSON object a line share: any other line is kept as {@code raw}, and the run goes on. */
@@ -22,13 +22,13 @@ public abstract class JsonLinesDialect implements Dialect {
     }
 
     /** Handles an object, calling {@link #keepRaw} for one that it does not know. */
-    protected abstract Progress onObject(JsonObject object, Line line);
+    protected abstract Progress onObject(JsonFields object, Line line);
 
     @Override
     public final Progress onLine(Line line) {
         String text = line.text().startsWith("\uFEFF") ? line.text().substring(1) : line.text();
         boolean opensObject = text.stripLeading().startsWith("{");
-        if (opensObject && Json.parse(text).orElse(null) instanceof JsonObject object) {
+        if (opensObject && WorkerJson.parse(text).orElse(null) instanceof JsonFields object) {
             sawObject = true;
             return onObject(object, line);
         }
@@ -41,7 +41,7 @@ public abstract class JsonLinesDialect implements Dialect {
     }
 
     protected final Progress keepRaw(Line line) {
-        transcript.add(line.as(Message.Kind.RAW));
+        transcript.add(line.as(AgentMessage.Kind.RAW));
         return Progress.UNCHANGED;
     }
 
@@ -58,7 +58,7 @@ public abstract class JsonLinesDialect implements Dialect {
     }
 
     private static String quote(Line line) {
-        String start = Excerpts.head(line.text(), QUOTED_CHARACTERS);
+        String start = WordClipper.head(line.text(), QUOTED_CHARACTERS);
         return line.truncated() ? start + " (longer than limits.output_line_bytes)" : start;
     }
 }

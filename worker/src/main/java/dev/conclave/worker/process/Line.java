@@ -1,6 +1,6 @@
 package dev.conclave.worker.process;
 
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.AgentMessage;
 
 /**
  * One line of a program's output, without its ending.
@@ -8,7 +8,7 @@ import dev.conclave.worker.agent.Message;
  * @param truncated whether it was longer than the limit, in which case the text ends with a mark
  */
 public record Line(String text, boolean truncated) {
-    public Message as(Message.Kind kind) {
-        return new Message(kind, text, truncated, null, null);
+    public AgentMessage as(AgentMessage.Kind kind) {
+        return new AgentMessage(kind, text, truncated, null, null);
     }
 }

@@ -2,7 +2,7 @@ package dev.conclave.worker.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.agent.Session;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,8 +48,8 @@ public final class ProcessTree {
                 return;
             }
             living.forEach(ProcessHandle::destroy);
-            for (var patience = new Patience(grace); !patience.isSpent() && !living().isEmpty(); ) {
-                patience.sleep(PAUSE);
+            for (var deadline = new PausableDeadline(grace); !deadline.isSpent() && !living().isEmpty(); ) {
+                deadline.sleep(PAUSE);
             }
         } finally {
             // Repeated, since a process can fork between the look and the kill.

@@ -2,8 +2,10 @@ package dev.conclave.worker.relay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.worker.agent.Patience;
-import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.protocol.Greetings;
+import dev.conclave.protocol.SocketNames;
+import dev.conclave.worker.agent.PausableDeadline;
+import dev.conclave.worker.agent.WorkerEnvironment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -30,7 +32,7 @@ public final class Relay implements Closeable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
     private static final String AWAY = "Conclave's gateway is not answering. Try again later.\n";
 
-    private final Sandbox sandbox;
+    private final WorkerEnvironment sandbox;
     private final Duration patience;
     private final ServerSocketChannel listener;
     private final ExecutorService threads = Executors.newCachedThreadPool(
@@ -39,14 +41,14 @@ public final class Relay implements Closeable {
     // Only a collection frees a direct buffer, and a relay makes too little garbage to cause one.
     private final Queue<ByteBuffer> buffers = new ConcurrentLinkedQueue<>();
 
-    private Relay(Sandbox sandbox, Duration patience, ServerSocketChannel listener) {
+    private Relay(WorkerEnvironment sandbox, Duration patience, ServerSocketChannel listener) {
         this.sandbox = sandbox;
         this.patience = patience;
         this.listener = listener;
     }
 
     /** Starts to listen. A connection waits that long for a gateway that is away, and then gets a 503. */
-    public static Relay open(Sandbox sandbox, Duration patience) throws IOException {
+    public static Relay open(WorkerEnvironment sandbox, Duration patience) throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.INET)
                 .bind(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 1024);
         var relay = new Relay(sandbox, patience, listener);
@@ -96,12 +98,12 @@ public final class Relay implements Closeable {
                 return;
             }
             client.setOption(StandardSocketOptions.TCP_NODELAY, true);
-            writeAll(gateway, UTF_8.encode("CONCLAVE " + sandbox.token() + "\n"));
+            writeAll(gateway, ByteBuffer.wrap(Greetings.gateway(sandbox.token())));
             var sent = new CountDownLatch(1);
             if (start(() -> forward(client, gateway, sent))) {
                 copy(gateway, client);
                 client.shutdownOutput();
-                new Patience(patience).await(sent);
+                new PausableDeadline(patience).await(sent);
             }
         } catch (IOException | InterruptedException e) {
             // Closing both ends is how each learns that the other has gone.
@@ -123,8 +125,8 @@ public final class Relay implements Closeable {
     }
 
     private @Nullable SocketChannel connect() throws InterruptedException {
-        var address = UnixDomainSocketAddress.of(sandbox.sockets().resolve("gateway.sock"));
-        for (var wait = new Patience(patience); !wait.isSpent(); ) {
+        var address = UnixDomainSocketAddress.of(sandbox.sockets().resolve(SocketNames.GATEWAY));
+        for (var wait = new PausableDeadline(patience); !wait.isSpent(); ) {
             try {
                 return SocketChannel.open(address);
             } catch (IOException restarting) {

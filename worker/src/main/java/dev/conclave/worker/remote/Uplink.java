@@ -1,9 +1,10 @@
 package dev.conclave.worker.remote;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.conclave.worker.agent.Patience;
-import dev.conclave.worker.agent.Sandbox;
+import dev.conclave.protocol.Greetings;
+import dev.conclave.protocol.SocketNames;
+import dev.conclave.protocol.WorkerVariables;
+import dev.conclave.worker.agent.PausableDeadline;
+import dev.conclave.worker.agent.WorkerEnvironment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -27,17 +28,15 @@ import javax.net.ssl.SSLSocket;
  * listener for that socket. So the rest of the worker is the same wherever it runs.
  */
 public final class Uplink implements Closeable {
-    /** Set only in a remote sandbox. As a constant, it can be looked for without loading this class. */
-    public static final String HOST = "CONCLAVE_TLS_HOST";
 
     private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
 
-    private final Sandbox sandbox;
-    private final Dialer dialer;
+    private final WorkerEnvironment sandbox;
+    private final TlsDialer dialer;
     private final Duration patience;
     private final List<ServerSocketChannel> listeners = new CopyOnWriteArrayList<>();
 
-    private Uplink(Sandbox sandbox, Dialer dialer, Duration patience) {
+    private Uplink(WorkerEnvironment sandbox, TlsDialer dialer, Duration patience) {
         this.sandbox = sandbox;
         this.dialer = dialer;
         this.patience = patience;
@@ -51,16 +50,16 @@ public final class Uplink implements Closeable {
      */
     public static Uplink open(Map<String, String> environment, Duration patience) throws IOException {
         var rest = new HashMap<>(environment);
-        var dialer = new Dialer(
-                take(rest, HOST),
-                InetAddress.ofLiteral(take(rest, "CONCLAVE_TLS_ADDRESS")),
-                rest.remove("CONCLAVE_TLS_AUTHORITIES"));
-        int bridge = Integer.parseInt(take(rest, "CONCLAVE_TLS_BRIDGE_PORT"));
-        int gateway = Integer.parseInt(take(rest, "CONCLAVE_TLS_GATEWAY_PORT"));
-        var uplink = new Uplink(Sandbox.of(rest), dialer, patience);
+        var dialer = new TlsDialer(
+                take(rest, WorkerVariables.TLS_HOST),
+                InetAddress.ofLiteral(take(rest, WorkerVariables.TLS_ADDRESS)),
+                rest.remove(WorkerVariables.TLS_AUTHORITIES));
+        int bridge = Integer.parseInt(take(rest, WorkerVariables.TLS_BRIDGE_PORT));
+        int gateway = Integer.parseInt(take(rest, WorkerVariables.TLS_GATEWAY_PORT));
+        var uplink = new Uplink(WorkerEnvironment.of(rest), dialer, patience);
         try {
-            uplink.serve("bridge.sock", bridge);
-            uplink.serve("gateway.sock", gateway);
+            uplink.serve(SocketNames.BRIDGE, bridge);
+            uplink.serve(SocketNames.GATEWAY, gateway);
         } catch (IOException e) {
             uplink.close();
             throw e;
@@ -69,7 +68,7 @@ public final class Uplink implements Closeable {
     }
 
     /** The worker's sandbox, whose agent inherits none of the uplink's variables. */
-    public Sandbox sandbox() {
+    public WorkerEnvironment sandbox() {
         return sandbox;
     }
 
@@ -104,12 +103,12 @@ public final class Uplink implements Closeable {
     private void carry(SocketChannel local, int port) {
         try (local;
                 SSLSocket remote = dial(port)) {
-            remote.getOutputStream().write(("CONCLAVE-TLS 1 " + sandbox.token() + "\n").getBytes(UTF_8));
+            remote.getOutputStream().write(Greetings.tls(sandbox.token()));
             var sent = new CountDownLatch(1);
             if (start(() -> send(local, remote, sent))) {
                 remote.getInputStream().transferTo(Channels.newOutputStream(local));
                 local.shutdownOutput();
-                new Patience(patience).await(sent);
+                new PausableDeadline(patience).await(sent);
             }
         } catch (IOException | InterruptedException e) {
             // Whoever connected sees the break, as it would with a socket of the node's own.
@@ -163,7 +162,7 @@ public final class Uplink implements Closeable {
     private static String take(Map<String, String> environment, String name) throws IOException {
         String value = environment.remove(name);
         if (value == null) {
-            throw new IOException(name + " is not set, although " + HOST + " is.");
+            throw new IOException(name + " is not set, although " + WorkerVariables.TLS_HOST + " is.");
         }
         return value;
     }

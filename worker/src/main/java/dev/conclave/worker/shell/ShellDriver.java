@@ -1,13 +1,13 @@
 package dev.conclave.worker.shell;
 
+import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.Assignment;
 import dev.conclave.worker.agent.Driver;
-import dev.conclave.worker.agent.FailureKind;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
-import dev.conclave.worker.calls.Calls;
-import dev.conclave.worker.calls.Terminal;
+import dev.conclave.worker.agent.WorkerAssignment;
+import dev.conclave.worker.calls.CallDispatcher;
+import dev.conclave.worker.calls.SandboxTerminal;
 import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -21,18 +21,18 @@ import java.util.concurrent.TimeoutException;
  * attempt lasts until it is stopped.
  */
 public final class ShellDriver implements Driver {
-    private final Calls calls;
+    private final CallDispatcher calls;
 
-    public ShellDriver(Calls calls) {
+    public ShellDriver(CallDispatcher calls) {
         this.calls = calls;
     }
 
     @Override
     public Outcome run(Session session) throws IOException, InterruptedException {
-        Assignment assignment = session.assignment();
+        WorkerAssignment assignment = session.assignment();
         assignment.requireOptionsAmong(Set.of("detach"));
-        calls.serve(AgentClis.prepare(session));
-        Terminal terminal = calls.terminal();
+        calls.serve(InteractiveAgentSetup.prepare(session));
+        SandboxTerminal terminal = calls.terminal();
         if (!assignment.endsWithTerminal() && !assignment.command().isEmpty()) {
             terminal.start();
         }
@@ -53,7 +53,7 @@ public final class ShellDriver implements Driver {
     }
 
     /** The status of an interactive shell is only that of whatever was typed last. */
-    private static Outcome verdict(Assignment assignment, int status) {
+    private static Outcome verdict(WorkerAssignment assignment, int status) {
         boolean interactive = assignment.command().isEmpty();
         String text = "The " + (interactive ? "shell" : "command") + " exited with status " + status + ".";
         return status == 0 || interactive

@@ -2,7 +2,7 @@ package dev.conclave.worker.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Transcript;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -76,7 +76,7 @@ public final class Recorder implements AutoCloseable {
     private void send() {
         String text = String.join("\n", batch);
         if (!text.isBlank()) {
-            transcript.add(Message.of(Message.Kind.TERMINAL, text));
+            transcript.add(AgentMessage.of(AgentMessage.Kind.TERMINAL, text));
         }
         batch.clear();
         batchCharacters = 0;

@@ -2,10 +2,10 @@ package dev.conclave.worker.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.worker.agent.Artifact;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.BridgeLimits;
 import dev.conclave.worker.agent.FileNames;
-import dev.conclave.worker.agent.Limits;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.OutputFile;
 import dev.conclave.worker.agent.Transcript;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
@@ -25,7 +25,7 @@ public final class Artifacts extends SimpleFileVisitor<Path> {
     private static final int MOST_SEEN = 100_000;
 
     private final String prefix;
-    private final List<Artifact> found = new ArrayList<>();
+    private final List<OutputFile> found = new ArrayList<>();
     private final List<String> leftOut = new ArrayList<>();
 
     private Artifacts(Path folder) {
@@ -33,25 +33,25 @@ public final class Artifacts extends SimpleFileVisitor<Path> {
     }
 
     /** The files that fit the limits, by name. The transcript says what was left out, and why. */
-    public static List<Artifact> collect(Path folder, Limits limits, Transcript transcript) throws IOException {
+    public static List<OutputFile> collect(Path folder, BridgeLimits limits, Transcript transcript) throws IOException {
         return collect(List.of(), folder, limits, transcript);
     }
 
     /** The same after the worker's own files, which keep their names and take their share of the limits. */
-    public static List<Artifact> collect(List<Artifact> own, Path folder, Limits limits, Transcript transcript)
-            throws IOException {
+    public static List<OutputFile> collect(
+            List<OutputFile> own, Path folder, BridgeLimits limits, Transcript transcript) throws IOException {
         var search = new Artifacts(folder);
         if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
             Files.walkFileTree(folder, search);
         }
-        List<Artifact> kept = search.within(limits, own);
+        List<OutputFile> kept = search.within(limits, own);
         List<String> notes = search.leftOut;
         for (String note : notes.subList(0, Math.min(NOTES, notes.size()))) {
-            transcript.add(new Message(Message.Kind.STDERR, "conclave: " + note, true, null, null));
+            transcript.add(new AgentMessage(AgentMessage.Kind.STDERR, "conclave: " + note, true, null, null));
         }
         if (notes.size() > NOTES) {
             String more = "conclave: " + (notes.size() - NOTES) + " more files in CONCLAVE_OUT were left out.";
-            transcript.add(new Message(Message.Kind.STDERR, more, true, null, null));
+            transcript.add(new AgentMessage(AgentMessage.Kind.STDERR, more, true, null, null));
         }
         return kept;
     }
@@ -66,7 +66,7 @@ public final class Artifacts extends SimpleFileVisitor<Path> {
         } else if (name.getBytes(UTF_8).length > NAME_BYTES || name.chars().anyMatch(Character::isISOControl)) {
             leaveOut(name, "its name has a control character or more than " + NAME_BYTES + " bytes");
         } else {
-            found.add(new Artifact(name, file, attributes.size()));
+            found.add(new OutputFile(name, file, attributes.size()));
         }
         return found.size() + leftOut.size() < MOST_SEEN ? FileVisitResult.CONTINUE : FileVisitResult.TERMINATE;
     }
@@ -77,12 +77,12 @@ public final class Artifacts extends SimpleFileVisitor<Path> {
         return FileVisitResult.CONTINUE;
     }
 
-    private List<Artifact> within(Limits limits, List<Artifact> own) {
-        found.sort(Comparator.comparing(Artifact::name));
+    private List<OutputFile> within(BridgeLimits limits, List<OutputFile> own) {
+        found.sort(Comparator.comparing(OutputFile::name));
         var kept = new ArrayList<>(own);
-        long room =
-                limits.artifactBytes() - own.stream().mapToLong(Artifact::bytes).sum();
-        for (Artifact artifact : found) {
+        long room = limits.artifactBytes()
+                - own.stream().mapToLong(OutputFile::bytes).sum();
+        for (OutputFile artifact : found) {
             if (own.stream().anyMatch(first -> first.name().equals(artifact.name()))) {
                 leaveOut(artifact.name(), "Conclave uses that name");
             } else if (kept.size() == limits.artifacts()) {

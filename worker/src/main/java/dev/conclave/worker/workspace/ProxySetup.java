@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.FileNames;
-import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -40,7 +40,7 @@ final class ProxySetup {
     private static void node(Map<String, String> environment, Path folder) throws IOException {
         Path preload = folder.resolve("fetch-through-proxy.cjs");
         Files.write(preload, resource("fetch-through-proxy.cjs").getBytes(UTF_8));
-        prepend(environment, "NODE_OPTIONS", "--require=" + Json.write(FileNames.text(preload)));
+        prepend(environment, "NODE_OPTIONS", "--require=" + WorkerJson.write(FileNames.text(preload)));
     }
 
     /** Without capabilities root can neither become apt's own user nor write to that user's folders. */

@@ -3,15 +3,15 @@ package dev.conclave.worker.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.conclave.worker.agent.Assignment;
 import dev.conclave.worker.agent.FileNames;
-import dev.conclave.worker.agent.Sandbox;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.agent.WorkerAssignment;
+import dev.conclave.worker.agent.WorkerEnvironment;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 
-/** Lays out the files, folders and variables that {@code docs/agents.md} promises. */
+/** Lays out the files, folders and variables that {@code docs/reference/agents.md} promises. */
 public final class Workspace {
     /** SDKs will not start without a key. The gateway puts the real one in its place. */
     private static final String PLACEHOLDER_KEY = "conclave-placeholder";
@@ -28,7 +28,8 @@ public final class Workspace {
     private Workspace() {}
 
     public static Session prepare(
-            Sandbox sandbox, Assignment assignment, int port, Transcript transcript, Timing timing) throws IOException {
+            WorkerEnvironment sandbox, WorkerAssignment assignment, int port, Transcript transcript, Timing timing)
+            throws IOException {
         Path directory = within(sandbox.workspace(), assignment.workingDirectory(), "working_directory");
         if (!assignment.hasCheckout()) {
             writeFiles(sandbox.workspace(), assignment);
@@ -37,7 +38,7 @@ public final class Workspace {
         Path scratch = Files.createDirectories(sandbox.state().resolve("driver"));
         Path input = Files.write(
                 sandbox.state().resolve("input.json"),
-                Json.write(inputOf(assignment)).getBytes(UTF_8));
+                WorkerJson.write(inputOf(assignment)).getBytes(UTF_8));
         String gateway = "http://127.0.0.1:" + port;
 
         var environment = new HashMap<>(sandbox.inherited());
@@ -62,16 +63,16 @@ public final class Workspace {
                 assignment, sandbox.workspace(), directory, scratch, environment, gateway, transcript, timing);
     }
 
-    public static void writeFiles(Path workspace, Assignment assignment) throws IOException {
+    public static void writeFiles(Path workspace, WorkerAssignment assignment) throws IOException {
         for (Map.Entry<String, String> file : assignment.files().entrySet()) {
             write(within(workspace, file.getKey(), "files"), file.getValue());
         }
     }
 
-    private static JsonObject inputOf(Assignment assignment) {
-        return JsonObject.EMPTY
+    private static JsonFields inputOf(WorkerAssignment assignment) {
+        return JsonFields.EMPTY
                 .with("task", assignment.task())
-                .with("context", Objects.requireNonNullElse(assignment.context(), Json.NULL))
+                .with("context", Objects.requireNonNullElse(assignment.context(), WorkerJson.NULL))
                 .with("previous_results", assignment.previousResults());
     }
 

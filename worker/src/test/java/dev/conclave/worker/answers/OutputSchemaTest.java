@@ -3,11 +3,11 @@ package dev.conclave.worker.answers;
 import static dev.conclave.worker.Fixture.describe;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.Fixture;
-import dev.conclave.worker.agent.FailureKind;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.claude.ClaudeCodeDialect;
-import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -29,7 +29,8 @@ class OutputSchemaTest {
     @ParameterizedTest
     @ValueSource(strings = {"{\"verdict\": \"approve\"}", "Here:\n```json\n{\"verdict\": \"approve\"}\n```\nBye."})
     void shouldMakeTheCheckedValueTheOutput(String reply) {
-        assertThat(Json.write(Fixture.answerOf(check(VERDICT, reply)).output())).isEqualTo("{\"verdict\":\"approve\"}");
+        assertThat(WorkerJson.write(Fixture.answerOf(check(VERDICT, reply)).output()))
+                .isEqualTo("{\"verdict\":\"approve\"}");
     }
 
     @ParameterizedTest
@@ -41,7 +42,8 @@ class OutputSchemaTest {
             {"$schema": "http://json-schema.org/draft-07/schema#", "type": "array"} | [1.10] | [1.10]
             """)
     void shouldAcceptValuesOfEveryType(String schema, String reply, String output) {
-        assertThat(Json.write(Fixture.answerOf(check(schema, reply)).output())).isEqualTo(output);
+        assertThat(WorkerJson.write(Fixture.answerOf(check(schema, reply)).output()))
+                .isEqualTo(output);
     }
 
     @Test
@@ -85,6 +87,6 @@ class OutputSchemaTest {
     }
 
     private static Outcome check(String schema, String reply) {
-        return OutputSchema.check(schema, new Outcome.Succeeded(Replies.read(reply), 0));
+        return OutputSchema.check(schema, new Outcome.Succeeded(AnswerParser.read(reply), 0));
     }
 }

@@ -6,10 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.worker.Fixture;
-import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.builtin.tools.Toolbox;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -39,7 +39,8 @@ class BrowserTest {
         try (var gateway = new StandInGateway();
                 var toolbox = Toolbox.of(
                         List.of("browser"),
-                        gateway.session(folder, new Fixture(), "{\"env\": {\"PATH\": " + Json.write(path) + "}}"))) {
+                        gateway.session(
+                                folder, new Fixture(), "{\"env\": {\"PATH\": " + WorkerJson.write(path) + "}}"))) {
             gateway.serve("/shop", fixed(200, FORM, "content-type", "text/html"));
             gateway.serve("/help", fixed(200, "<title>Help</title>Ask us", "content-type", "text/html"));
             gateway.serve(
@@ -47,24 +48,24 @@ class BrowserTest {
                     exchange -> fixed(200, "Thanks: " + bodyOf(exchange), "content-type", "text/plain")
                             .handle(exchange));
 
-            JsonObject shop = act(toolbox, "'action': 'open', 'url': 'http://shop.example.test/shop'");
+            JsonFields shop = act(toolbox, "'action': 'open', 'url': 'http://shop.example.test/shop'");
             assertThat(shop.text("text")).contains("Drawn by a script");
             assertThat(shop.integer("status")).isEqualTo(200);
             assertThat(shop.text("content_sha256")).hasSize(64);
             assertThat(shop.get("domains")).isEqualTo(List.of("shop.example.test", "cdn.example.test"));
-            assertThat(Json.write(shop.list("links"))).contains("http://shop.example.test/help");
+            assertThat(WorkerJson.write(shop.list("links"))).contains("http://shop.example.test/help");
             assertThat(shop.list("controls"))
-                    .extracting(control -> JsonObject.of(control).text("selector"))
+                    .extracting(control -> JsonFields.of(control).text("selector"))
                     .containsExactly("input[name=\"customer\"]", "#gift", "select[name=\"item\"]", "button >> nth=0");
 
             act(toolbox, "'action': 'fill', 'selector': 'input[name=customer]', 'value': 'Zoe'");
             act(toolbox, "'action': 'fill', 'selector': '#gift', 'value': 'true'");
             act(toolbox, "'action': 'fill', 'selector': 'select', 'value': 'teapot'");
-            JsonObject thanks = act(toolbox, "'action': 'click', 'selector': 'button >> nth=0'");
+            JsonFields thanks = act(toolbox, "'action': 'click', 'selector': 'button >> nth=0'");
             assertThat(thanks.text("text")).isEqualTo("Thanks: customer=Zoe&gift=on&item=teapot");
             assertThat(thanks.get("dialogs")).isEqualTo(List.of("Sure?"));
 
-            JsonObject image = act(toolbox, "'action': 'screenshot'").object("artifact");
+            JsonFields image = act(toolbox, "'action': 'screenshot'").object("artifact");
             byte[] png = Files.readAllBytes(folder.resolve("state/out/" + image.text("name")));
             assertThat(new String(png, 1, 3, UTF_8)).isEqualTo("PNG");
             assertThat(HexFormat.of()
@@ -91,10 +92,10 @@ class BrowserTest {
                     .toList();
         }
         assertThat(started).hasSizeGreaterThan(2);
-        for (var patience = new Patience(Duration.ofSeconds(20));
+        for (var deadline = new PausableDeadline(Duration.ofSeconds(20));
                 started.stream().anyMatch(BrowserTest::isRunning); ) {
-            assertThat(patience.isSpent()).as("Chromium outlives the agent").isFalse();
-            patience.sleep(Duration.ofMillis(10));
+            assertThat(deadline.isSpent()).as("Chromium outlives the agent").isFalse();
+            deadline.sleep(Duration.ofMillis(10));
         }
     }
 
@@ -102,7 +103,7 @@ class BrowserTest {
         return process.info().command().isPresent();
     }
 
-    private static JsonObject act(Toolbox toolbox, String members) throws InterruptedException {
+    private static JsonFields act(Toolbox toolbox, String members) throws InterruptedException {
         String text = toolbox.call("1", "browser", "{" + members.replace('\'', '"') + "}")
                 .text();
         assertThat(text).startsWith("{");

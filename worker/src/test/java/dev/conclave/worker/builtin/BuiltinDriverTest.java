@@ -11,12 +11,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpHandler;
 import dev.conclave.worker.Fixture;
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.Message;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.SetupException;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -68,7 +68,7 @@ class BuiltinDriverTest {
         assertThat(answer.text()).isEqualTo("é");
         assertThat(answer.confidence()).isEqualTo(80);
         assertThat(gateway.calls.get(1).list("messages"))
-                .isEqualTo(Json.parse("""
+                .isEqualTo(WorkerJson.parse("""
                 [{"role": "user", "content": "the task"},
                  {"role": "assistant", "content": [
                    {"type": "thinking", "thinking": "Let me see", "signature": "c2ln"},
@@ -80,11 +80,11 @@ class BuiltinDriverTest {
                 .containsEntry("path", "/v1/messages")
                 .containsKey("max_tokens")
                 .doesNotContainKey("temperature");
-        assertThat(JsonObject.of(gateway.calls.getFirst().list("tools").getFirst())
+        assertThat(JsonFields.of(gateway.calls.getFirst().list("tools").getFirst())
                         .members())
                 .containsOnlyKeys("name", "description", "input_schema");
         assertThat(fixture.kinds()).isEqualTo("thinking usage tool_call tool_result text result");
-        assertThat(fixture.of(Message.Kind.USAGE).getFirst().content())
+        assertThat(fixture.of(AgentMessage.Kind.USAGE).getFirst().content())
                 .isEqualTo("{\"input_tokens\":9,\"output_tokens\":7}");
     }
 
@@ -111,7 +111,7 @@ class BuiltinDriverTest {
                    {"id": "b", "type": "function", "function": {"name": "shell", "arguments": "{}"}}]}"""));
         assertThat(messages.get(3))
                 .isEqualTo(json("{\"role\": \"tool\", \"tool_call_id\": \"a\", \"content\": \"one\\n\"}"));
-        assertThat(Json.write(messages.get(4))).contains("not one JSON object", "\"b\"");
+        assertThat(WorkerJson.write(messages.get(4))).contains("not one JSON object", "\"b\"");
     }
 
     @ParameterizedTest
@@ -147,7 +147,7 @@ class BuiltinDriverTest {
                 fixed(429, "slow down", "retry-after", "0"), fixed(529, "busy", "retry-after-ms", "3"), says("ok"));
 
         assertThat(describe(run(GPT))).isEqualTo("succeeded: ok");
-        assertThat(fixture.of(Message.Kind.STDERR).getLast().content()).contains("529", "busy", "in 3 ms");
+        assertThat(fixture.of(AgentMessage.Kind.STDERR).getLast().content()).contains("529", "busy", "in 3 ms");
     }
 
     @ParameterizedTest
@@ -232,7 +232,7 @@ class BuiltinDriverTest {
         assertThat(describe(run("{\"model\": \"claude-x\", \"environment\": \"local\"}")))
                 .startsWith(verdict);
         assertThat(gateway.calls).hasSize(1);
-        assertThat(fixture.of(Message.Kind.TOOL_CALL)).isEmpty();
+        assertThat(fixture.of(AgentMessage.Kind.TOOL_CALL)).isEmpty();
     }
 
     @Test
@@ -247,7 +247,8 @@ class BuiltinDriverTest {
         assertThat(gateway.messagesOf(3))
                 .contains("the task")
                 .hasSizeLessThan(gateway.messagesOf(2).length() - 29_000);
-        assertThat(fixture.of(Message.Kind.TOOL_RESULT).getFirst().content()).hasLineCount(20_000);
+        assertThat(fixture.of(AgentMessage.Kind.TOOL_RESULT).getFirst().content())
+                .hasLineCount(20_000);
     }
 
     @Test

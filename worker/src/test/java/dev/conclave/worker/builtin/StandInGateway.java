@@ -6,10 +6,10 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import dev.conclave.worker.Fixture;
-import dev.conclave.worker.agent.Assignment;
 import dev.conclave.worker.agent.Session;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.agent.WorkerAssignment;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.workspace.Workspace;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 
 /** Plays the gateway with all that is behind it: models whose replies are queued, and pages for its proxy. */
 final class StandInGateway implements AutoCloseable {
-    final List<JsonObject> calls = new CopyOnWriteArrayList<>();
+    final List<JsonFields> calls = new CopyOnWriteArrayList<>();
     final List<String> hosts = new CopyOnWriteArrayList<>();
 
     private final HttpServer server =
@@ -66,14 +66,14 @@ final class StandInGateway implements AutoCloseable {
         var all = new HashMap<>(Fixture.json("{\"driver\": \"builtin\", \"task\": \"the task\", \"max_turns\": 9}")
                 .members());
         all.putAll(Fixture.json(fields).members());
-        var assignment = new Assignment("run-1", "solo", new JsonObject(all), Fixture.LIMITS);
+        var assignment = new WorkerAssignment("run-1", "solo", new JsonFields(all), Fixture.LIMITS);
         return Workspace.prepare(
                 Fixture.sandbox(folder), assignment, server.getAddress().getPort(), fixture, Fixture.QUICK);
     }
 
     /** The messages of a model call, as JSON. */
     String messagesOf(int call) {
-        return Json.write(calls.get(call).list("messages"));
+        return WorkerJson.write(calls.get(call).list("messages"));
     }
 
     static HttpHandler fixed(int status, String body, String... headers) {
@@ -99,12 +99,12 @@ final class StandInGateway implements AutoCloseable {
     /** A chat completion from a server that does not stream. */
     static HttpHandler says(String text) {
         return fixed(200, """
-                {"choices": [{"finish_reason": "stop", "message": {"content": %s}}]}""".formatted(Json.write(text)));
+                {"choices": [{"finish_reason": "stop", "message": {"content": %s}}]}""".formatted(WorkerJson.write(text)));
     }
 
     static HttpHandler callsTool(String name, String arguments) {
         return events("""
-                {"choices": [{"finish_reason": "tool_calls", "delta": {"tool_calls": [{"id": "c1", "function": {"name": "%s", "arguments": %s}}]}}]}""".formatted(name, Json.write(arguments)));
+                {"choices": [{"finish_reason": "tool_calls", "delta": {"tool_calls": [{"id": "c1", "function": {"name": "%s", "arguments": %s}}]}}]}""".formatted(name, WorkerJson.write(arguments)));
     }
 
     static String bodyOf(HttpExchange exchange) throws IOException {

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.conclave.worker.Fixture;
+import dev.conclave.worker.agent.AgentToolUse;
 import dev.conclave.worker.agent.Session;
-import dev.conclave.worker.agent.ToolUse;
 import dev.conclave.worker.builtin.tools.ToolResult;
 import dev.conclave.worker.builtin.tools.Toolbox;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +54,7 @@ class ToolsTest {
         assertThat(fixture.messages.getFirst().content())
                 .contains("\"DATABASE\":\"[redacted]\"", "\"PATH\":\"/usr/bin:/bin\"")
                 .doesNotContain("hunter2");
-        ToolUse use = fixture.messages.getLast().tool();
+        AgentToolUse use = fixture.messages.getLast().tool();
         assertThat(use.command()).startsWith("echo out");
         assertThat(use.directory()).isEqualTo(workspace + "/api");
         assertThat(use.ending().exitCode()).isEqualTo(3);
@@ -197,9 +197,9 @@ class ToolsTest {
     void shouldSearchAndFetch() throws Exception {
         gateway.serve(
                 "/tools/web_search",
-                exchange ->
-                        fixed(200, """
-                {"results": [{"title": "Tea", "url": "https://a.test/", "snippet": %s}]}""".formatted(Json.write(bodyOf(exchange)))).handle(exchange));
+                exchange -> fixed(200, """
+                {"results": [{"title": "Tea", "url": "https://a.test/", "snippet": %s}]}""".formatted(WorkerJson.write(bodyOf(exchange))))
+                        .handle(exchange));
         gateway.serve("/tools/web_fetch", fixed(200, """
                 {"url": "https://a.test/", "status": 200, "title": "Tea", "text": "Green", "content_sha256": "ab",
                  "links": [{"text": "More", "url": "https://a.test/more"}]}"""));
@@ -218,10 +218,10 @@ class ToolsTest {
     }
 
     private ToolResult call(String tool, String... namesAndValues) throws InterruptedException {
-        JsonObject arguments = JsonObject.EMPTY;
+        JsonFields arguments = JsonFields.EMPTY;
         for (int i = 0; i < namesAndValues.length; i += 2) {
             arguments = arguments.with(namesAndValues[i], namesAndValues[i + 1]);
         }
-        return toolbox.call("1", tool, Json.write(arguments));
+        return toolbox.call("1", tool, WorkerJson.write(arguments));
     }
 }

@@ -4,9 +4,9 @@ import static dev.conclave.worker.Fixture.describe;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.worker.Fixture;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.AgentToolUse;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.ToolUse;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -61,8 +61,9 @@ class ClaudeCodeDialectTest {
     void shouldPairParallelResultsWithTheirCalls() throws IOException {
         Fixture.replay(dialect, "claude-code/thinking-write-parallel", 0);
 
-        List<ToolUse> tools =
-                fixture.of(Message.Kind.TOOL_RESULT).stream().map(Message::tool).toList();
+        List<AgentToolUse> tools = fixture.of(AgentMessage.Kind.TOOL_RESULT).stream()
+                .map(AgentMessage::tool)
+                .toList();
         assertThat(tools)
                 .extracting(tool -> tool.name() + ": " + tool.input())
                 .containsExactly(
@@ -78,7 +79,7 @@ class ClaudeCodeDialectTest {
     void shouldReportTheExitCodeOfAFailedCommand() throws IOException {
         Fixture.replay(dialect, "claude-code/sigterm", 143);
 
-        ToolUse.Ending ending = fixture.messages.getLast().tool().ending();
+        AgentToolUse.Ending ending = fixture.messages.getLast().tool().ending();
         assertThat(ending.failed()).isTrue();
         assertThat(ending.exitCode()).isEqualTo(137);
     }
@@ -87,8 +88,8 @@ class ClaudeCodeDialectTest {
     void shouldMarkWhatASubagentDid() throws IOException {
         Fixture.replay(dialect, "claude-code/subagent", 0);
 
-        assertThat(fixture.of(Message.Kind.TOOL_CALL))
-                .extracting(Message::parentCallId)
+        assertThat(fixture.of(AgentMessage.Kind.TOOL_CALL))
+                .extracting(AgentMessage::parentCallId)
                 .containsExactly(null, "toolu_mock_1_0");
     }
 

@@ -3,9 +3,9 @@ package dev.conclave.worker.codex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.worker.Fixture;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.AgentToolUse;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.ToolUse;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,7 +43,7 @@ class CodexDialectTest {
     void shouldDescribeAShellCall() throws IOException {
         Fixture.replay(dialect, "codex/shell-call", 0);
 
-        Message result = fixture.of(Message.Kind.TOOL_RESULT).getFirst();
+        AgentMessage result = fixture.of(AgentMessage.Kind.TOOL_RESULT).getFirst();
         assertThat(result.content()).isEqualTo("README.md\n# demo\n");
         assertThat(result.tool().command()).isEqualTo("/bin/bash -lc 'ls && cat README.md'");
         assertThat(result.tool().ending().exitCode()).isZero();
@@ -58,6 +58,6 @@ class CodexDialectTest {
 
         assertThat(fixture.kinds()).isEqualTo("tool_call tool_result");
         assertThat(fixture.messages.getLast().tool().name()).isEqualTo("fs");
-        assertThat(fixture.messages.getLast().tool().ending()).isEqualTo(new ToolUse.Ending(true, null, null));
+        assertThat(fixture.messages.getLast().tool().ending()).isEqualTo(new AgentToolUse.Ending(true, null, null));
     }
 }

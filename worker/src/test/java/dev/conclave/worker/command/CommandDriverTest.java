@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.conclave.worker.Fixture;
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.Message;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.SetupException;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -34,7 +34,7 @@ class CommandDriverTest {
         Outcome outcome = fixture.run(folder, shell("printf '\\n  '; cat; printf '\\r\\nend'"));
 
         assertThat(describe(outcome)).isEqualTo("succeeded: the task\nend");
-        assertThat(fixture.messages).extracting(Message::content).containsExactly("", "  the task", "end");
+        assertThat(fixture.messages).extracting(AgentMessage::content).containsExactly("", "  the task", "end");
     }
 
     @Test
@@ -112,7 +112,7 @@ class CommandDriverTest {
     void shouldKeepALineThatIsExactlyAtTheLimit() throws Exception {
         fixture.run(folder, shell("head -c 1048576 /dev/zero"));
 
-        assertThat(fixture.messages).extracting(Message::truncated).containsExactly(false);
+        assertThat(fixture.messages).extracting(AgentMessage::truncated).containsExactly(false);
     }
 
     @ParameterizedTest
@@ -125,8 +125,8 @@ class CommandDriverTest {
 
     @Test
     void shouldGiveTheAgentItsFilesAndVariablesButNotTheToken() throws Exception {
-        JsonObject assignment = shell("./tell")
-                .with("files", JsonObject.EMPTY.with("süd/tell", "#!/bin/sh\npwd; cat $CONCLAVE_INPUT; echo; env"))
+        JsonFields assignment = shell("./tell")
+                .with("files", JsonFields.EMPTY.with("süd/tell", "#!/bin/sh\npwd; cat $CONCLAVE_INPUT; echo; env"))
                 .with("working_directory", "süd")
                 .with("context", json("{\"n\": 1.50}"))
                 .with("env", json("{\"TZ\": \"it's ü\", \"CONCLAVE_RUN\": \"other\"}"));
@@ -159,7 +159,8 @@ class CommandDriverTest {
             driver | "magic" | no driver named 'magic'
             """)
     void shouldSayWhyItCannotStart(String field, String value, String message) {
-        JsonObject assignment = shell("true").with(field, Json.parse(value).orElseThrow());
+        JsonFields assignment =
+                shell("true").with(field, WorkerJson.parse(value).orElseThrow());
 
         assertThatThrownBy(() -> fixture.run(folder, assignment))
                 .isInstanceOf(SetupException.class)

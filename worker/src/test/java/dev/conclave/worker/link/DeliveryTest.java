@@ -5,10 +5,11 @@ import static dev.conclave.worker.Fixture.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.protocol.Frame;
 import dev.conclave.worker.Fixture;
 import dev.conclave.worker.Worker;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -26,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The worker against a socket that the test answers frame by frame. The bridge's own tests join the real two. */
 class DeliveryTest {
-    private static final JsonObject LIMITS = json("""
+    private static final JsonFields LIMITS = json("""
             {"line_bytes": 1000, "output_bytes": 1000000, "artifact_bytes": 100, "artifacts": 2, "text_bytes": 100,
              "messages": 50, "message_bytes": 100000}""");
 
@@ -57,7 +58,7 @@ class DeliveryTest {
 
     @Test
     void shouldResendWhatWasNotAcknowledged() throws Exception {
-        JsonObject assignment = shell("echo a; echo b; echo c; printf xyz >$CONCLAVE_OUT/f");
+        JsonFields assignment = shell("echo a; echo b; echo c; printf xyz >$CONCLAVE_OUT/f");
         admit(assignment);
         assertThat(List.of(next("content"), next("content"))).containsExactly("a", "b");
         send(new Frame(Frame.ACKNOWLEDGED).put("number", 1));
@@ -135,12 +136,12 @@ class DeliveryTest {
                 .isEmpty();
     }
 
-    private void admit(JsonObject assignment) throws IOException {
+    private void admit(JsonFields assignment) throws IOException {
         channel = server.accept();
         in = new DataInputStream(Channels.newInputStream(channel));
         assertThat(in.readNBytes(28)).asString(UTF_8).isEqualTo("CONCLAVE-WORKER 2 the-token\n");
-        JsonObject sent = JsonObject.EMPTY.with("assignment", assignment).with("limits", LIMITS);
-        send(new Frame(Frame.ASSIGNMENT).put("json", Json.write(sent)));
+        JsonFields sent = JsonFields.EMPTY.with("assignment", assignment).with("limits", LIMITS);
+        send(new Frame(Frame.ASSIGNMENT).put("json", WorkerJson.write(sent)));
     }
 
     private String next(String field) throws IOException {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.worker.Fixture;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.AgentMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -104,6 +104,8 @@ class RecorderTest {
                 recorder.accept(new byte[] {unit}, 1);
             }
         }
-        return fixture.of(Message.Kind.TERMINAL).stream().map(Message::content).toList();
+        return fixture.of(AgentMessage.Kind.TERMINAL).stream()
+                .map(AgentMessage::content)
+                .toList();
     }
 }

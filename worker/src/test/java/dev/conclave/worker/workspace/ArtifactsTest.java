@@ -3,8 +3,8 @@ package dev.conclave.worker.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.worker.Fixture;
-import dev.conclave.worker.agent.Artifact;
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.OutputFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ class ArtifactsTest {
 
         assertThat(collect(out)).containsExactly("a", "c");
         assertThat(fixture.messages)
-                .extracting(Message::content)
+                .extracting(AgentMessage::content)
                 .containsExactly("conclave: The artifact b was left out: it would pass limits.artifact_bytes (1000).");
     }
 
@@ -57,7 +57,7 @@ class ArtifactsTest {
 
     private List<String> collect(Path folder) throws IOException {
         return Artifacts.collect(folder, Fixture.LIMITS, fixture).stream()
-                .map(Artifact::name)
+                .map(OutputFile::name)
                 .toList();
     }
 }

@@ -2,10 +2,10 @@ package dev.conclave.gateway.git.mirror;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.policy.Url;
-import dev.conclave.gateway.upstream.Reply;
-import dev.conclave.gateway.upstream.Request;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class JGitRequest implements HttpConnection, Closeable {
     /** Adds the credential, and sends. */
     interface Sender {
-        Reply send(Request request) throws IOException;
+        UpstreamReply send(UpstreamRequest request) throws IOException;
     }
 
     private final URL url;
@@ -36,7 +36,7 @@ final class JGitRequest implements HttpConnection, Closeable {
     private final TemporaryBuffer body;
     private final List<Header> headers = new ArrayList<>();
     private String method = "GET";
-    private @Nullable Reply reply;
+    private @Nullable UpstreamReply reply;
 
     JGitRequest(URL url, Sender sender, Path scratch) {
         this.url = url;
@@ -49,7 +49,8 @@ final class JGitRequest implements HttpConnection, Closeable {
         if (reply == null) {
             body.close();
             try (InputStream content = body.openInputStream()) {
-                reply = sender.send(new Request(method, Url.parse(url.toString()), headers, content, body.length()));
+                reply = sender.send(
+                        new UpstreamRequest(method, Url.parse(url.toString()), headers, content, body.length()));
             }
         }
         return reply.status();
@@ -123,7 +124,7 @@ final class JGitRequest implements HttpConnection, Closeable {
 
     @Override
     public void setRequestProperty(String name, String value) {
-        headers.add(Headers.of(name, value));
+        headers.add(HeaderFilter.of(name, value));
     }
 
     @Override

@@ -1,8 +1,9 @@
 package dev.conclave.gateway.git.mirror;
 
 import dev.conclave.gateway.git.RepositoryName;
+import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.http.Tether;
+import dev.conclave.protocol.Sentences;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,12 +40,12 @@ public final class Quarantine implements Closeable {
     private static final Set<RemoteRefUpdate.Status> UNDECIDED =
             Set.of(RemoteRefUpdate.Status.NOT_ATTEMPTED, RemoteRefUpdate.Status.AWAITING_REPORT);
 
-    private final Mirrors mirrors;
+    private final MirrorStore mirrors;
     private final RepositoryName name;
     private final Path objects;
     private final Repository repository;
 
-    Quarantine(Mirrors mirrors, RepositoryName name, Path objects) throws IOException {
+    Quarantine(MirrorStore mirrors, RepositoryName name, Path objects) throws IOException {
         this.mirrors = mirrors;
         this.name = name;
         this.objects = objects;
@@ -66,7 +67,7 @@ public final class Quarantine implements Closeable {
      *
      * @param beforeSending called for each command that the forge's list of refs does not already rule out
      */
-    public Answer forward(List<ReceiveCommand> commands, Tether tether, Consumer<ReceiveCommand> beforeSending)
+    public Answer forward(List<ReceiveCommand> commands, ConnectionScope scope, Consumer<ReceiveCommand> beforeSending)
             throws IOException, Refusal {
         var updates = new ArrayList<RemoteRefUpdate>();
         for (ReceiveCommand command : commands) {
@@ -76,7 +77,7 @@ public final class Quarantine implements Closeable {
             updates.add(new RemoteRefUpdate(
                     repository, source, command.getNewId(), command.getRefName(), true, null, command.getOldId()));
         }
-        Remote remote = mirrors.remoteOf(name, tether);
+        RemoteRepository remote = mirrors.remoteOf(name, scope);
         remote.beforePush(() -> IntStream.range(0, commands.size())
                 .filter(i -> UNDECIDED.contains(updates.get(i).getStatus()))
                 .mapToObj(commands::get)
@@ -95,7 +96,7 @@ public final class Quarantine implements Closeable {
                     stale = true;
                     faults.put(
                             update.getRemoteName(),
-                            "someone else has changed it on the forge; run git fetch to see how");
+                            "someone else has changed it on the forge" + Sentences.FETCH_FIRST + "to see how");
                 }
                 default ->
                     faults.put(
@@ -112,7 +113,7 @@ public final class Quarantine implements Closeable {
     /** Moves the objects into the mirror, and then its refs. */
     public void admit(List<ReceiveCommand> commands) throws IOException {
         Path packs = mirrors.folderOf(name).resolve("objects/pack");
-        try (Mirrors.Turn _ = mirrors.turnAt(name);
+        try (MirrorStore.Turn _ = mirrors.turnAt(name);
                 Stream<Path> files = Files.list(objects.resolve("pack"));
                 Repository mirror = mirrors.builderOf(name).build()) {
             for (Path file :
@@ -127,7 +128,7 @@ public final class Quarantine implements Closeable {
                 update.setNewObjectId(command.getNewId());
                 RefUpdate.Result result =
                         command.getType() == ReceiveCommand.Type.DELETE ? update.delete() : update.update();
-                if (!Mirrors.UPDATED.contains(result)) {
+                if (!MirrorStore.UPDATED.contains(result)) {
                     throw new IOException("Could not update " + command.getRefName() + ": " + result);
                 }
             }

@@ -1,16 +1,16 @@
 package dev.conclave.gateway.git.wire;
 
 import dev.conclave.gateway.admission.Route;
+import dev.conclave.gateway.git.BranchOwnershipStore;
 import dev.conclave.gateway.git.ForgeClient;
-import dev.conclave.gateway.git.ForgeLedger;
 import dev.conclave.gateway.git.ForgeSettings;
 import dev.conclave.gateway.git.RepositoryPolicy;
-import dev.conclave.gateway.git.mirror.Mirrors;
+import dev.conclave.gateway.git.mirror.MirrorStore;
 import dev.conclave.gateway.git.mirror.Quarantine;
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.policy.Verdict;
-import dev.conclave.gateway.trail.Trail;
+import dev.conclave.gateway.policy.PolicyDecision;
+import dev.conclave.gateway.trail.AuditTrail;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.Grant;
 import java.io.IOException;
@@ -24,17 +24,17 @@ public final class GitRoute implements Route {
     private static final Logger LOG = LoggerFactory.getLogger(GitRoute.class);
 
     private final ForgeSettings settings;
-    private final Mirrors mirrors;
-    private final ForgeLedger ledger;
-    private final Lfs lfs;
-    private final Trail trail;
+    private final MirrorStore mirrors;
+    private final BranchOwnershipStore ledger;
+    private final LfsHandler lfs;
+    private final AuditTrail trail;
 
-    public GitRoute(ForgeClient forge, Mirrors mirrors, ForgeLedger ledger, Trail trail) {
+    public GitRoute(ForgeClient forge, MirrorStore mirrors, BranchOwnershipStore ledger, AuditTrail trail) {
         settings = forge.settings();
         this.mirrors = mirrors;
         this.ledger = ledger;
         this.trail = trail;
-        lfs = new Lfs(forge, mirrors);
+        lfs = new LfsHandler(forge, mirrors);
     }
 
     public boolean claims(Exchange exchange) {
@@ -53,11 +53,11 @@ public final class GitRoute implements Route {
                 refuse(exchange, request, refusal);
             } catch (IOException e) {
                 String fault = exchange.tether().explain(e);
-                LOG.warn(
-                        "A git request failed: run={} repository={} cause={}",
-                        grant.getRunId(),
-                        request.repository(),
-                        fault);
+                LOG.atWarn()
+                        .addKeyValue("run", grant.getRunId())
+                        .addKeyValue("repository", request.repository())
+                        .addKeyValue("cause", fault)
+                        .log("A git request failed");
                 record.failed(fault);
                 exchange.closeAfterwards();
                 throw new Refusal(500, "api_error", "The gateway could not serve this; the audit trail has the cause.");
@@ -66,14 +66,14 @@ public final class GitRoute implements Route {
     }
 
     @Override
-    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) throws Refusal {
+    public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws Refusal {
         recordOf(requestOf(exchange), grant).record(denied);
     }
 
     private void serve(Exchange exchange, Grant grant, GitRequest request, GitRecord record)
             throws IOException, Refusal {
-        Verdict granted = RepositoryPolicy.decide(grant.getPolicy(), request.repository());
-        if (granted instanceof Verdict.Denied) {
+        PolicyDecision granted = RepositoryPolicy.decide(grant.getPolicy(), request.repository());
+        if (granted instanceof PolicyDecision.Denied) {
             record.facts().setCredential(null);
             record.enforce(granted);
         }
@@ -81,16 +81,16 @@ public final class GitRoute implements Route {
             case LIST_FOR_FETCH, LIST_FOR_PUSH -> {
                 record.enforce(granted);
                 try (Repository mirror = open(exchange, grant, request, record)) {
-                    Fetches.advertise(exchange, mirror, request.kind() == GitRequest.Kind.LIST_FOR_PUSH);
+                    FetchHandler.advertise(exchange, mirror, request.kind() == GitRequest.Kind.LIST_FOR_PUSH);
                 }
                 record.succeeded();
             }
             case FETCH -> {
-                byte[] wishes = Fetches.read(exchange);
-                record.facts().setOperation(Fetches.onlyLists(wishes) ? "list" : "fetch");
+                byte[] wishes = FetchHandler.read(exchange);
+                record.facts().setOperation(FetchHandler.onlyLists(wishes) ? "list" : "fetch");
                 record.enforce(granted);
                 try (Repository mirror = open(exchange, grant, request, record)) {
-                    Fetches.upload(exchange, mirror, wishes, record);
+                    FetchHandler.upload(exchange, mirror, wishes, record);
                 }
             }
             case PUSH -> {
@@ -104,13 +104,13 @@ public final class GitRoute implements Route {
                     }
                 }
                 try (Quarantine quarantine = mirrors.quarantine(request.repository())) {
-                    new Push(exchange, grant, request.repository(), quarantine, ledger, record)
+                    new PushHandler(exchange, grant, request.repository(), quarantine, ledger, record)
                             .receive(settings.maxPushBytes());
                 }
             }
-            case LFS_BATCH -> Lfs.batch(exchange, granted, record);
+            case LFS_BATCH -> LfsHandler.batch(exchange, granted, record);
             case LFS_FILE -> {
-                Lfs.Pointer pointer = Lfs.Pointer.of(request);
+                LfsHandler.Pointer pointer = LfsHandler.Pointer.of(request);
                 record.facts().setLfsObject(pointer.oid());
                 record.enforce(granted);
                 open(exchange, grant, request, record).close();
@@ -130,7 +130,8 @@ public final class GitRoute implements Route {
         if (!request.operation().startsWith("lfs")) {
             throw refusal;
         }
-        Lfs.respond(exchange, refusal.status(), Json.MAPPER.createObjectNode().put("message", refusal.reason()));
+        LfsHandler.respond(
+                exchange, refusal.status(), Json.MAPPER.createObjectNode().put("message", refusal.reason()));
     }
 
     private GitRecord recordOf(GitRequest request, Grant grant) {

@@ -6,9 +6,9 @@ import dev.conclave.gateway.admission.Route;
 import dev.conclave.gateway.git.ForgeSettings;
 import dev.conclave.gateway.git.RepositoryPolicy;
 import dev.conclave.gateway.http.Exchange;
-import dev.conclave.gateway.http.Headers;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.policy.HostPolicy;
-import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.Policy;
 import java.io.IOException;
@@ -23,13 +23,13 @@ public record GitSetup(ForgeSettings settings) implements Route {
     public void serve(Exchange exchange, Grant grant) throws IOException {
         exchange.respond(
                 200,
-                List.of(Headers.of("Content-Type", "text/plain")),
+                List.of(HeaderFilter.of("Content-Type", "text/plain")),
                 describe(grant.getPolicy()).getBytes(UTF_8));
     }
 
     /** It reaches nothing outside, so there is nothing to record. */
     @Override
-    public void recordDenial(Exchange exchange, Grant grant, Verdict.Denied denied) {}
+    public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) {}
 
     String describe(Policy policy) {
         String own = "http://" + settings.sandboxHost() + "/";

@@ -1,8 +1,8 @@
 package dev.conclave.gateway.git.wire;
 
-import dev.conclave.gateway.git.ForgeLedger;
+import dev.conclave.gateway.git.BranchOwnershipStore;
 import dev.conclave.gateway.git.Globs;
-import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.schemas.GitPolicy;
 import java.util.List;
 import java.util.Optional;
@@ -26,21 +26,21 @@ record PushPolicy(GitPolicy rules, String runId, String agent, String defaultRef
      *
      * @param owner who last created a branch of that name through the gateway
      */
-    record Change(String ref, Kind kind, Optional<ForgeLedger.Owner> owner) {}
+    record Change(String ref, Kind kind, Optional<BranchOwnershipStore.Owner> owner) {}
 
-    Verdict decide(Change change) {
+    PolicyDecision decide(Change change) {
         if (rules.getReadOnly()) {
-            return new Verdict.Denied(
+            return new PolicyDecision.Denied(
                     "policy", "git.read_only forbids every push; leave your changes in the workspace");
         }
         if (!change.ref().startsWith(Constants.R_HEADS)) {
             return denied("only branches may be pushed, not tags or other refs", ownBranch());
         }
         String branch = change.ref().substring(Constants.R_HEADS.length());
-        Optional<ForgeLedger.Owner> own = change.owner()
+        Optional<BranchOwnershipStore.Owner> own = change.owner()
                 .filter(owner -> owner.runId().equals(runId) && owner.agent().equals(agent));
         if (change.ref().equals(defaultRef)
-                && own.filter(ForgeLedger.Owner::founding).isEmpty()) {
+                && own.filter(BranchOwnershipStore.Owner::founding).isEmpty()) {
             return denied(branch + " is the default branch", ownBranch());
         }
         if (rules.getProtectedBranches().stream().anyMatch(pattern -> Globs.matches(pattern, ".*", branch))) {
@@ -50,7 +50,7 @@ record PushPolicy(GitPolicy rules, String runId, String agent, String defaultRef
             return denied("a branch must start with " + rules.getBranchPrefix(), ownBranch());
         }
         if (change.kind() == Kind.CREATE) {
-            return new Verdict.Allowed("a new branch under git.branch_prefix");
+            return new PolicyDecision.Allowed("a new branch under git.branch_prefix");
         }
         if (own.isEmpty()) {
             return denied(
@@ -60,17 +60,18 @@ record PushPolicy(GitPolicy rules, String runId, String agent, String defaultRef
         if (change.kind() == Kind.REWRITE && !rules.getAllowForcePush()) {
             return denied("git.allow_force_push is off, and this push would drop commits", branch + "-2");
         }
-        return new Verdict.Allowed("a branch that this agent created");
+        return new PolicyDecision.Allowed("a branch that this agent created");
     }
 
     /** A push is all or nothing: one denial takes the others with it. */
-    static List<Verdict> together(List<Verdict> verdicts) {
-        if (verdicts.stream().allMatch(Verdict.Allowed.class::isInstance)) {
+    static List<PolicyDecision> together(List<PolicyDecision> verdicts) {
+        if (verdicts.stream().allMatch(PolicyDecision.Allowed.class::isInstance)) {
             return verdicts;
         }
-        Verdict withTheRest = new Verdict.Denied("policy", "another ref of this push was refused; push this one alone");
+        PolicyDecision withTheRest =
+                new PolicyDecision.Denied("policy", "another ref of this push was refused; push this one alone");
         return verdicts.stream()
-                .map(verdict -> verdict instanceof Verdict.Denied ? verdict : withTheRest)
+                .map(verdict -> verdict instanceof PolicyDecision.Denied ? verdict : withTheRest)
                 .toList();
     }
 
@@ -78,7 +79,7 @@ record PushPolicy(GitPolicy rules, String runId, String agent, String defaultRef
         return rules.getBranchPrefix() + runId + "-" + agent;
     }
 
-    private static Verdict denied(String rule, String branch) {
-        return new Verdict.Denied("policy", rule + "; try: git push origin HEAD:" + Constants.R_HEADS + branch);
+    private static PolicyDecision denied(String rule, String branch) {
+        return new PolicyDecision.Denied("policy", rule + "; try: git push origin HEAD:" + Constants.R_HEADS + branch);
     }
 }

@@ -2,8 +2,8 @@ package dev.conclave.gateway.git.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.conclave.gateway.git.ForgeLedger;
-import dev.conclave.gateway.policy.Verdict;
+import dev.conclave.gateway.git.BranchOwnershipStore;
+import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.schemas.GitPolicy;
 import java.util.List;
 import java.util.Optional;
@@ -38,9 +38,9 @@ class PushPolicyTest {
         var policy = new PushPolicy(RULES, "run", "fixer", "refs/heads/conclave/default");
         var creator = Optional.ofNullable(owner)
                 .map(name -> name.split("/", 2))
-                .map(parts -> new ForgeLedger.Owner(parts[0], parts[1], false));
+                .map(parts -> new BranchOwnershipStore.Owner(parts[0], parts[1], false));
 
-        Verdict verdict = policy.decide(new PushPolicy.Change(ref, kind, creator));
+        PolicyDecision verdict = policy.decide(new PushPolicy.Change(ref, kind, creator));
 
         assertThat(verdict.decision()).isEqualTo(decision);
         assertThat(verdict.reason()).contains(reason);

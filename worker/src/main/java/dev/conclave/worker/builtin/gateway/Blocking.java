@@ -1,6 +1,6 @@
 package dev.conclave.worker.builtin.gateway;
 
-import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.PausableDeadline;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -26,7 +26,7 @@ public final class Blocking {
             task.run();
             done.countDown();
         });
-        if (!new Patience(limit).await(done)) {
+        if (!new PausableDeadline(limit).await(done)) {
             throw new InterruptedIOException("There was no answer within " + limit.toSeconds() + " s.");
         }
         try {

@@ -1,8 +1,8 @@
 package dev.conclave.worker.builtin.gateway;
 
 import dev.conclave.worker.builtin.text.Clip;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.util.Map;
 
 /**
@@ -21,13 +21,13 @@ public record Response(int status, Map<String, String> headers, String body) {
         return headers.getOrDefault(name, "");
     }
 
-    public JsonObject json() {
-        return JsonObject.of(Json.parse(body).orElse(null));
+    public JsonFields json() {
+        return JsonFields.of(WorkerJson.parse(body).orElse(null));
     }
 
     /** The words of a refusal, in any of the shapes that providers give it. */
     public String reason() {
-        JsonObject json = json();
+        JsonFields json = json();
         String words = json.object("error").text("message", json.text("error", json.text("message", body)));
         return Clip.middle(words.strip(), REASON_CHARACTERS);
     }

@@ -1,6 +1,6 @@
 package dev.conclave.worker.builtin.models;
 
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +13,6 @@ import org.jspecify.annotations.Nullable;
 public record CallSettings(
         String model,
         String instructions,
-        List<JsonObject> tools,
+        List<JsonFields> tools,
         @Nullable BigDecimal temperature,
         @Nullable Integer maxTokens) {}

@@ -4,7 +4,7 @@ import static dev.conclave.worker.builtin.models.ModelApi.message;
 import static dev.conclave.worker.builtin.models.ModelApi.typed;
 
 import dev.conclave.worker.builtin.gateway.Response;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +36,7 @@ record ChatApi(CallSettings settings, String limitField) implements ModelApi {
     }
 
     @Override
-    public JsonObject request(Conversation conversation) {
+    public JsonFields request(Conversation conversation) {
         var messages = new ArrayList<>(
                 List.of(message("system", settings.instructions()), message("user", conversation.opening())));
         for (Round round : conversation.rounds()) {
@@ -49,22 +49,22 @@ record ChatApi(CallSettings settings, String limitField) implements ModelApi {
                 messages.add(message("user", correction));
             }
         }
-        List<JsonObject> tools = settings.tools().stream()
+        List<JsonFields> tools = settings.tools().stream()
                 .map(tool -> typed("function").with("function", tool))
                 .toList();
         Integer maxTokens = settings.maxTokens();
-        return JsonObject.EMPTY
+        return JsonFields.EMPTY
                 .with("model", settings.model())
                 .with(limitField, maxTokens == null ? null : new BigDecimal(maxTokens))
                 .with("temperature", settings.temperature())
                 .with("stream", true)
-                .with("stream_options", JsonObject.EMPTY.with("include_usage", true))
+                .with("stream_options", JsonFields.EMPTY.with("include_usage", true))
                 .with("tools", tools.isEmpty() ? null : tools)
                 .with("messages", messages);
     }
 
     @Override
-    public Optional<Reply> read(List<JsonObject> events) {
+    public Optional<ModelTurn> read(List<JsonFields> events) {
         var chunks = new ChatChunks();
         events.forEach(chunks::add);
         return chunks.reply();

@@ -1,7 +1,7 @@
 package dev.conclave.worker.builtin.models;
 
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,31 +17,31 @@ final class ChatChunks {
     private static final Set<String> TEXTS = Set.of("content", "refusal", "reasoning", "reasoning_content");
 
     private static final class PartialCall {
-        private final Fragments call = new Fragments();
-        private final Fragments function = new Fragments();
+        private final JsonFragments call = new JsonFragments();
+        private final JsonFragments function = new JsonFragments();
     }
 
-    private final Fragments message = new Fragments();
+    private final JsonFragments message = new JsonFragments();
     private final List<PartialCall> calls = new ArrayList<>();
     private final Map<String, PartialCall> callsByIndex = new HashMap<>();
-    private final Map<String, Fragments> reasoningDetails = new LinkedHashMap<>();
-    private JsonObject usage = JsonObject.EMPTY;
+    private final Map<String, JsonFragments> reasoningDetails = new LinkedHashMap<>();
+    private JsonFields usage = JsonFields.EMPTY;
     private @Nullable String finishReason;
 
-    void add(JsonObject chunk) {
-        if (chunk.get("usage") instanceof JsonObject reported) {
+    void add(JsonFields chunk) {
+        if (chunk.get("usage") instanceof JsonFields reported) {
             usage = reported;
         }
-        JsonObject choice =
-                JsonObject.of(chunk.list("choices").stream().findFirst().orElse(null));
+        JsonFields choice =
+                JsonFields.of(chunk.list("choices").stream().findFirst().orElse(null));
         boolean whole = choice.get("delta") == null && choice.get("message") != null;
-        JsonObject delta = choice.object(whole ? "message" : "delta");
+        JsonFields delta = choice.object(whole ? "message" : "delta");
         message.add(delta, TEXTS);
-        delta.list("tool_calls").forEach(part -> addCall(JsonObject.of(part)));
+        delta.list("tool_calls").forEach(part -> addCall(JsonFields.of(part)));
         for (Object item : delta.list("reasoning_details")) {
-            JsonObject part = JsonObject.of(item);
+            JsonFields part = JsonFields.of(item);
             String key = part.get("type") + " " + part.get("index") + " " + part.get("id");
-            reasoningDetails.computeIfAbsent(key, _ -> new Fragments()).add(part, Set.of("text", "summary"));
+            reasoningDetails.computeIfAbsent(key, _ -> new JsonFragments()).add(part, Set.of("text", "summary"));
         }
         String reason = choice.text("finish_reason", "");
         if (whole || !reason.isEmpty()) {
@@ -49,44 +49,46 @@ final class ChatChunks {
         }
     }
 
-    Optional<Reply> reply() {
+    Optional<ModelTurn> reply() {
         if (finishReason == null) {
             return Optional.empty();
         }
-        JsonObject said = message.whole();
-        var made = new ArrayList<Reply.Call>();
-        var sentBack = new ArrayList<JsonObject>();
+        JsonFields said = message.whole();
+        var made = new ArrayList<ModelTurn.Call>();
+        var sentBack = new ArrayList<JsonFields>();
         for (PartialCall partial : calls) {
-            JsonObject whole = partial.call.whole();
-            Reply.Call call = callOf(whole.text("id", ""), partial.function.whole());
+            JsonFields whole = partial.call.whole();
+            ModelTurn.Call call = callOf(whole.text("id", ""), partial.function.whole());
             made.add(call);
-            sentBack.add(Fragments.without(whole, "index")
+            sentBack.add(JsonFragments.without(whole, "index")
                     .with("id", call.id())
                     .with("type", "function")
                     .with(
                             "function",
-                            JsonObject.EMPTY.with("name", call.name()).with("arguments", Json.write(call.input()))));
+                            JsonFields.EMPTY
+                                    .with("name", call.name())
+                                    .with("arguments", WorkerJson.write(call.input()))));
         }
         String text = said.text("content", "");
         String refusal = said.text("refusal", "");
-        List<JsonObject> details =
-                reasoningDetails.values().stream().map(Fragments::whole).toList();
-        JsonObject turn = ModelApi.message("assistant", text.isBlank() && made.isEmpty() ? Reply.NOTHING : text)
+        List<JsonFields> details =
+                reasoningDetails.values().stream().map(JsonFragments::whole).toList();
+        JsonFields turn = ModelApi.message("assistant", text.isBlank() && made.isEmpty() ? ModelTurn.NOTHING : text)
                 .with("reasoning", said.text("reasoning"))
                 .with("reasoning_content", said.text("reasoning_content"))
                 .with("reasoning_details", details.isEmpty() ? null : details)
                 .with("tool_calls", sentBack.isEmpty() ? null : sentBack);
-        Reply.Stop stop = switch (finishReason) {
-            case "length" -> Reply.Stop.CUT_OFF;
-            case "content_filter" -> Reply.Stop.REFUSED;
-            default -> refusal.isEmpty() ? Reply.Stop.FINISHED : Reply.Stop.REFUSED;
+        ModelTurn.Stop stop = switch (finishReason) {
+            case "length" -> ModelTurn.Stop.CUT_OFF;
+            case "content_filter" -> ModelTurn.Stop.REFUSED;
+            default -> refusal.isEmpty() ? ModelTurn.Stop.FINISHED : ModelTurn.Stop.REFUSED;
         };
         String thinking = said.text("reasoning_content", said.text("reasoning", ""));
-        return Optional.of(new Reply(text + refusal, thinking, made, stop, usage, turn));
+        return Optional.of(new ModelTurn(text + refusal, thinking, made, stop, usage, turn));
     }
 
     /** Some servers give every call the index 0, or none, so a new id also starts a new call. */
-    private void addCall(JsonObject part) {
+    private void addCall(JsonFields part) {
         String index = String.valueOf(part.get("index"));
         String id = part.text("id", "");
         PartialCall call = callsByIndex.get(index);
@@ -99,9 +101,9 @@ final class ChatChunks {
         call.function.add(part.object("function"), Set.of("arguments"));
     }
 
-    private static Reply.Call callOf(String id, JsonObject function) {
-        String arguments = Json.asText(Objects.requireNonNullElse(function.get("arguments"), ""));
-        return new Reply.Call(
+    private static ModelTurn.Call callOf(String id, JsonFields function) {
+        String arguments = WorkerJson.asText(Objects.requireNonNullElse(function.get("arguments"), ""));
+        return new ModelTurn.Call(
                 id.isEmpty() ? "call_" + Long.toHexString(System.nanoTime()) : id,
                 function.text("name", ""),
                 arguments.isBlank() ? "{}" : arguments);

@@ -3,8 +3,8 @@ package dev.conclave.worker.builtin.models;
 import static dev.conclave.worker.builtin.models.ModelApi.message;
 import static dev.conclave.worker.builtin.models.ModelApi.typed;
 
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,7 +34,7 @@ record MessagesApi(CallSettings settings) implements ModelApi {
     }
 
     @Override
-    public JsonObject request(Conversation conversation) {
+    public JsonFields request(Conversation conversation) {
         var messages = new ArrayList<>(List.of(message("user", conversation.opening())));
         for (Round round : conversation.rounds()) {
             messages.add(round.reply().message());
@@ -42,10 +42,10 @@ record MessagesApi(CallSettings settings) implements ModelApi {
             boolean last = messages.size() == 2 * conversation.rounds().size();
             messages.add(message("user", correction == null ? results(round, last) : correction));
         }
-        List<JsonObject> tools = settings.tools().stream()
-                .map(tool -> Fragments.without(tool, "parameters").with("input_schema", tool.get("parameters")))
+        List<JsonFields> tools = settings.tools().stream()
+                .map(tool -> JsonFragments.without(tool, "parameters").with("input_schema", tool.get("parameters")))
                 .toList();
-        return JsonObject.EMPTY
+        return JsonFields.EMPTY
                 .with("model", settings.model())
                 .with("max_tokens", new BigDecimal(Objects.requireNonNullElse(settings.maxTokens(), USUAL_MAX_TOKENS)))
                 .with("temperature", settings.temperature())
@@ -56,24 +56,25 @@ record MessagesApi(CallSettings settings) implements ModelApi {
     }
 
     @Override
-    public Optional<Reply> read(List<JsonObject> events) {
-        var blocks = new LinkedHashMap<String, Fragments>();
-        var usage = new Fragments();
+    public Optional<ModelTurn> read(List<JsonFields> events) {
+        var blocks = new LinkedHashMap<String, JsonFragments>();
+        var usage = new JsonFragments();
         String stop = null;
-        for (JsonObject event : events) {
+        for (JsonFields event : events) {
             String index = String.valueOf(event.get("index"));
             switch (event.text("type", "")) {
                 case "message" -> {
-                    List<JsonObject> content =
-                            event.list("content").stream().map(JsonObject::of).toList();
+                    List<JsonFields> content =
+                            event.list("content").stream().map(JsonFields::of).toList();
                     return Optional.of(replyOf(content, event.text("stop_reason", ""), event.object("usage")));
                 }
                 case "message_start" -> usage.add(event.object("message").object("usage"), Set.of());
                 case "content_block_start" ->
-                    blocks.computeIfAbsent(index, _ -> new Fragments()).add(event.object("content_block"), CONTINUED);
+                    blocks.computeIfAbsent(index, _ -> new JsonFragments())
+                            .add(event.object("content_block"), CONTINUED);
                 case "content_block_delta" ->
-                    blocks.computeIfAbsent(index, _ -> new Fragments())
-                            .add(Fragments.without(event.object("delta"), "type"), CONTINUED);
+                    blocks.computeIfAbsent(index, _ -> new JsonFragments())
+                            .add(JsonFragments.without(event.object("delta"), "type"), CONTINUED);
                 case "message_delta" -> {
                     stop = event.object("delta").text("stop_reason", "");
                     usage.add(event.object("usage"), Set.of());
@@ -81,23 +82,23 @@ record MessagesApi(CallSettings settings) implements ModelApi {
                 default -> {}
             }
         }
-        List<JsonObject> content =
-                blocks.values().stream().map(Fragments::whole).toList();
+        List<JsonFields> content =
+                blocks.values().stream().map(JsonFragments::whole).toList();
         return Optional.ofNullable(stop).map(reason -> replyOf(content, reason, usage.whole()));
     }
 
     /** A message of another API has no such blocks, and stays as it is. */
-    static JsonObject withoutThinking(JsonObject message) {
+    static JsonFields withoutThinking(JsonFields message) {
         List<?> blocks = message.list("content");
         List<?> rest = blocks.stream()
-                .filter(block -> !isThinking(JsonObject.of(block)))
+                .filter(block -> !isThinking(JsonFields.of(block)))
                 .toList();
         return rest.size() == blocks.size() ? message : message.with("content", rest);
     }
 
     /** The mark on the last result lets the next call read all that came before from the provider's cache. */
-    private static List<JsonObject> results(Round round, boolean last) {
-        var blocks = new ArrayList<JsonObject>();
+    private static List<JsonFields> results(Round round, boolean last) {
+        var blocks = new ArrayList<JsonFields>();
         for (Round.Result result : round.results()) {
             blocks.add(typed("tool_result")
                     .with("tool_use_id", result.callId())
@@ -110,30 +111,30 @@ record MessagesApi(CallSettings settings) implements ModelApi {
         return blocks;
     }
 
-    private static Reply replyOf(List<JsonObject> content, String stopReason, JsonObject usage) {
-        var calls = new ArrayList<Reply.Call>();
-        var sentBack = new ArrayList<JsonObject>();
-        for (JsonObject block : content) {
+    private static ModelTurn replyOf(List<JsonFields> content, String stopReason, JsonFields usage) {
+        var calls = new ArrayList<ModelTurn.Call>();
+        var sentBack = new ArrayList<JsonFields>();
+        for (JsonFields block : content) {
             String type = block.text("type", "");
             if (type.equals("tool_use")) {
                 String streamed = block.text("partial_json", "");
-                String arguments = streamed.isEmpty() ? Json.write(block.object("input")) : streamed;
-                var call = new Reply.Call(block.text("id", ""), block.text("name", ""), arguments);
+                String arguments = streamed.isEmpty() ? WorkerJson.write(block.object("input")) : streamed;
+                var call = new ModelTurn.Call(block.text("id", ""), block.text("name", ""), arguments);
                 calls.add(call);
-                sentBack.add(Fragments.without(block, "partial_json").with("input", call.input()));
+                sentBack.add(JsonFragments.without(block, "partial_json").with("input", call.input()));
             } else if (!isUnfinished(block)) {
                 sentBack.add(block);
             }
         }
         if (sentBack.stream().allMatch(MessagesApi::isThinking)) {
-            sentBack.add(typed("text").with("text", Reply.NOTHING));
+            sentBack.add(typed("text").with("text", ModelTurn.NOTHING));
         }
-        Reply.Stop stop = switch (stopReason) {
-            case "max_tokens", "model_context_window_exceeded" -> Reply.Stop.CUT_OFF;
-            case "refusal" -> Reply.Stop.REFUSED;
-            default -> Reply.Stop.FINISHED;
+        ModelTurn.Stop stop = switch (stopReason) {
+            case "max_tokens", "model_context_window_exceeded" -> ModelTurn.Stop.CUT_OFF;
+            case "refusal" -> ModelTurn.Stop.REFUSED;
+            default -> ModelTurn.Stop.FINISHED;
         };
-        return new Reply(
+        return new ModelTurn(
                 joined(content, "text"),
                 joined(content, "thinking"),
                 calls,
@@ -143,7 +144,7 @@ record MessagesApi(CallSettings settings) implements ModelApi {
     }
 
     /** The API sends blank text, and thinking that was cut off before its signature, but takes neither back. */
-    private static boolean isUnfinished(JsonObject block) {
+    private static boolean isUnfinished(JsonFields block) {
         return switch (block.text("type", "")) {
             case "text" -> block.text("text", "").isBlank();
             case "thinking" -> block.text("signature", "").isEmpty();
@@ -151,11 +152,11 @@ record MessagesApi(CallSettings settings) implements ModelApi {
         };
     }
 
-    private static boolean isThinking(JsonObject block) {
+    private static boolean isThinking(JsonFields block) {
         return THINKING.contains(block.text("type", ""));
     }
 
-    private static String joined(List<JsonObject> content, String type) {
+    private static String joined(List<JsonFields> content, String type) {
         return content.stream()
                 .filter(block -> block.text("type", "").equals(type))
                 .map(block -> block.text(type, ""))

@@ -2,12 +2,12 @@ package dev.conclave.worker.builtin.models;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.builtin.gateway.Gateway;
+import dev.conclave.worker.builtin.gateway.GatewayClient;
 import dev.conclave.worker.builtin.gateway.Response;
 import dev.conclave.worker.builtin.text.Clip;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -21,18 +21,18 @@ public final class Model {
         Response send() throws IOException, InterruptedException;
     }
 
-    private final Gateway gateway;
+    private final GatewayClient gateway;
     private final Transcript transcript;
     private ModelApi api;
 
-    private Model(Gateway gateway, Transcript transcript, ModelApi api) {
+    private Model(GatewayClient gateway, Transcript transcript, ModelApi api) {
         this.gateway = gateway;
         this.transcript = transcript;
         this.api = api;
     }
 
     /** Asks the gateway which API the model's provider speaks. */
-    public static Model find(CallSettings settings, Gateway gateway, Transcript transcript)
+    public static Model find(CallSettings settings, GatewayClient gateway, Transcript transcript)
             throws ModelException, InterruptedException {
         String path = "/models/" + URLEncoder.encode(settings.model(), UTF_8).replace("+", "%20");
         for (int retries = 0; ; retries++) {
@@ -45,18 +45,18 @@ public final class Model {
         }
     }
 
-    public Reply ask(Conversation conversation) throws ModelException, InterruptedException {
+    public ModelTurn ask(Conversation conversation) throws ModelException, InterruptedException {
         for (int retries = 0; ; retries++) {
             Response response = attempt(() -> gateway.post(api.path(), api.headers(), api.request(conversation)));
             if (response.isOk()) {
-                List<JsonObject> events = Events.in(response.body());
-                Optional<Response> error = Events.errorAmong(events);
-                Optional<Reply> reply = api.read(events);
+                List<JsonFields> events = SseJsonReader.in(response.body());
+                Optional<Response> error = SseJsonReader.errorAmong(events);
+                Optional<ModelTurn> reply = api.read(events);
                 if (error.isEmpty() && reply.isPresent()) {
                     return reply.get();
                 }
                 response = error.orElse(
-                        Events.broken("The reply is not a whole message: " + Clip.middle(response.body(), 400)));
+                        SseJsonReader.broken("The reply is not a whole message: " + Clip.middle(response.body(), 400)));
             }
             Optional<ModelApi> corrected = api.correctedBy(response);
             if (corrected.isPresent()) {
@@ -71,7 +71,7 @@ public final class Model {
         try {
             return request.send();
         } catch (IOException e) {
-            return Events.broken("The connection broke: " + e.getMessage());
+            return SseJsonReader.broken("The connection broke: " + e.getMessage());
         }
     }
 
@@ -79,10 +79,10 @@ public final class Model {
             throws ModelException, InterruptedException {
         String fault = "The model call failed with status " + refusal.status()
                 + (made == 0 ? "" : ", on try " + (made + 1)) + ": " + refusal.reason();
-        Duration pause = Retries.pause(refusal, made, Instant.now(), Math.random())
+        Duration pause = RetryPolicy.pause(refusal, made, Instant.now(), Math.random())
                 .orElseThrow(() -> ModelException.of(refusal, fault));
-        transcript.add(Message.of(
-                Message.Kind.STDERR, "conclave: " + fault + " (trying again in " + pause.toMillis() + " ms)"));
+        transcript.add(AgentMessage.of(
+                AgentMessage.Kind.STDERR, "conclave: " + fault + " (trying again in " + pause.toMillis() + " ms)"));
         Thread.sleep(pause);
     }
 }

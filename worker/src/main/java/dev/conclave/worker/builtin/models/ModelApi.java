@@ -1,7 +1,7 @@
 package dev.conclave.worker.builtin.models;
 
 import dev.conclave.worker.builtin.gateway.Response;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,21 +13,21 @@ sealed interface ModelApi permits MessagesApi, ChatApi {
     Map<String, String> headers();
 
     /** It asks for a stream, since providers and proxies cut a connection that is silent for minutes. */
-    JsonObject request(Conversation conversation);
+    JsonFields request(Conversation conversation);
 
     /** The reply, if these events, or this one object from a server that does not stream, make a whole one. */
-    Optional<Reply> read(List<JsonObject> events);
+    Optional<ModelTurn> read(List<JsonFields> events);
 
     /** The API as this server wants it spoken, if the refusal says that a change would help. */
     default Optional<ModelApi> correctedBy(Response refusal) {
         return Optional.empty();
     }
 
-    static JsonObject message(String role, Object content) {
-        return JsonObject.EMPTY.with("role", role).with("content", content);
+    static JsonFields message(String role, Object content) {
+        return JsonFields.EMPTY.with("role", role).with("content", content);
     }
 
-    static JsonObject typed(String type) {
-        return JsonObject.EMPTY.with("type", type);
+    static JsonFields typed(String type) {
+        return JsonFields.EMPTY.with("type", type);
     }
 }

@@ -1,6 +1,6 @@
 package dev.conclave.worker.builtin.models;
 
-import dev.conclave.worker.agent.FailureKind;
+import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.builtin.gateway.Response;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package dev.conclave.worker.builtin.models;
 
 import dev.conclave.worker.builtin.text.Clip;
-import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.WorkerJson;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param correction what was wrong with its answer, if it called no tool
  */
 public record Round(
-        Reply reply, List<Result> results, @Nullable String correction) {
+        ModelTurn reply, List<Result> results, @Nullable String correction) {
     public record Result(String callId, String text, boolean failed) {}
 
     int size() {
-        return Json.write(reply.message()).length()
+        return WorkerJson.write(reply.message()).length()
                 + results.stream().mapToInt(result -> result.text().length()).sum();
     }
 

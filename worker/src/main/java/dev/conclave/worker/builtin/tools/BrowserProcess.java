@@ -7,9 +7,9 @@ import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.builtin.gateway.Blocking;
 import dev.conclave.worker.builtin.text.Clip;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
-import dev.conclave.worker.process.Launch;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
+import dev.conclave.worker.process.ProgramLaunch;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class BrowserProcess {
 
         private static String find(Session session, String... names) {
             return Stream.of(names)
-                    .flatMap(name -> new Launch(List.of(name), session.environment(), "")
+                    .flatMap(name -> new ProgramLaunch(List.of(name), session.environment(), "")
                             .findProgram(session.directory()).stream())
                     .findFirst()
                     .map(FileNames::text)
@@ -66,15 +66,15 @@ final class BrowserProcess {
         return new BrowserProcess(builder.redirectError(errors.toFile()).start(), errors);
     }
 
-    JsonObject ask(JsonObject request, Duration limit) throws IOException, InterruptedException {
+    JsonFields ask(JsonFields request, Duration limit) throws IOException, InterruptedException {
         return Blocking.call(limit, () -> {
-            process.getOutputStream().write((Json.write(request) + "\n").getBytes(UTF_8));
+            process.getOutputStream().write((WorkerJson.write(request) + "\n").getBytes(UTF_8));
             process.getOutputStream().flush();
             String line = replies.readLine();
             if (line == null) {
                 throw new EOFException(Clip.middle(new String(Files.readAllBytes(errors), UTF_8), 2000));
             }
-            return JsonObject.of(Json.parse(line).orElse(null));
+            return JsonFields.of(WorkerJson.parse(line).orElse(null));
         });
     }
 

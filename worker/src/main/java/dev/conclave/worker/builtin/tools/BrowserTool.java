@@ -1,9 +1,9 @@
 package dev.conclave.worker.builtin.tools;
 
-import dev.conclave.worker.agent.Message;
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Session;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -22,7 +22,7 @@ final class BrowserTool implements Tool {
 
     private final Session session;
     private final BrowserProcess.Programs programs;
-    private final Pace pace = new Pace(10, Duration.ofSeconds(5));
+    private final ActionRateLimit pace = new ActionRateLimit(10, Duration.ofSeconds(5));
     private @Nullable BrowserProcess process;
     private int screenshots;
 
@@ -32,23 +32,23 @@ final class BrowserTool implements Tool {
     }
 
     @Override
-    public String summary(JsonObject arguments) {
-        return Arguments.summary(arguments, "action", "url", "selector");
+    public String summary(JsonFields arguments) {
+        return ToolArguments.summary(arguments, "action", "url", "selector");
     }
 
     @Override
-    public ToolResult run(Arguments arguments) throws ToolException, IOException, InterruptedException {
+    public ToolResult run(ToolArguments arguments) throws ToolException, IOException, InterruptedException {
         int seconds = arguments.number("timeout_seconds", 1, MOST_SECONDS, USUAL_SECONDS);
-        JsonObject request = requestFor(arguments).with("timeout", new BigDecimal(seconds * 1000L));
+        JsonFields request = requestFor(arguments).with("timeout", new BigDecimal(seconds * 1000L));
         Thread.sleep(pace.admit(System.nanoTime()));
         if (process == null) {
             process = BrowserProcess.start(programs, session);
         }
         try {
-            JsonObject reply = process.ask(request, ALLOWANCE.plusSeconds(seconds));
+            JsonFields reply = process.ask(request, ALLOWANCE.plusSeconds(seconds));
             boolean failed = reply.get("error") != null;
             return new ToolResult(
-                    Json.write(reply),
+                    WorkerJson.write(reply),
                     failed,
                     null,
                     !failed && request.get("file") instanceof String file ? attached(Path.of(file)) : null);
@@ -66,9 +66,9 @@ final class BrowserTool implements Tool {
         }
     }
 
-    private JsonObject requestFor(Arguments arguments) throws ToolException {
+    private JsonFields requestFor(ToolArguments arguments) throws ToolException {
         String action = arguments.text("action");
-        JsonObject request = JsonObject.EMPTY.with("action", action);
+        JsonFields request = JsonFields.EMPTY.with("action", action);
         return switch (action) {
             case "open" -> request.with("url", webAddress(arguments.text("url")));
             case "read" -> request.with("offset", new BigDecimal(arguments.offset()));
@@ -83,8 +83,8 @@ final class BrowserTool implements Tool {
         };
     }
 
-    private static Message.Attachment attached(Path file) throws IOException {
-        return new Message.Attachment(
+    private static AgentMessage.Attachment attached(Path file) throws IOException {
+        return new AgentMessage.Attachment(
                 file.getFileName().toString(), Base64.getEncoder().encodeToString(Files.readAllBytes(file)));
     }
 

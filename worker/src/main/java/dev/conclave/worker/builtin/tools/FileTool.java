@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.builtin.text.Clip;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -27,12 +27,12 @@ final class FileTool implements Tool {
     }
 
     @Override
-    public String summary(JsonObject arguments) {
-        return Arguments.summary(arguments, "action", "path");
+    public String summary(JsonFields arguments) {
+        return ToolArguments.summary(arguments, "action", "path");
     }
 
     @Override
-    public ToolResult run(Arguments arguments) throws ToolException, IOException {
+    public ToolResult run(ToolArguments arguments) throws ToolException, IOException {
         String action = arguments.text("action");
         String name = action.equals("list") ? arguments.text("path", ".") : arguments.text("path");
         Path path = locate(name);
@@ -87,7 +87,7 @@ final class FileTool implements Tool {
         return "Wrote " + bytes.length + " bytes to " + name + ".";
     }
 
-    private static String edited(String content, Arguments arguments) throws ToolException {
+    private static String edited(String content, ToolArguments arguments) throws ToolException {
         String old = arguments.text("old_text");
         int first = content.indexOf(old);
         if (old.isEmpty() || first < 0) {

@@ -3,8 +3,8 @@ package dev.conclave.worker.builtin.tools;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.worker.builtin.gateway.Blocking;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -29,12 +29,12 @@ final class HttpTool implements Tool {
     }
 
     @Override
-    public String summary(JsonObject arguments) {
+    public String summary(JsonFields arguments) {
         return arguments.text("method", "GET") + " " + arguments.text("url", "");
     }
 
     @Override
-    public ToolResult run(Arguments arguments) throws ToolException, IOException, InterruptedException {
+    public ToolResult run(ToolArguments arguments) throws ToolException, IOException, InterruptedException {
         String url = arguments.text("url");
         boolean brokered = url.startsWith("/apis/");
         if (!brokered && !url.matches("(?is)https?://.*")) {
@@ -65,9 +65,9 @@ final class HttpTool implements Tool {
         }
     }
 
-    private static HttpRequest requestFor(URI uri, Arguments arguments) throws ToolException {
+    private static HttpRequest requestFor(URI uri, ToolArguments arguments) throws ToolException {
         Object headers = arguments.given().get("headers");
-        if (headers != null && !(headers instanceof JsonObject)) {
+        if (headers != null && !(headers instanceof JsonFields)) {
             throw new ToolException("The argument 'headers' must be an object of names and values.");
         }
         Object body = arguments.given().get("body");
@@ -76,9 +76,9 @@ final class HttpTool implements Tool {
                         arguments.text("method", "GET").toUpperCase(Locale.ROOT),
                         body == null
                                 ? HttpRequest.BodyPublishers.noBody()
-                                : HttpRequest.BodyPublishers.ofString(Json.asText(body)))
+                                : HttpRequest.BodyPublishers.ofString(WorkerJson.asText(body)))
                 .header("User-Agent", "Conclave");
-        JsonObject.of(headers).members().forEach((name, value) -> request.setHeader(name, Json.asText(value)));
+        JsonFields.of(headers).members().forEach((name, value) -> request.setHeader(name, WorkerJson.asText(value)));
         return request.build();
     }
 

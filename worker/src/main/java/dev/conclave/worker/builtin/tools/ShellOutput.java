@@ -1,9 +1,9 @@
 package dev.conclave.worker.builtin.tools;
 
+import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Answer;
-import dev.conclave.worker.agent.Message;
 import dev.conclave.worker.agent.Outcome;
-import dev.conclave.worker.agent.Patience;
+import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.agent.Transcript;
 import dev.conclave.worker.builtin.text.Clip;
 import dev.conclave.worker.process.Dialect;
@@ -19,14 +19,14 @@ final class ShellOutput implements Dialect, Transcript {
 
     private final StringBuilder head = new StringBuilder();
     private final Deque<String> tail = new ArrayDeque<>();
-    private final Patience patience;
+    private final PausableDeadline deadline;
     private long tailCharacters;
     private long leftOut;
     private long lastAsked = System.nanoTime();
     private boolean exited;
 
     ShellOutput(Duration limit) {
-        patience = new Patience(limit);
+        deadline = new PausableDeadline(limit);
     }
 
     @Override
@@ -36,15 +36,15 @@ final class ShellOutput implements Dialect, Transcript {
     }
 
     @Override
-    public void add(Message message) {
+    public void add(AgentMessage message) {
         keep(message.content());
     }
 
     @Override
     public synchronized boolean isFull() {
-        patience.spendSince(lastAsked);
+        deadline.spendSince(lastAsked);
         lastAsked = System.nanoTime();
-        return patience.isSpent();
+        return deadline.isSpent();
     }
 
     @Override
@@ -54,7 +54,7 @@ final class ShellOutput implements Dialect, Transcript {
     }
 
     synchronized boolean hasTimedOut() {
-        return !exited && patience.isSpent();
+        return !exited && deadline.isSpent();
     }
 
     synchronized String text() {

@@ -6,9 +6,9 @@ import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.process.AgentProcess;
-import dev.conclave.worker.process.Launch;
+import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ final class ShellTool implements Tool {
     }
 
     @Override
-    public String summary(JsonObject arguments) {
+    public String summary(JsonFields arguments) {
         return arguments.text("command", "");
     }
 
@@ -52,22 +52,22 @@ final class ShellTool implements Tool {
         return FileNames.text(session.directory());
     }
 
-    JsonObject redactedEnvironment() {
+    JsonFields redactedEnvironment() {
         var shown = new TreeMap<String, Object>();
         session.environment().forEach((name, value) -> shown.put(name, HARMLESS.contains(name) ? value : "[redacted]"));
-        return new JsonObject(shown);
+        return new JsonFields(shown);
     }
 
     @Override
-    public ToolResult run(Arguments arguments) throws ToolException, IOException, InterruptedException {
+    public ToolResult run(ToolArguments arguments) throws ToolException, IOException, InterruptedException {
         // In a file, since an argument holds only 128 KiB. With one pipe, output and errors stay in order.
         String script = "exec 2>&1; " + arguments.text("command") + "\n";
         int seconds = arguments.number("timeout_seconds", 1, MOST_SECONDS, USUAL_SECONDS);
         Path file = Files.write(session.scratch().resolve("command"), script.getBytes(UTF_8));
-        var bash = new Launch(List.of("bash", FileNames.text(file)), session.environment(), "");
-        Launch launch = bash.findProgram(session.directory()).isPresent()
+        var bash = new ProgramLaunch(List.of("bash", FileNames.text(file)), session.environment(), "");
+        ProgramLaunch launch = bash.findProgram(session.directory()).isPresent()
                 ? bash
-                : new Launch(List.of("/bin/sh", FileNames.text(file)), session.environment(), "");
+                : new ProgramLaunch(List.of("/bin/sh", FileNames.text(file)), session.environment(), "");
 
         var output = new ShellOutput(Duration.ofSeconds(seconds));
         Outcome outcome = AgentProcess.run(reportingTo(output), launch, output);

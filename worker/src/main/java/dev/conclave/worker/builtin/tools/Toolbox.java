@@ -3,15 +3,15 @@ package dev.conclave.worker.builtin.tools;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.conclave.worker.agent.Message;
-import dev.conclave.worker.agent.OpenCalls;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.AgentToolUse;
+import dev.conclave.worker.agent.OpenToolCalls;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
-import dev.conclave.worker.agent.ToolUse;
 import dev.conclave.worker.agent.Transcript;
-import dev.conclave.worker.builtin.gateway.Gateway;
-import dev.conclave.worker.json.Json;
-import dev.conclave.worker.json.JsonObject;
+import dev.conclave.worker.builtin.gateway.GatewayClient;
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -29,10 +29,10 @@ public final class Toolbox implements AutoCloseable {
     /** A page of a long text, which leaves room for what is said about it. */
     static final int PAGE_CHARACTERS = 20_000;
 
-    private record Entry(Tool tool, JsonObject definition) {}
+    private record Entry(Tool tool, JsonFields definition) {}
 
     private final Map<String, Entry> entries = new LinkedHashMap<>();
-    private final OpenCalls open = new OpenCalls();
+    private final OpenToolCalls open = new OpenToolCalls();
     private final Transcript transcript;
 
     private Toolbox(Transcript transcript) {
@@ -44,35 +44,36 @@ public final class Toolbox implements AutoCloseable {
         var toolbox = new Toolbox(session.transcript());
         for (String name : names) {
             Tool tool = named(name, session);
-            JsonObject definition =
-                    JsonObject.of(Json.parse(resource(name + ".json")).orElseThrow());
+            JsonFields definition =
+                    JsonFields.of(WorkerJson.parse(resource(name + ".json")).orElseThrow());
             toolbox.entries.put(name, new Entry(tool, definition));
         }
         return toolbox;
     }
 
-    public List<JsonObject> definitions() {
+    public List<JsonFields> definitions() {
         return entries.values().stream().map(Entry::definition).toList();
     }
 
     public ToolResult call(String id, String name, String arguments) throws InterruptedException {
         Entry entry = entries.get(name);
-        JsonObject given = JsonObject.of(Json.parse(arguments).orElse(null));
+        JsonFields given = JsonFields.of(WorkerJson.parse(arguments).orElse(null));
         String summary = entry == null ? "" : entry.tool().summary(given);
-        ToolUse use = ToolUse.of(id, name.isBlank() ? "unknown" : name, name, summary.isEmpty() ? arguments : summary);
+        AgentToolUse use =
+                AgentToolUse.of(id, name.isBlank() ? "unknown" : name, name, summary.isEmpty() ? arguments : summary);
         String content = arguments;
         if (entry != null && entry.tool() instanceof ShellTool shell && !summary.isEmpty()) {
-            use = ToolUse.shell(id, name, summary, shell.directory());
-            content = Json.write(
+            use = AgentToolUse.shell(id, name, summary, shell.directory());
+            content = WorkerJson.write(
                     given.with("directory", shell.directory()).with("environment", shell.redactedEnvironment()));
         }
-        transcript.add(Message.of(Message.Kind.TOOL_CALL, content, open.start(use)));
+        transcript.add(AgentMessage.of(AgentMessage.Kind.TOOL_CALL, content, open.start(use)));
         ToolResult result = entry == null
                 ? ToolResult.error("There is no tool '" + name + "'. You have " + entries.keySet() + ".")
                 : run(entry, arguments);
-        transcript.add(
-                Message.of(Message.Kind.TOOL_RESULT, result.text(), open.end(use, result.failed(), result.exitCode()))
-                        .with(result.attachment()));
+        transcript.add(AgentMessage.of(
+                        AgentMessage.Kind.TOOL_RESULT, result.text(), open.end(use, result.failed(), result.exitCode()))
+                .with(result.attachment()));
         return result;
     }
 
@@ -97,7 +98,7 @@ public final class Toolbox implements AutoCloseable {
                 .members()
                 .keySet();
         try {
-            return entry.tool().run(Arguments.parse(arguments, known));
+            return entry.tool().run(ToolArguments.parse(arguments, known));
         } catch (ToolException e) {
             return ToolResult.error(String.valueOf(e.getMessage()));
         } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
@@ -110,8 +111,8 @@ public final class Toolbox implements AutoCloseable {
             case "shell" -> new ShellTool(session);
             case "fs" -> new FileTool(session.workspace(), session.directory());
             case "http" -> new HttpTool(URI.create(session.gateway()));
-            case "web_search" -> new WebSearchTool(new Gateway(session.gateway()));
-            case "web_fetch" -> new WebFetchTool(new Gateway(session.gateway()));
+            case "web_search" -> new WebSearchTool(new GatewayClient(session.gateway()));
+            case "web_fetch" -> new WebFetchTool(new GatewayClient(session.gateway()));
             case "browser" -> new BrowserTool(session);
             default ->
                 throw new SetupException(

@@ -3,7 +3,7 @@ package dev.conclave.worker.builtin.models;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.worker.Fixture;
-import dev.conclave.worker.json.Json;
+import dev.conclave.worker.json.WorkerJson;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +18,7 @@ class ConversationTest {
         assertThat(trimmed.rounds()).hasSize(14);
         assertThat(trimmed.rounds().getFirst().results().getFirst().text()).contains("[29600 characters left out]");
         assertThat(trimmed.rounds().getLast().results().getFirst().text()).hasSize(30_000);
-        assertThat(Json.write(new MessagesApi(SETTINGS).request(trimmed))).doesNotContain("signature");
+        assertThat(WorkerJson.write(new MessagesApi(SETTINGS).request(trimmed))).doesNotContain("signature");
     }
 
     @Test
@@ -41,7 +41,7 @@ class ConversationTest {
     }
 
     private static Conversation of(int rounds, int said, int result) {
-        Reply reply = new MessagesApi(SETTINGS)
+        ModelTurn reply = new MessagesApi(SETTINGS)
                 .read(List.of(Fixture.json("""
                 {"type": "message", "content": [{"type": "thinking", "thinking": "", "signature": "s"},
                   {"type": "tool_use", "id": "1", "name": "fs", "input": {"content": "%s"}}]}""".formatted("a".repeat(said)))))

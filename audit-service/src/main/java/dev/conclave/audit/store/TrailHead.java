@@ -1,0 +1,55 @@
+package dev.conclave.audit.store;
+
+import dev.conclave.audit.proof.ChainLink;
+import dev.conclave.schemas.Event;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/**
+ * Where the trail stands for one batch of events.
+ *
+ * @param position the last of all runs
+ * @param latestMs the latest time of all runs
+ * @param heads the last link of each of the batch's runs that has one
+ * @param stored those of the batch's ids that are rows already
+ */
+record TrailHead(long position, long latestMs, Map<String, ChainLink> heads, Set<String> stored) {
+    /** The checkpoints and their marks remember how far the trail had come when retention has taken its last rows. */
+    private static final String QUERY = """
+            select greatest((select max(position) from events),
+                            (select through from checkpoints order by number desc limit 1), 0) as position,
+                   coalesce((select max(latest_ms) from events), 0) as latest_ms,
+                   array(select id from events where id = any (?::text[])) as stored,
+                   coalesce(array_agg(run.id), '{}') as runs,
+                   coalesce(array_agg(head.seq), '{}') as seqs,
+                   coalesce(array_agg(head.hash), '{}') as hashes
+            from unnest(?::text[]) as run (id), lateral (
+                (select seq, hash from events where run_id = run.id order by seq desc limit 1)
+                union all
+                (select seq, hash from marks where run_id = run.id order by seq desc limit 1)
+                order by seq desc limit 1) as head
+            """;
+
+    /** It holds only while the caller has the writers' turn. */
+    static TrailHead read(JdbcClient jdbc, List<Event> events, String[] runs) {
+        Object ids = events.stream().map(Event::getId).toArray(String[]::new);
+        return jdbc.sql(QUERY).params(ids, runs).query((row, _) -> of(row)).single();
+    }
+
+    private static TrailHead of(ResultSet row) throws SQLException {
+        var runs = (String[]) row.getArray("runs").getArray();
+        var seqs = (Long[]) row.getArray("seqs").getArray();
+        var hashes = (String[]) row.getArray("hashes").getArray();
+        var heads = new HashMap<String, ChainLink>();
+        for (int i = 0; i < runs.length; i++) {
+            heads.put(runs[i], new ChainLink(seqs[i], hashes[i]));
+        }
+        var stored = (String[]) row.getArray("stored").getArray();
+        return new TrailHead(row.getLong("position"), row.getLong("latest_ms"), heads, Set.of(stored));
+    }
+}

@@ -1,0 +1,133 @@
+package dev.conclave.cli.display;
+
+import dev.conclave.client.Event;
+import dev.conclave.client.Run;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a run's events into the few lines that someone who is watching wants, and keeps the running totals. */
+final class RunProgress {
+    private static final int MAX_SPEECH = 140;
+    private static final int MAX_NEWS = 400;
+    private static final int MAX_DENIALS_REMEMBERED = 1_000;
+
+    /** An agent's talk has an allowance of its own, so that a flood of it hides no denial or warning. */
+    private record Source(@Nullable String agent, boolean talk) {}
+
+    private final String runId;
+    private final Speakers speakers;
+    private final Style style;
+    private final Set<String> agents = new HashSet<>();
+    private final Set<String> running = new HashSet<>();
+    private final Set<String> ended = new HashSet<>();
+    private final Set<String> denials = new HashSet<>();
+    private final Map<Source, LineAllowance> allowances = new HashMap<>();
+    private final Map<String, BigDecimal> costs = new HashMap<>();
+    private final Instant start;
+    private boolean costComplete = true;
+
+    RunProgress(Run run, Style style) {
+        this.runId = SafeText.line(run.id());
+        this.speakers = Speakers.of(run);
+        this.style = style;
+        this.start = Objects.requireNonNullElse(run.createdAt(), Instant.EPOCH);
+        run.allAgents().forEach(agent -> agents.add(agent.name()));
+    }
+
+    /** The lines that the event adds. Often there are none. */
+    List<String> onEvent(Event event) {
+        String agent = event.agent();
+        if (agent != null) {
+            count(agent, event);
+        }
+        Narration narration = Narration.of(event);
+        if (agent != null && event.type().equals("agent.finished")) {
+            return ending(agent, event, narration);
+        }
+        Narration.Kind kind = narration.kind();
+        if (kind == Narration.Kind.DETAIL
+                || narration.text().isBlank()
+                || (kind == Narration.Kind.DENIAL && isRepeat(agent + " " + narration.text()))) {
+            return List.of();
+        }
+        boolean talk = kind == Narration.Kind.SPEECH || kind == Narration.Kind.ACTION;
+        var source = new Source(agent, talk);
+        boolean exempt = event.type().equals("agent.started") || event.type().equals("control");
+        if (!exempt
+                && !allowances.computeIfAbsent(source, _ -> new LineAllowance()).admits(event.time())) {
+            return List.of();
+        }
+        var lines = new ArrayList<>(withheld(source, event));
+        lines.add(line(event, kind, SafeText.line(narration.text(), talk ? MAX_SPEECH : MAX_NEWS)));
+        return lines;
+    }
+
+    /** The state of the whole run, for the last line of a terminal. */
+    String summary() {
+        BigDecimal cost = costs.values().stream().reduce(BigDecimal.ZERO, BigDecimal::add);
+        return running.size() + " running · " + ended.size() + " of " + agents.size() + " done · "
+                + Figures.money(cost, costComplete);
+    }
+
+    private void count(String agent, Event event) {
+        switch (event.type()) {
+            case "agent.started" -> {
+                agents.add(agent);
+                running.add(agent);
+                ended.remove(agent);
+            }
+            case "agent.finished" -> {
+                agents.add(agent);
+                running.remove(agent);
+                ended.add(agent);
+            }
+            case "model.completed", "sandbox.charged" ->
+                event.detail()
+                        .decimal("cost_usd")
+                        .ifPresentOrElse(cost -> costs.merge(agent, cost, BigDecimal::add), () -> costComplete = false);
+            default -> {}
+        }
+    }
+
+    private List<String> ending(String agent, Event event, Narration narration) {
+        var lines = new ArrayList<>(withheld(new Source(agent, true), event));
+        lines.addAll(withheld(new Source(agent, false), event));
+        BigDecimal cost = costs.get(agent);
+        lines.add(line(
+                event,
+                narration.kind(),
+                SafeText.line(narration.text(), MAX_SPEECH) + (cost == null ? "" : " · " + Figures.money(cost))));
+        return lines;
+    }
+
+    private boolean isRepeat(String denial) {
+        return denials.size() < MAX_DENIALS_REMEMBERED ? !denials.add(denial) : denials.contains(denial);
+    }
+
+    private List<String> withheld(Source source, Event event) {
+        LineAllowance allowance = allowances.get(source);
+        long count = allowance == null ? 0 : allowance.takeWithheld();
+        return count == 0
+                ? List.of()
+                : List.of(line(
+                        event,
+                        Narration.Kind.DETAIL,
+                        Figures.count(count, "more line") + " in: conclave logs " + runId));
+    }
+
+    private String line(Event event, Narration.Kind kind, String safeText) {
+        long seconds = Math.max(0, Duration.between(start, event.time()).toSeconds());
+        String clock = String.format(Locale.ROOT, "%2d:%02d", seconds / 60, seconds % 60);
+        return style.dim(clock) + " " + speakers.label(event.agent(), style) + " " + kind.paint(safeText, style);
+    }
+}

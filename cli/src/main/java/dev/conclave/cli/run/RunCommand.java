@@ -1,0 +1,109 @@
+package dev.conclave.cli.run;
+
+import dev.conclave.cli.connection.FailureHandler;
+import dev.conclave.cli.connection.Locations;
+import dev.conclave.cli.connection.ServerConnection;
+import dev.conclave.cli.display.RunReport;
+import dev.conclave.cli.display.SafeText;
+import dev.conclave.cli.process.CommandFailure;
+import dev.conclave.cli.process.Interruption;
+import dev.conclave.cli.process.ProcessEnvironment;
+import dev.conclave.client.Run;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "run",
+        customSynopsis = {"conclave run [OPTIONS] FILE", "       conclave run [OPTIONS] --task TEXT"},
+        description = {
+            "Run a panel of agents on a task, and print their answer.",
+            "Progress goes to standard error. Ctrl-C cancels the run."
+        },
+        sortOptions = false,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  conclave run examples/hello.yaml",
+            "  conclave run --task \"Is 2^61 - 1 prime?\" --agents 5 --max-cost 0.50",
+            "  conclave run --repo . --task \"Fix the failing test\" --check \"make test\"",
+            "  conclave run review.yaml --json | jq -r .result.final_answer"
+        })
+public final class RunCommand implements Callable<Integer> {
+    @Mixin
+    final Locations locations = new Locations();
+
+    @Mixin
+    final TaskOptions task = new TaskOptions();
+
+    @Mixin
+    final PanelOptions panel = new PanelOptions();
+
+    @Parameters(paramLabel = "FILE", arity = "0..1", description = "A run file in YAML or JSON; - is standard input.")
+    @Nullable
+    String file;
+
+    @Option(names = "--json", order = 1, description = "Print only the run object, with no progress.")
+    boolean json;
+
+    @Option(names = "--detach", order = 2, description = "Print the run's id, and leave it running.")
+    boolean detach;
+
+    @Override
+    public Integer call() throws IOException {
+        ProcessEnvironment process = locations.process();
+        var connection = new ServerConnection(locations);
+        Submission submission = submission(process).withRepository(locations, connection);
+        if (detach) {
+            printDetached(submission.send(connection), process);
+            return 0;
+        }
+        // While a server starts there is no run to cancel, so Ctrl-C need not be held up yet.
+        connection.client();
+        return Interruption.guard(process, interrupted -> {
+            try {
+                Run accepted = submission.send(connection);
+                return attend(new RunWatcher(connection.client(), accepted, process), interrupted, process);
+            } catch (RuntimeException e) {
+                return new FailureHandler(process).report(e);
+            }
+        });
+    }
+
+    private Submission submission(ProcessEnvironment process) {
+        if (file == null) {
+            return panel.submission(task);
+        }
+        if (task.isUsed() || panel.isUsed()) {
+            throw new CommandFailure(
+                    CommandFailure.INVALID,
+                    "A run file is sent as it is, so only --json, --detach and --config go with it. Put the rest in "
+                            + "the file, or use --task without a file.");
+        }
+        return Submission.read(file, process.in());
+    }
+
+    private int attend(RunWatcher watch, CompletableFuture<?> interrupted, ProcessEnvironment process) {
+        Run ended = json ? watch.quietly(interrupted) : watch.live(interrupted);
+        if (json) {
+            process.printJson(ended.json());
+        } else {
+            process.print(RunReport.result(ended, process.outStyle()));
+        }
+        return ended.succeeded() ? 0 : CommandFailure.FAILED;
+    }
+
+    private void printDetached(Run run, ProcessEnvironment process) {
+        if (json) {
+            process.printJson(run.json());
+        } else {
+            process.print(List.of(SafeText.line(run.id())));
+            process.note("Follow it with: conclave logs " + run.id() + " --follow");
+        }
+    }
+}

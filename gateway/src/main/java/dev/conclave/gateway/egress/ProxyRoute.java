@@ -1,0 +1,138 @@
+package dev.conclave.gateway.egress;
+
+import dev.conclave.gateway.admission.Route;
+import dev.conclave.gateway.http.Exchange;
+import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.policy.Destination;
+import dev.conclave.gateway.policy.PolicyDecision;
+import dev.conclave.gateway.policy.Url;
+import dev.conclave.gateway.secrets.Scrubber;
+import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.gateway.upstream.TcpDialer;
+import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.gateway.upstream.UpstreamReply;
+import dev.conclave.gateway.upstream.UpstreamRequest;
+import dev.conclave.gateway.upstream.UpstreamSettings;
+import dev.conclave.schemas.Grant;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+
+/** Serves CONNECT, and requests for an absolute URL. It follows no redirect: the client asks again, and is checked. */
+public final class ProxyRoute implements Route {
+    private static final String CLOSED = "closed";
+
+    private final EgressGuard guard;
+    private final UpstreamSettings settings;
+    private final TcpDialer dialer;
+    private final UpstreamClient upstreams;
+    private final AuditTrail trail;
+    private final Scrubber scrubber;
+
+    public ProxyRoute(
+            EgressGuard guard,
+            UpstreamSettings settings,
+            TcpDialer dialer,
+            UpstreamClient upstreams,
+            AuditTrail trail,
+            Scrubber scrubber) {
+        this.guard = guard;
+        this.settings = settings;
+        this.dialer = dialer;
+        this.upstreams = upstreams;
+        this.trail = trail;
+        this.scrubber = scrubber;
+    }
+
+    @Override
+    public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
+        Url url = urlOf(exchange);
+        EgressRecord record = passageOf(exchange, grant, url);
+        EgressDecision decision = guard.check(grant.getPolicy(), url.destination());
+        if (decision.verdict() instanceof PolicyDecision.Denied denied) {
+            record.decide(decision);
+            throw Refusal.of(denied);
+        }
+        String ending = "the gateway failed";
+        try {
+            record.decide(decision);
+            if (isTunnel(exchange)) {
+                tunnel(exchange, url.destination(), decision.addresses(), record);
+            } else {
+                forward(exchange, url, decision.addresses(), record);
+            }
+            ending = exchange.tether().cause().orElse(CLOSED);
+        } catch (Refusal unrecorded) {
+            ending = unrecorded.reason();
+            throw unrecorded;
+        } catch (IOException e) {
+            ending = scrubber.scrub(exchange.tether().explain(e));
+            throw new Refusal(502, "upstream_error", url.destination() + " could not be reached: " + ending);
+        } finally {
+            record.close(ending);
+        }
+    }
+
+    @Override
+    public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws Refusal {
+        passageOf(exchange, grant, urlOf(exchange)).decide(new EgressDecision(denied, List.of()));
+    }
+
+    private void tunnel(Exchange exchange, Destination destination, List<InetAddress> addresses, EgressRecord record)
+            throws IOException {
+        SocketChannel upstream = dialer.open(destination, addresses, exchange.tether());
+        try {
+            if (settings.parentFor(destination).isEmpty()) {
+                record.dialled(upstream.socket().getInetAddress());
+            }
+            new Tunnel(exchange.openTunnel(), upstream, destination.host(), exchange.tether(), record).run();
+        } finally {
+            TcpDialer.close(upstream, exchange.tether());
+        }
+    }
+
+    private void forward(Exchange exchange, Url url, List<InetAddress> addresses, EgressRecord record)
+            throws IOException {
+        var body = new FilterInputStream(exchange.body()) {
+            @Override
+            public int read(byte[] buffer, int offset, int length) throws IOException {
+                int read = in.read(buffer, offset, length);
+                record.bytesOut.addAndGet(Math.max(0, read));
+                return read;
+            }
+        };
+        var request =
+                new UpstreamRequest(exchange.method(), url, exchange.headers(_ -> true), body, exchange.bodyLength());
+        try (UpstreamReply reply = upstreams.send(request, addresses, exchange.tether())) {
+            if (settings.parentFor(url.destination()).isEmpty()) {
+                record.dialled(reply.peer());
+            }
+            record.answered(reply.status());
+            OutputStream out = exchange.begin(reply.status(), reply.headers(scrubber, _ -> true), reply.length());
+            scrubber.copy(reply.body(), out, record.bytesIn::addAndGet);
+            exchange.end();
+        }
+    }
+
+    private EgressRecord passageOf(Exchange exchange, Grant grant, Url url) {
+        return new EgressRecord(
+                trail, grant, exchange.method(), url.destination(), isTunnel(exchange) ? null : url.path());
+    }
+
+    private static Url urlOf(Exchange exchange) throws Refusal {
+        try {
+            return isTunnel(exchange)
+                    ? new Url(true, Destination.parse(exchange.target(), 443), "/")
+                    : Url.parse(exchange.target());
+        } catch (IllegalArgumentException e) {
+            throw Refusal.badRequest("The proxy cannot read the target: " + e.getMessage());
+        }
+    }
+
+    private static boolean isTunnel(Exchange exchange) {
+        return exchange.method().equals("CONNECT");
+    }
+}

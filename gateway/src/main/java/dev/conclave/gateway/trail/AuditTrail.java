@@ -1,0 +1,136 @@
+package dev.conclave.gateway.trail;
+
+import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.secrets.Scrubber;
+import dev.conclave.kit.events.Attempt;
+import dev.conclave.kit.events.EventFactory;
+import dev.conclave.kit.text.Texts;
+import dev.conclave.schemas.Egress;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.GitHubCall;
+import dev.conclave.schemas.GitOperation;
+import dev.conclave.schemas.ModelCall;
+import dev.conclave.schemas.ToolCall;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.apache.avro.generic.IndexedRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** No record, no action: a decision is acknowledged by Kafka before the gateway acts on it. */
+public final class AuditTrail {
+    private static final Logger LOG = LoggerFactory.getLogger(AuditTrail.class);
+
+    private final Function<Event, CompletableFuture<Void>> publisher;
+    private final BooleanSupplier rulesAreCurrent;
+    private final EventFactory events;
+    private final Scrubber scrubber;
+    private final Duration patience;
+
+    /** {@code rulesAreCurrent} waits a little until the latest grants and freezes have taken effect, and says if they have. */
+    public AuditTrail(
+            Function<Event, CompletableFuture<Void>> publisher,
+            BooleanSupplier rulesAreCurrent,
+            EventFactory events,
+            Scrubber scrubber,
+            Duration patience) {
+        this.publisher = publisher;
+        this.rulesAreCurrent = rulesAreCurrent;
+        this.events = events;
+        this.scrubber = scrubber;
+        this.patience = patience;
+    }
+
+    public Event event(Attempt attempt, String type, Egress detail) {
+        Event event = events.ofAttempt(attempt, type, detail.getRequestId());
+        event.setEgress(scrubbed(detail));
+        return event;
+    }
+
+    public Event event(Attempt attempt, String type, ModelCall detail) {
+        Event event = events.ofAttempt(attempt, type, detail.getRequestId());
+        event.setModel(scrubbed(detail));
+        return event;
+    }
+
+    public Event event(Attempt attempt, ToolCall detail) {
+        Event event = events.ofAttempt(attempt, EventTypes.TOOL, detail.getRequestId() + "/" + detail.getPhase());
+        event.setTool(scrubbed(detail));
+        return event;
+    }
+
+    public Event event(Attempt attempt, GitOperation detail) {
+        Event event = events.ofAttempt(attempt, EventTypes.GIT, detail.getRequestId() + "/" + detail.getPhase());
+        detail.getRefs().forEach(this::scrubbed);
+        event.setGit(scrubbed(detail));
+        return event;
+    }
+
+    public Event event(Attempt attempt, GitHubCall detail) {
+        Event event = events.ofAttempt(attempt, EventTypes.GITHUB, detail.getRequestId() + "/" + detail.getPhase());
+        event.setGithub(scrubbed(detail));
+        return event;
+    }
+
+    /**
+     * Returns once Kafka has the decision.
+     *
+     * @throws Refusal if that takes too long. The event may still arrive, so an allowed decision needs its outcome.
+     */
+    public void decide(Event decision) throws Refusal {
+        // After an outage the acknowledgement can overtake the news that the grant was withdrawn, which cuts the
+        // caller.
+        if (!acknowledged(publisher.apply(decision)) || !rulesAreCurrent.getAsBoolean()) {
+            throw new Refusal(
+                    503, "unrecorded", "The gateway cannot reach its audit trail, and passes nothing until it can.");
+        }
+    }
+
+    /** Publishes an outcome, and says whether Kafka has it by now. */
+    public boolean tryToConclude(Event outcome) {
+        return acknowledged(publisher.apply(outcome));
+    }
+
+    /** Publishes an outcome. During an outage it waits in the producer's queue, or here while that is full. */
+    public void conclude(Event outcome) {
+        CompletableFuture<Void> sent = publisher.apply(outcome);
+        for (int retries = 0; !acknowledged(sent) && sent.isCompletedExceptionally(); retries++) {
+            if (retries == 100 || Thread.currentThread().isInterrupted()) {
+                LOG.atError()
+                        .addKeyValue("run", outcome.getRunId())
+                        .addKeyValue("type", outcome.getType())
+                        .log("An outcome was lost");
+                return;
+            }
+            sent = publisher.apply(outcome);
+        }
+    }
+
+    private boolean acknowledged(CompletableFuture<Void> sent) {
+        try {
+            sent.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+            return true;
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.atWarn().addKeyValue("cause", e.toString()).log("Kafka has not acknowledged an event");
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    private <T extends IndexedRecord> T scrubbed(T detail) {
+        for (int field = 0; field < detail.getSchema().getFields().size(); field++) {
+            if (detail.get(field) instanceof String text) {
+                detail.put(field, Texts.shorten(scrubber.scrub(text), 4096));
+            }
+        }
+        return detail;
+    }
+}

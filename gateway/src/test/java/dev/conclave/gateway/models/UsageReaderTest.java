@@ -1,0 +1,99 @@
+package dev.conclave.gateway.models;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.conclave.gateway.catalog.ProviderApi;
+import dev.conclave.gateway.catalog.TokenUsage;
+import dev.conclave.gateway.http.Refusal;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class UsageReaderTest {
+    @Test
+    void shouldKeepAnthropicsClassesApartAndAddWhatItBillsBeside() {
+        UsageReader usageReader = streamed(
+                ProviderApi.ANTHROPIC,
+                "{'type':'message_start','message':{'usage':{'input_tokens':10,'output_tokens':1,"
+                        + "'cache_read_input_tokens':20,'cache_creation_input_tokens':70,"
+                        + "'cache_creation':{'ephemeral_1h_input_tokens':40}}}}",
+                "{'type':'message_delta','usage':{'input_tokens':0,'cache_read_input_tokens':null,'output_tokens':5,"
+                        + "'server_tool_use':{'web_search_requests':2},'iterations':[{'type':'message','input_tokens':10},"
+                        + "{'type':'compaction','input_tokens':1000,'output_tokens':100}]}}",
+                "{'type':'message_stop'}");
+
+        assertThat(usageReader.usage()).isEqualTo(new TokenUsage(1010, 105, 20, 30, 40, 2));
+        assertThat(usageReader.isExact()).isTrue();
+    }
+
+    @Test
+    void shouldTakeCachedTokensOutOfOpenAisInput() {
+        UsageReader usageReader = streamed(
+                ProviderApi.OPENAI,
+                "{'type':'response.incomplete','response':{'output':[{'type':'web_search_call'}],'usage':{"
+                        + "'input_tokens':100,'input_tokens_details':{'cached_tokens':60,'cache_write_tokens':30},"
+                        + "'output_tokens':7,'output_tokens_details':{'reasoning_tokens':5},'total_tokens':107}}}");
+
+        assertThat(usageReader.usage()).isEqualTo(new TokenUsage(10, 7, 60, 30, 0, 1));
+        assertThat(usageReader.isExact()).isTrue();
+    }
+
+    @Test
+    void shouldCountReasoningThatStandsOnlyInTheTotal() {
+        UsageReader usageReader = streamed(
+                ProviderApi.OPENAI, "{'usage':{'prompt_tokens':10,'completion_tokens':5,'total_tokens':50}}", "[DONE]");
+
+        assertThat(usageReader.usage()).isEqualTo(TokenUsage.of(10, 40));
+    }
+
+    @Test
+    void shouldEstimateAStreamThatEndsInAnErrorWithoutUsage() {
+        UsageReader usageReader = streamed(
+                ProviderApi.OPENAI,
+                "{'choices':[{'delta':{'role':'assistant','content':'123456'}}],'usage':null}",
+                "not JSON",
+                "{'choices':[{'delta':{'tool_calls':[{'function':{'arguments':'123'}}]}}]}",
+                "{'error':{'message':'overloaded'}}",
+                "[DONE]");
+
+        assertThat(usageReader.usage()).isEqualTo(TokenUsage.of(999, 3));
+        assertThat(usageReader.isExact()).isFalse();
+        assertThat(usageReader.error().orElseThrow()).contains("overloaded");
+    }
+
+    @Test
+    void shouldSplitEventsWithEitherLineEndAndKeepTheirBytes() throws IOException {
+        List<String> events = List.of(": ping\n\n", "event: a\r\ndata:{\r\ndata:}\r\n\r\n", "data: unfinished");
+        var stream =
+                new SseSplitter(new ByteArrayInputStream(String.join("", events).getBytes(UTF_8)), 100);
+
+        for (String event : events) {
+            assertThat(stream.next()).asString(UTF_8).isEqualTo(event);
+        }
+        assertThat(stream.next()).isEmpty();
+        assertThat(SseSplitter.dataOf(events.get(1).getBytes(UTF_8))).isEqualTo("{\n}");
+    }
+
+    @Test
+    void shouldEstimateAnImageByItsPixelsAndAnythingElseByItsBytes() throws Refusal {
+        String image = "{'type':'image','source':{'data':'" + "A".repeat(600_000) + "'}}";
+
+        assertThat(estimate("{'type':'tool_result','content':[" + image + "]}")).isBetween(5000L, 5100L);
+        assertThat(estimate("{'type':'tool_use','input':" + image + "}")).isGreaterThan(200_000);
+    }
+
+    private static long estimate(String block) throws Refusal {
+        String body = "{'model':'m','messages':[{'content':[" + block + "]}]}";
+        return ModelCallBody.parse(Endpoint.MESSAGES, body.replace('\'', '"').getBytes(UTF_8))
+                .estimatedInputTokens();
+    }
+
+    private static UsageReader streamed(ProviderApi api, String... events) {
+        var usageReader = new UsageReader(api, 999);
+        Stream.of(events).forEach(event -> usageReader.seeEvent(event.replace('\'', '"')));
+        return usageReader;
+    }
+}

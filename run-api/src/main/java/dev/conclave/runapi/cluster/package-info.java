@@ -1,5 +1,0 @@
-/** Which services are alive, and what they offer, as their heartbeats tell. */
-@NullMarked
-package dev.conclave.runapi.cluster;
-
-import org.jspecify.annotations.NullMarked;

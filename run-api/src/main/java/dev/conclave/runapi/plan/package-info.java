@@ -1,5 +1,0 @@
-/** A run as it was resolved at acceptance. These records are stored, so a field may be added but never renamed. */
-@NullMarked
-package dev.conclave.runapi.plan;
-
-import org.jspecify.annotations.NullMarked;

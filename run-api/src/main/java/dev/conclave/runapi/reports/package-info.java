@@ -1,5 +1,0 @@
-/** A run as others see it: the run object of the REST API, and the record on the results topic. */
-@NullMarked
-package dev.conclave.runapi.reports;
-
-import org.jspecify.annotations.NullMarked;

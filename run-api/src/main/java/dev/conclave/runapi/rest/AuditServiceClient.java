@@ -1,0 +1,81 @@
+package dev.conclave.runapi.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.kit.service.Platform;
+import dev.conclave.scheduler.cluster.ClusterView;
+import dev.conclave.scheduler.cluster.HeartbeatBoundCall;
+import dev.conclave.scheduler.cluster.UnavailableException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Map;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.server.ResponseStatusException;
+
+/** The way to the audit service. It answers the service token in full, so whoever asks here must do the narrowing. */
+final class AuditServiceClient {
+    private static final String AWAY = "The audit service does not answer. Try again once it is back.";
+
+    private final ClusterView cluster;
+    private final String serviceToken;
+    private final HttpClient client = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .connectTimeout(Duration.ofSeconds(3))
+            .build();
+
+    AuditServiceClient(Platform platform, ClusterView cluster) {
+        this.cluster = cluster;
+        this.serviceToken = platform.serviceToken();
+    }
+
+    /** The parameter that keeps a query to the runs of one owner. */
+    static String ownedBy(String owner) {
+        return "owner=" + URLEncoder.encode(owner, UTF_8);
+    }
+
+    /** The caller closes the body. */
+    HttpResponse<InputStream> get(String pathAndQuery, Map<String, String> headers) throws InterruptedException {
+        try {
+            HttpRequest.Builder request = HttpRequest.newBuilder(
+                            URI.create(cluster.auditUrl()).resolve(pathAndQuery))
+                    .header(HttpHeaders.AUTHORIZATION, "Bearer " + serviceToken);
+            headers.forEach(request::header);
+            return HeartbeatBoundCall.send(client, request.build(), cluster);
+        } catch (IllegalArgumentException e) {
+            throw new ResponseStatusException(
+                    HttpStatus.BAD_REQUEST, "The query or a header is malformed. Percent-encode its values.", e);
+        } catch (IOException e) {
+            throw new ResponseStatusException(HttpStatus.SERVICE_UNAVAILABLE, AWAY, e);
+        }
+    }
+
+    /** Whether an event of one of the owner's runs refers to the blob. */
+    boolean hasBlob(String owner, String sha256) throws InterruptedException {
+        HttpResponse<InputStream> answer =
+                get("/api/v1/audit/export?" + ownedBy(owner) + "&blob=" + URLEncoder.encode(sha256, UTF_8), Map.of());
+        try (InputStream rows = answer.body()) {
+            if (answer.statusCode() != HttpStatus.OK.value()) {
+                throw new UnavailableException(AWAY);
+            }
+            return rows.read() >= 0;
+        } catch (IOException e) {
+            throw new ResponseStatusException(HttpStatus.SERVICE_UNAVAILABLE, AWAY, e);
+        }
+    }
+
+    /** Ends the open streams, which the web server would otherwise wait for. */
+    @EventListener(ContextClosedEvent.class)
+    void onClose() {
+        client.shutdownNow();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.conclave.sandbox.e2b;
+
+import dev.conclave.kit.tls.Certificates;
+import dev.conclave.kit.tls.TlsSettings;
+import dev.conclave.protocol.WorkerVariables;
+import dev.conclave.sandbox.backend.SandboxException;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * How a remote worker reaches this node.
+ *
+ * @param address the only one that its sandbox may connect to
+ * @param variables what tells the worker of it
+ */
+record CallbackAddress(InetAddress address, Map<String, String> variables) {
+    static CallbackAddress to(TlsSettings tls) {
+        InetAddress given = tls.address();
+        InetAddress address = given == null ? lookUp(tls.host().value()) : given;
+        var variables = new HashMap<>(Map.of(
+                WorkerVariables.TLS_HOST, tls.host().value(),
+                WorkerVariables.TLS_ADDRESS, address.getHostAddress(),
+                WorkerVariables.TLS_BRIDGE_PORT, String.valueOf(tls.bridgePort()),
+                WorkerVariables.TLS_GATEWAY_PORT, String.valueOf(tls.gatewayPort())));
+        try {
+            Certificates.trustedFor(tls).ifPresent(pem -> variables.put(WorkerVariables.TLS_AUTHORITIES, pem));
+        } catch (IOException e) {
+            throw new SandboxException(String.valueOf(e.getMessage()), e);
+        }
+        return new CallbackAddress(address, variables);
+    }
+
+    /** The first that E2B could reach. On the node itself, its name often stands for a private address. */
+    static InetAddress publicAmong(String host, InetAddress... addresses) {
+        for (InetAddress address : addresses) {
+            if (address instanceof Inet4Address
+                    && !address.isLoopbackAddress()
+                    && !address.isSiteLocalAddress()
+                    && !address.isLinkLocalAddress()
+                    && !address.isAnyLocalAddress()) {
+                return address;
+            }
+        }
+        throw new SandboxException("On this node, " + host
+                + " has no public IPv4 address. Set tls.address to the one that E2B is to dial.");
+    }
+
+    private static InetAddress lookUp(String host) {
+        try {
+            return publicAmong(host, InetAddress.getAllByName(host));
+        } catch (UnknownHostException e) {
+            return publicAmong(host);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.conclave</groupId>
+    <artifactId>conclave</artifactId>
+    <version>0.2.0</version>
+  </parent>
+
+  <artifactId>scheduler</artifactId>
+  <description>A run's state machine, the placement of its agents, and the settings</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>service-kit</artifactId>
+    </dependency>
+    <!-- The Postgres driver's own interfaces carry these annotations, and the compiler warns when it cannot read them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.3.1</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,190 @@
+package dev.conclave.scheduler.effects;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.blobs.LargeValues;
+import dev.conclave.kit.blobs.PlainJson;
+import dev.conclave.kit.text.Json;
+import dev.conclave.protocol.JobKind;
+import dev.conclave.scheduler.plan.AgentPlan;
+import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.RunPlan;
+import dev.conclave.scheduler.plan.WorkspacePlan;
+import dev.conclave.scheduler.results.RunResults;
+import dev.conclave.scheduler.state.AgentState;
+import dev.conclave.scheduler.state.BilledTime;
+import dev.conclave.scheduler.state.Command;
+import dev.conclave.scheduler.state.RunState;
+import dev.conclave.scheduler.store.OutcomeStore;
+import dev.conclave.schemas.AgentTask;
+import dev.conclave.schemas.Assignment;
+import dev.conclave.schemas.Checkout;
+import dev.conclave.schemas.ControlState;
+import dev.conclave.schemas.GitPolicy;
+import dev.conclave.schemas.Grant;
+import dev.conclave.schemas.JudgeRequest;
+import dev.conclave.schemas.Policy;
+import dev.conclave.schemas.SandboxMeter;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What an agent is told, and what it is allowed, as records for Kafka. */
+public final class AssignmentBuilder {
+    private final OutcomeStore outcomes;
+    private final RunResults results;
+    private final LargeValues largeValues;
+
+    public AssignmentBuilder(OutcomeStore outcomes, RunResults results, LargeValues largeValues) {
+        this.outcomes = outcomes;
+        this.results = results;
+        this.largeValues = largeValues;
+    }
+
+    AgentTask task(String runId, RunPlan plan, RunState run, Command.WriteTask order) {
+        AgentState agent = run.agent(order.agent()).orElseThrow();
+        AgentPlan entry = entryOf(plan, agent);
+        return AgentTask.newBuilder()
+                .setRunId(runId)
+                .setAgent(agent.name())
+                .setAttempt(order.attempt())
+                .setManager(order.node())
+                .setDesired(order.desired())
+                .setStopReason(order.stopReason())
+                .setStarted(order.started())
+                .setTimeoutSeconds(entry.timeoutSeconds())
+                .setSandbox(entry.sandbox()
+                        .on(Objects.requireNonNullElse(
+                                agent.outline().backend(), entry.sandbox().backend()))
+                        .toSpec())
+                .setPolicy(policy(plan, agent))
+                .setAssignment(assignment(runId, plan, run, agent))
+                .build();
+    }
+
+    /** The policy comes from the plan and never from the manager's report, so no grant can pass the profile. */
+    Grant grant(String runId, RunPlan plan, RunState run, Command.WriteGrant order) {
+        AgentState agent = run.agent(order.agent()).orElseThrow();
+        return Grant.newBuilder()
+                .setTokenSha256(order.tokenSha256())
+                .setRunId(runId)
+                .setAgent(agent.name())
+                .setAttempt(agent.attempt())
+                .setPolicy(policy(plan, agent))
+                .setAssignment(assignment(runId, plan, run, agent))
+                .setSpendLimitUsd(spendLimit(plan, agent))
+                .setExpiresAt(order.expiresAt())
+                .setReportsOnly(order.reportsOnly())
+                .build();
+    }
+
+    static ControlState meter(String runId, RunPlan plan, RunState run, BilledTime meter) {
+        AgentState agent = run.agent(meter.agent()).orElseThrow();
+        return ControlState.newBuilder()
+                .setMeter(SandboxMeter.newBuilder()
+                        .setRunId(runId)
+                        .setAgent(meter.agent())
+                        .setAttempt(meter.attempt())
+                        .setRevision(meter.reading().revision())
+                        .setBackend(meter.backend())
+                        .setUsdPerMinute(requireNonNull(plan.prices().get(meter.backend()))
+                                .toPlainString())
+                        .setUsedMs(meter.reading().usedMs())
+                        .setRunningSince(meter.reading().runningSince())
+                        .setMaxMs(agent.outline().timeoutSeconds() * 1000L)
+                        .setEnded(meter.reading().ended())
+                        .setSpendLimitUsd(spendLimit(plan, agent))
+                        .build())
+                .build();
+    }
+
+    private static @Nullable String spendLimit(RunPlan plan, AgentState agent) {
+        BigDecimal limit = agent.origin() == null ? plan.panelBudgetUsd() : plan.maxCostUsd();
+        return limit == null ? null : limit.stripTrailingZeros().toPlainString();
+    }
+
+    private Assignment assignment(String runId, RunPlan plan, RunState run, AgentState agent) {
+        AgentSettings settings = entryOf(plan, agent).settings();
+        Map<String, String> env = Objects.requireNonNullElse(settings.env(), Map.of());
+        List<String> command = Objects.requireNonNullElse(settings.command(), List.of());
+        Assignment.Builder assignment = Assignment.newBuilder()
+                .setDriver(requireNonNull(settings.driver()))
+                .setEnvironment(requireNonNull(settings.environment()))
+                .setTask(plan.task())
+                .setContext(plan.context())
+                .setFiles(settings.runsLocally() ? null : plan.files())
+                .setModel(settings.model())
+                .setSystemPrompt(settings.systemPrompt())
+                .setMaxTurns(requireNonNull(settings.maxTurns()))
+                .setTemperature(settings.temperature())
+                .setMaxTokens(settings.maxTokens())
+                .setTools(Objects.requireNonNullElse(settings.tools(), List.of()))
+                .setEnv(env.isEmpty() ? null : Json.MAPPER.writeValueAsString(env))
+                .setWorkingDirectory(settings.workingDirectory())
+                .setCommand(command.isEmpty() ? null : Json.MAPPER.writeValueAsString(command))
+                .setOutput(settings.output())
+                .setOptions(settings.options())
+                .setOutputSchema(settings.outputSchema());
+        WorkspacePlan workspace = plan.workspace();
+        if (workspace != null && !settings.runsLocally()) {
+            Checkout checkout = CheckoutBuilder.of(runId, workspace, run, agent, outcomes.agents(runId));
+            assignment.setCheckout(checkout);
+            if (workspace.source() != null && agent.origin() == null && settings.model() != null) {
+                String briefing = CheckoutBuilder.briefing(
+                        workspace, checkout, plan.access().git());
+                assignment.setSystemPrompt(
+                        settings.systemPrompt() == null ? briefing : settings.systemPrompt() + "\n\n" + briefing);
+            }
+        }
+        if (agent.does(JobKind.PREPARE)) {
+            return assignment.setTask("Prepare the workspace").build();
+        }
+        AgentState.Origin origin = agent.origin();
+        if (origin == null) {
+            return assignment
+                    .setPreviousResults(previousResults(runId, run, agent))
+                    .build();
+        }
+        JudgeRequest request = outcomes.judgeRequests(runId, origin.round()).get(origin.index());
+        if (settings.outputSchema() == null) {
+            assignment.setOutputSchema(request.getOutputSchema());
+        }
+        return assignment
+                .setTask(request.getTask())
+                .setPreviousResults(request.getPreviousResults())
+                .build();
+    }
+
+    private @Nullable String previousResults(String runId, RunState run, AgentState agent) {
+        List<AgentState> predecessors = agent.outline().after().stream()
+                .map(name -> run.agent(name).orElseThrow())
+                .toList();
+        return predecessors.isEmpty()
+                ? null
+                : Json.MAPPER.writeValueAsString(results.candidates(runId, predecessors).stream()
+                        .map(result -> PlainJson.whole(result, largeValues))
+                        .toList());
+    }
+
+    private static AgentPlan entryOf(RunPlan plan, AgentState agent) {
+        AgentState.Origin origin = agent.origin();
+        if (origin == null) {
+            return plan.agent(agent.name());
+        }
+        return origin.job() == null
+                ? requireNonNull(plan.judge())
+                : requireNonNull(plan.workspace()).jobs();
+    }
+
+    /** Setup and checks run the repository's code, which has no reason to push. */
+    private static Policy policy(RunPlan plan, AgentState agent) {
+        Policy policy = plan.access().toPolicy();
+        GitPolicy git = policy.getGit();
+        if (git != null && (agent.does(JobKind.PREPARE) || agent.does(JobKind.CHECK))) {
+            git.setReadOnly(true);
+        }
+        return policy;
+    }
+}

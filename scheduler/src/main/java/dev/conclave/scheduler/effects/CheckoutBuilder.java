@@ -1,0 +1,111 @@
+package dev.conclave.scheduler.effects;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.kit.text.Json;
+import dev.conclave.protocol.JobKind;
+import dev.conclave.scheduler.plan.GitRules;
+import dev.conclave.scheduler.plan.RepositorySource;
+import dev.conclave.scheduler.plan.WorkspacePlan;
+import dev.conclave.scheduler.results.PatchArtifacts;
+import dev.conclave.scheduler.state.AgentState;
+import dev.conclave.scheduler.state.RunState;
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.Artifact;
+import dev.conclave.schemas.Changes;
+import dev.conclave.schemas.Checkout;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** How an attempt gets its workspace, and what an agent is told about it. */
+final class CheckoutBuilder {
+    private CheckoutBuilder() {}
+
+    /** {@code ended} has the outcome of each agent of the run that has ended, by name. */
+    static Checkout of(
+            String runId, WorkspacePlan plan, RunState run, AgentState agent, Map<String, AgentFinished> ended) {
+        Optional<AgentFinished> prepared = run.preparation().map(preparation -> ended.get(preparation.name()));
+        RepositorySource source = plan.source();
+        AgentState.Origin origin = agent.origin();
+        return Checkout.newBuilder()
+                .setJob(origin == null ? null : origin.job())
+                .setRepository(
+                        source == null
+                                ? null
+                                : source.pinnedAt(prepared.map(AgentFinished::getChanges)
+                                        .map(Changes::getBaseCommit)
+                                        .orElse(null)))
+                .setBranch(run.branchOf(runId, agent).orElse(null))
+                .setSnapshot(prepared.flatMap(PatchArtifacts::snapshotOf)
+                        .map(Artifact::getSha256)
+                        .orElse(null))
+                .setPatch(inherited(run, agent)
+                        .map(ended::get)
+                        .flatMap(PatchArtifacts::of)
+                        .map(Artifact::getSha256)
+                        .orElse(null))
+                .setSetup(agent.does(JobKind.PREPARE) ? json(plan.setup()) : null)
+                .setCheck(agent.does(JobKind.PREPARE) || agent.does(JobKind.CHECK) ? json(plan.check()) : null)
+                .setProtect(agent.does(JobKind.CHECK) ? plan.protect() : null)
+                .build();
+    }
+
+    /** The rules up front, so that no turn is spent on finding them out. They are enforced elsewhere. */
+    static String briefing(WorkspacePlan plan, Checkout checkout, @Nullable GitRules git) {
+        RepositorySource source = requireNonNull(plan.source());
+        var text = new StringJoiner(" ");
+        text.add("The workspace is your own clone of " + Objects.requireNonNullElse(source.name(), "the project")
+                + ", on the branch " + checkout.getBranch()
+                + ". All that you change in it is collected as a patch when you end, committed or not;"
+                + " new files that .gitignore names are left out.");
+        if (checkout.getPatch() != null) {
+            text.add("It already has the changes of the agent before you, uncommitted.");
+        }
+        if (!plan.setup().isEmpty()) {
+            text.add("This setup has been run: " + json(plan.setup()) + ". The files that it made are not collected.");
+        }
+        if (!plan.check().isEmpty()) {
+            text.add(
+                    "Your patch will be judged in a fresh sandbox by the command " + json(plan.check())
+                            + ". Before that, "
+                            + (plan.protect() == null ? "the tests" : "the paths " + plan.protect())
+                            + " are put back as they were. A patch that alters one of those files, or a build file, ranks last.");
+        }
+        if (source.name() == null || git == null) {
+            text.add("There is no upstream: a push reaches nobody, and you cannot open a pull request.");
+        } else if (git.readOnly()) {
+            text.add("The repository is read-only: every push is refused.");
+        } else {
+            text.add(
+                    "Plain 'git push' pushes your branch. You may push only to branches of your own making that start with "
+                            + git.branchPrefix() + ", with no tags" + (git.allowForcePush() ? "." : " and no force.")
+                            + (plan.openPullRequest()
+                                    ? " Open no pull request: the best patch gets one."
+                                    : " You may open a pull request with gh, but never merge one."));
+        }
+        return text.toString();
+    }
+
+    /** The agent whose changes it starts from. One with no workspace hands on those of its own sole predecessor. */
+    private static Optional<String> inherited(RunState run, AgentState agent) {
+        AgentState.Origin origin = agent.origin();
+        if (origin != null) {
+            return Optional.ofNullable(origin.subject());
+        }
+        List<String> after = agent.outline().after();
+        return after.size() != 1
+                ? Optional.empty()
+                : run.agent(after.getFirst())
+                        .flatMap(earlier -> earlier.outline().backend() == null
+                                ? inherited(run, earlier)
+                                : Optional.of(earlier.name()));
+    }
+
+    private static @Nullable String json(List<String> words) {
+        return words.isEmpty() ? null : Json.MAPPER.writeValueAsString(words);
+    }
+}

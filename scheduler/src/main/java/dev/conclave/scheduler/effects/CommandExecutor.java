@@ -1,0 +1,168 @@
+package dev.conclave.scheduler.effects;
+
+import dev.conclave.kit.database.Outbox;
+import dev.conclave.kit.events.Attempt;
+import dev.conclave.kit.events.EventFactory;
+import dev.conclave.protocol.ControlKeys;
+import dev.conclave.scheduler.metrics.RunMetrics;
+import dev.conclave.scheduler.plan.RunPlan;
+import dev.conclave.scheduler.plan.WorkspacePlan;
+import dev.conclave.scheduler.results.RunResults;
+import dev.conclave.scheduler.state.BilledTime;
+import dev.conclave.scheduler.state.Command;
+import dev.conclave.scheduler.state.RunState;
+import dev.conclave.scheduler.store.OutcomeStore;
+import dev.conclave.scheduler.store.RunStore;
+import dev.conclave.scheduler.store.RunSubmission;
+import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.AgentSalvaged;
+import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.Control;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.Result;
+import dev.conclave.schemas.RunFinished;
+import dev.conclave.schemas.RunResult;
+import dev.conclave.schemas.SynthesisCompleted;
+import dev.conclave.schemas.SynthesisRequested;
+import dev.conclave.schemas.Topics;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** Carries out the scheduler's commands, in the caller's transaction. */
+public final class CommandExecutor {
+    private final RunStore store;
+    private final OutcomeStore outcomes;
+    private final AssignmentBuilder assignments;
+    private final RunResults results;
+    private final RunMetrics meters;
+    private final Outbox outbox;
+    private final EventFactory events;
+
+    public CommandExecutor(
+            RunStore store,
+            OutcomeStore outcomes,
+            AssignmentBuilder assignments,
+            RunResults results,
+            RunMetrics meters,
+            Outbox outbox,
+            EventFactory events) {
+        this.store = store;
+        this.outcomes = outcomes;
+        this.assignments = assignments;
+        this.results = results;
+        this.meters = meters;
+        this.outbox = outbox;
+        this.events = events;
+    }
+
+    /** Publishes {@code run.finished} and the result of a run that has ended. */
+    public void publishResult(RunSubmission submission, RunState run) {
+        RunResult result = results.result(submission, run);
+        Event event = events.ofRun(submission.id(), EventTypes.RUN_FINISHED, "");
+        Result answer = result.getResult();
+        event.setRunFinished(RunFinished.newBuilder()
+                .setStatus(result.getStatus())
+                .setCostUsd(result.getCostUsd())
+                .setCostComplete(result.getCostComplete())
+                .setResult(answer == null ? null : Result.newBuilder(answer).build())
+                .build());
+        outbox.add(event);
+        outbox.add(Topics.RESULTS, submission.id(), result);
+        meters.onResult(result);
+    }
+
+    void perform(String runId, Supplier<RunPlan> plan, RunState run, Command command) {
+        switch (command) {
+            case Command.WriteTask order ->
+                outbox.add(
+                        Topics.AGENT_TASKS,
+                        new Attempt(runId, order.agent(), order.attempt()).key(),
+                        assignments.task(runId, plan.get(), run, order));
+            case Command.WriteGrant order ->
+                outbox.add(Topics.GRANTS, order.tokenSha256(), assignments.grant(runId, plan.get(), run, order));
+            case Command.WriteMeter(BilledTime meter) ->
+                outbox.add(
+                        Topics.CONTROL,
+                        meterKey(runId, meter.agent(), meter.attempt()),
+                        AssignmentBuilder.meter(runId, plan.get(), run, meter));
+            case Command.Withdrawal withdrawal -> withdraw(runId, withdrawal);
+            case Command.KeepOutcome(String agent, AgentFinished outcome) ->
+                outcomes.keepAgent(runId, agent, withSalvage(runId, run, agent, outcome));
+            case Command.KeepSalvage(String agent, int attempt, AgentSalvaged saved) ->
+                outcomes.keepSalvage(new Attempt(runId, agent, attempt), saved);
+            case Command.AnnounceEnd(String agent, AgentFinished outcome) -> announceEnd(runId, agent, outcome);
+            case Command.ReportLost(String agent, int attempt, AgentFinished outcome) ->
+                outbox.add(events.finished(new Attempt(runId, agent, attempt), outcome));
+            case Command.SettleCall(String requestId) -> store.settle(runId, requestId);
+            case Command.RequestSynthesis(int round) -> requestSynthesis(runId, plan.get(), run, round);
+            case Command.KeepSynthesis(SynthesisCompleted answer) -> outcomes.keepSynthesis(runId, answer);
+            case Command.AnnounceSwitch used -> announceSwitch(runId, used);
+            case Command.PublishResult _ ->
+                publishResult(store.find(runId).orElseThrow().submission(), run);
+        }
+    }
+
+    void withdraw(String runId, Command.Withdrawal withdrawal) {
+        switch (withdrawal) {
+            case Command.RemoveTask(String agent, int attempt) ->
+                outbox.add(Topics.AGENT_TASKS, new Attempt(runId, agent, attempt).key(), null);
+            case Command.RemoveGrant(String token) -> outbox.add(Topics.GRANTS, token, null);
+            case Command.RemoveMeter(String agent, int attempt) ->
+                outbox.add(Topics.CONTROL, meterKey(runId, agent, attempt), null);
+        }
+    }
+
+    private static String meterKey(String runId, String agent, int attempt) {
+        return ControlKeys.meter(new Attempt(runId, agent, attempt).key());
+    }
+
+    private AgentFinished withSalvage(String runId, RunState run, String agent, AgentFinished outcome) {
+        if (run.terms().source() == null || outcome.getChanges() != null) {
+            return outcome;
+        }
+        return outcomes.salvage(
+                        new Attempt(runId, agent, run.agent(agent).orElseThrow().attempt()))
+                .map(saved -> AgentFinished.newBuilder(outcome)
+                        .setChanges(saved.getChanges())
+                        .setArtifacts(saved.getArtifacts())
+                        .build())
+                .orElse(outcome);
+    }
+
+    private void announceEnd(String runId, String agent, AgentFinished outcome) {
+        Event event = events.ofRun(runId, EventTypes.AGENT_FINISHED, agent);
+        event.setAgent(agent);
+        event.setAgentFinished(outcome);
+        outbox.add(event);
+    }
+
+    private void announceSwitch(String runId, Command.AnnounceSwitch used) {
+        Event event = events.ofRun(runId, EventTypes.CONTROL, UUID.randomUUID().toString());
+        event.setAgent(used.agent());
+        event.setControl(Control.newBuilder()
+                .setAction(used.action())
+                .setActor(used.actor())
+                .build());
+        outbox.add(event);
+    }
+
+    private void requestSynthesis(String runId, RunPlan plan, RunState run, int round) {
+        Event event = events.ofRun(runId, EventTypes.SYNTHESIS_REQUESTED, Integer.toString(round));
+        List<Candidate> candidates = results.candidates(runId, run.candidates());
+        WorkspacePlan workspace = plan.workspace();
+        if (workspace != null && workspace.openPullRequest()) {
+            candidates.forEach(candidate -> candidate.setOpenPullRequest(true));
+        }
+        event.setSynthesisRequested(SynthesisRequested.newBuilder()
+                .setRound(round)
+                .setStrategy(plan.strategy())
+                .setTask(plan.task())
+                .setCandidates(candidates)
+                .setJudgeAvailable(plan.judge() != null)
+                .setJudges(results.candidates(runId, run.judges()))
+                .build());
+        outbox.add(event);
+    }
+}

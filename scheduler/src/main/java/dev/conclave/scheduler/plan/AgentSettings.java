@@ -1,0 +1,63 @@
+package dev.conclave.scheduler.plan;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that shape an agent, in a run file or among a profile's defaults. Null stands for a key that is not given.
+ *
+ * @param options JSON
+ * @param outputSchema JSON
+ */
+public record AgentSettings(
+        @Nullable String driver,
+        @Nullable String environment,
+        @Nullable String model,
+        @Nullable String role,
+        @Nullable String systemPrompt,
+        @Nullable Integer maxTurns,
+        @Nullable Double temperature,
+        @Nullable Integer maxTokens,
+        @Nullable List<String> tools,
+        @Nullable Map<String, String> env,
+        @Nullable String workingDirectory,
+        @Nullable List<String> command,
+        @Nullable String output,
+        @Nullable String options,
+        @Nullable String outputSchema) {
+    public static final String LOCAL = "local";
+    public static final String SANDBOX = "sandbox";
+
+    public static final AgentSettings NONE =
+            new AgentSettings(null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+
+    public AgentSettings in(String otherEnvironment) {
+        return new AgentSettings(
+                driver,
+                otherEnvironment,
+                model,
+                role,
+                systemPrompt,
+                maxTurns,
+                temperature,
+                maxTokens,
+                tools,
+                env,
+                workingDirectory,
+                command,
+                output,
+                options,
+                outputSchema);
+    }
+
+    /** Whether a person works in its sandbox, in place of an agent. */
+    public boolean opensShell() {
+        return "shell".equals(driver);
+    }
+
+    /** Whether it is one model call with no sandbox. */
+    public boolean runsLocally() {
+        return LOCAL.equals(environment);
+    }
+}

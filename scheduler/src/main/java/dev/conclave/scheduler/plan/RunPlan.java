@@ -1,0 +1,48 @@
+package dev.conclave.scheduler.plan;
+
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a run is to do. It is written once, and no later change of the configuration alters it.
+ *
+ * @param context JSON
+ * @param files a JSON object from path to content
+ * @param judge the pattern for the agents that synthesis asks for; null where it can have none
+ * @param workspace null where it has neither a repository nor a setup
+ * @param prices US dollars a minute, for each backend that is not free
+ */
+public record RunPlan(
+        String task,
+        Map<String, String> metadata,
+        @Nullable String context,
+        @Nullable String files,
+        RunAccess access,
+        int maxConcurrent,
+        @Nullable BigDecimal maxCostUsd,
+        List<AgentPlan> agents,
+        String strategy,
+        @Nullable AgentPlan judge,
+        @Nullable WorkspacePlan workspace,
+        Map<String, BigDecimal> prices) {
+    private static final BigDecimal PANEL_SHARE = new BigDecimal("0.9");
+
+    /** The names of the agents, replicas spelled out, in order. */
+    public List<String> agentNames() {
+        return agents.stream().flatMap(agent -> agent.names().stream()).toList();
+    }
+
+    public AgentPlan agent(String name) {
+        return agents.stream()
+                .filter(agent -> agent.names().contains(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** What the run's own agents may spend. A tenth is kept back where a judge follows them. */
+    public @Nullable BigDecimal panelBudgetUsd() {
+        return maxCostUsd == null || judge == null ? maxCostUsd : maxCostUsd.multiply(PANEL_SHARE);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.conclave.scheduler.plan;
+
+import dev.conclave.schemas.Mount;
+import dev.conclave.schemas.SandboxSpec;
+import java.util.List;
+
+/** The sandbox that an agent gets. */
+public record SandboxPlan(
+        String backend, String image, int memoryMb, double cpus, String user, List<HostMount> mounts) {
+    /** In a profile or a run file, what the settings prefer. In a plan, the first of the local backends that works. */
+    public static final String AUTO = "auto";
+
+    public static final String DOCKER = "docker";
+    public static final String BUBBLEWRAP = "bubblewrap";
+    public static final String E2B = "e2b";
+    /** The backends that isolate agents on a manager's own machine, in the order in which it tries them. */
+    public static final List<String> LOCAL_BACKENDS = List.of(DOCKER, BUBBLEWRAP);
+
+    /** The backend that isolates nothing, and so is used only where the operator names it. */
+    public static final String PROCESS = "process";
+
+    public record HostMount(String source, String target, boolean readOnly) {}
+
+    public SandboxPlan on(String otherBackend) {
+        return new SandboxPlan(otherBackend, image, memoryMb, cpus, user, mounts);
+    }
+
+    public SandboxSpec toSpec() {
+        return SandboxSpec.newBuilder()
+                .setBackend(backend)
+                .setImage(image)
+                .setMemoryMb(memoryMb)
+                .setCpus(cpus)
+                .setUser(user)
+                .setMounts(mounts.stream()
+                        .map(mount -> Mount.newBuilder()
+                                .setSource(mount.source())
+                                .setTarget(mount.target())
+                                .setReadOnly(mount.readOnly())
+                                .build())
+                        .toList())
+                .build();
+    }
+}

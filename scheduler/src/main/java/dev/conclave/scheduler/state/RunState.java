@@ -1,0 +1,199 @@
+package dev.conclave.scheduler.state;
+
+import dev.conclave.protocol.JobKind;
+import dev.conclave.protocol.Status;
+import dev.conclave.scheduler.plan.AgentPlan;
+import dev.conclave.scheduler.plan.RepositorySource;
+import dev.conclave.scheduler.plan.RunPlan;
+import dev.conclave.scheduler.plan.WorkspacePlan;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of a run. It holds no task, answer or other long text, since it is written again on each change.
+ *
+ * @param openCalls the model calls that were allowed and have no outcome yet, by request id
+ * @param deniedToPreparation the first few host entries that the job that prepares the run lacked
+ * @param meters those of the attempts that are not yet paid in full
+ */
+public record RunState(
+        Terms terms,
+        RunPhase phase,
+        boolean paused,
+        List<AgentState> agents,
+        List<String> openCalls,
+        List<String> deniedHosts,
+        List<String> deniedToPreparation,
+        List<BilledTime> meters) {
+
+    /**
+     * What never changes.
+     *
+     * @param judge the outline of the agents that synthesis asks for, if it can have any
+     * @param judgeName the name that the run file gives them
+     * @param job the outline of its jobs, where it has a repository or a setup
+     * @param prices US dollars a minute, for each backend that is not free
+     */
+    public record Terms(
+            int maxConcurrent,
+            @Nullable AgentOutline judge,
+            @Nullable String judgeName,
+            @Nullable AgentOutline job,
+            @Nullable RepositorySource source,
+            boolean runsSetup,
+            @Nullable BigDecimal maxCostUsd,
+            Map<String, BigDecimal> prices) {}
+
+    public static RunState accepted(RunPlan plan) {
+        List<AgentState> agents = plan.agents().stream()
+                .flatMap(entry ->
+                        entry.names().stream().map(name -> AgentState.waiting(name, AgentOutline.of(entry), null)))
+                .toList();
+        AgentPlan judge = plan.judge();
+        WorkspacePlan workspace = plan.workspace();
+        AgentOutline job = workspace == null ? null : AgentOutline.of(workspace.jobs());
+        var terms = new Terms(
+                plan.maxConcurrent(),
+                judge == null ? null : AgentOutline.of(judge),
+                judge == null || judge.names().isEmpty() ? null : judge.names().getFirst(),
+                job,
+                workspace == null ? null : workspace.source(),
+                workspace != null && !workspace.setup().isEmpty(),
+                plan.maxCostUsd(),
+                plan.prices());
+        if (job != null) {
+            String name = RunStateMachine.freeName("setup", plan.agentNames()::contains);
+            agents = Stream.concat(
+                            agents.stream(),
+                            Stream.of(
+                                    AgentState.waiting(name, job, new AgentState.Origin(0, 0, JobKind.PREPARE, null))))
+                    .toList();
+        }
+        return new RunState(terms, new RunPhase.Working(0), false, agents, List.of(), List.of(), List.of(), List.of());
+    }
+
+    public static RunState rejected(Instant now) {
+        return hollow(Status.REJECTED, now);
+    }
+
+    /** A run of which nothing is known but its status. */
+    public static RunState hollow(String status, Instant since) {
+        return new RunState(
+                new Terms(0, null, null, null, null, false, null, Map.of()),
+                new RunPhase.Ended(status, since),
+                false,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
+    }
+
+    public String status() {
+        return switch (phase) {
+            case RunPhase.Ended ended -> ended.status();
+            case RunPhase.Cancelling _ -> Status.RUNNING;
+            case RunPhase.Settling settling ->
+                settling.status().equals(Status.CANCELLED) ? Status.RUNNING : Status.SYNTHESIZING;
+            case RunPhase.Synthesizing _ -> paused ? Status.PAUSED : Status.SYNTHESIZING;
+            case RunPhase.Working _ when paused -> Status.PAUSED;
+            case RunPhase.Working working when working.round() > 0 -> Status.SYNTHESIZING;
+            case RunPhase.Working _ ->
+                agents.stream().allMatch(agent -> agent.site() == null && agent.attempt() <= 1 && !agent.done())
+                        ? Status.QUEUED
+                        : Status.RUNNING;
+        };
+    }
+
+    public Optional<Instant> finishedAt() {
+        return phase instanceof RunPhase.Ended ended ? Optional.of(ended.at()) : Optional.empty();
+    }
+
+    public Optional<AgentState> agent(String name) {
+        return agents.stream().filter(agent -> agent.name().equals(name)).findFirst();
+    }
+
+    /** Whether the agent stands still, by its own switch or by the run's. */
+    public boolean holds(AgentState agent) {
+        return !agent.done() && (paused || agent.paused());
+    }
+
+    /** The agents of the run file that no other comes after. */
+    public List<AgentState> candidates() {
+        Set<String> followed = agents.stream()
+                .flatMap(agent -> agent.outline().after().stream())
+                .collect(Collectors.toSet());
+        return agents.stream()
+                .filter(agent -> agent.origin() == null && !followed.contains(agent.name()))
+                .toList();
+    }
+
+    public List<AgentState> judges() {
+        return agents.stream().filter(agent -> agent.origin() != null).toList();
+    }
+
+    public Optional<AgentState> preparation() {
+        return PreparationTransitions.among(agents);
+    }
+
+    /** The branch of the agent's latest attempt. A retry has its own, since only its maker may push to a branch. */
+    public Optional<String> branchOf(String runId, AgentState agent) {
+        RepositorySource source = terms.source();
+        if (source == null
+                || agent.attempt() == 0
+                || agent.outline().backend() == null
+                || agent.does(JobKind.PREPARE)
+                || agent.does(JobKind.CHECK)) {
+            return Optional.empty();
+        }
+        String named = source.branch();
+        String branch = source.branchPrefix() + runId + "-" + agent.name();
+        if (named != null) {
+            branch = agent.does(JobKind.PULL_REQUEST) ? named : named + "-fork-" + (agents.indexOf(agent) + 1);
+        }
+        return Optional.of(agent.attempt() == 1 ? branch : branch + "-a" + agent.attempt());
+    }
+
+    public BigDecimal costUsd() {
+        return agents.stream().map(agent -> agent.usage().costUsd()).reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+
+    /** False when a call had no price, or when the run ended with a call or a sandbox that was never settled. */
+    public boolean costComplete() {
+        return agents.stream().noneMatch(agent -> agent.usage().unpriced())
+                && (finishedAt().isEmpty() || (openCalls.isEmpty() && meters.isEmpty()));
+    }
+
+    public SlotNeeds needs() {
+        Set<String> done =
+                agents.stream().filter(AgentState::done).map(AgentState::name).collect(Collectors.toSet());
+        List<String> nodes = agents.stream()
+                .flatMap(agent -> agent.progress() instanceof AgentProgress.Live live
+                        ? Stream.of(live.node())
+                        : Stream.<String>empty())
+                .toList();
+        boolean prepared = preparation().map(AgentState::done).orElse(true);
+        List<SlotNeeds.Ready> ready = agents.stream()
+                .filter(agent -> prepared || agent.does(JobKind.PREPARE))
+                .filter(agent -> agent.waits()
+                        && !holds(agent)
+                        && done.containsAll(agent.outline().after()))
+                .map(agent -> new SlotNeeds.Ready(agent.name(), agent.outline().backend()))
+                .toList();
+        Instant deadline = switch (phase) {
+            case RunPhase.Settling settling -> settling.deadline();
+            case RunPhase.Synthesizing synthesizing -> synthesizing.deadline();
+            default -> null;
+        };
+        List<String> backends =
+                agents.stream().flatMap(agent -> agent.backendHeld().stream()).toList();
+        return new SlotNeeds(ready, terms.maxConcurrent() - nodes.size(), nodes, backends, deadline);
+    }
+}

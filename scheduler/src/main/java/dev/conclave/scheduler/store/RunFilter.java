@@ -1,0 +1,29 @@
+package dev.conclave.scheduler.store;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which runs to list. A filter that is null or empty admits all.
+ *
+ * @param since included
+ * @param until not included
+ * @param beforeSeq where the last page ended
+ */
+public record RunFilter(
+        List<String> statuses,
+        @Nullable Instant since,
+        @Nullable Instant until,
+        @Nullable String startedBy,
+        @Nullable String owner,
+        @Nullable String repository,
+        Map<String, String> metadata,
+        @Nullable Long beforeSeq,
+        int limit) {
+
+    public RunFilter withLimit(int other) {
+        return new RunFilter(statuses, since, until, startedBy, owner, repository, metadata, beforeSeq, other);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.conclave.scheduler.state;
+
+import dev.conclave.kit.text.Json;
+import dev.conclave.scheduler.plan.AgentPlan;
+import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.RepositorySource;
+import dev.conclave.scheduler.plan.RunAccess;
+import dev.conclave.scheduler.plan.RunPlan;
+import dev.conclave.scheduler.plan.SandboxPlan;
+import dev.conclave.scheduler.plan.WorkspacePlan;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Builds a plan as a run file would resolve to it, with every agent on docker. */
+final class TestPlan {
+    private final List<AgentPlan> agents = new ArrayList<>();
+    private int maxConcurrent = 16;
+    private AgentPlan judge;
+    private WorkspacePlan workspace;
+    private Map<String, BigDecimal> prices = Map.of();
+
+    static TestPlan of(String... names) {
+        var plan = new TestPlan();
+        for (String name : names) {
+            plan.agent(name);
+        }
+        return plan;
+    }
+
+    TestPlan agent(String name, String... after) {
+        agents.add(entry("builtin", List.of(name), List.of(after)));
+        return this;
+    }
+
+    TestPlan shell(String name) {
+        agents.add(entry("shell", List.of(name), List.of()));
+        return this;
+    }
+
+    TestPlan maxConcurrent(int most) {
+        maxConcurrent = most;
+        return this;
+    }
+
+    TestPlan withChairman() {
+        judge = entry("builtin", List.of(), List.of());
+        return this;
+    }
+
+    TestPlan onRepository(String branch, List<String> setup, List<String> check) {
+        var source = new RepositorySource("acme/shop", null, null, branch, "conclave/");
+        workspace = new WorkspacePlan(source, setup, check, null, false, entry("command", List.of(), List.of()));
+        return this;
+    }
+
+    TestPlan dockerCosts(int usdPerMinute) {
+        prices = Map.of(SandboxPlan.DOCKER, BigDecimal.valueOf(usdPerMinute));
+        return this;
+    }
+
+    RunPlan build() {
+        var access =
+                new RunAccess("default", RunAccess.PRIVATE, List.of(), List.of(), List.of(), Map.of(), false, null);
+        String strategy = judge == null ? "voting" : "chairman";
+        return new RunPlan(
+                "t", Map.of(), null, null, access, maxConcurrent, null, agents, strategy, judge, workspace, prices);
+    }
+
+    private static AgentPlan entry(String driver, List<String> names, List<String> after) {
+        var sandbox = new SandboxPlan(SandboxPlan.DOCKER, "image", 2048, 1, "agent", List.of());
+        AgentSettings settings = Json.MAPPER.convertValue(Map.of("driver", driver), AgentSettings.class);
+        return new AgentPlan(names, after, 600, sandbox, settings);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.conclave.kit.blobs;
+
+import dev.conclave.kit.text.Json;
+import dev.conclave.schemas.LargeValue;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.IndexedRecord;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A record as ordinary JSON: no union wrappers, no null fields, and times in RFC 3339. A field whose schema has the
+ * property {@code json} is text only for Avro's sake, and is shown as the number or the JSON that it holds.
+ */
+public final class PlainJson {
+    private static final JsonNodeFactory NODES = Json.MAPPER.getNodeFactory();
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
+    private PlainJson() {}
+
+    /** With each large value as {@code {preview, sha256, bytes}}. */
+    public static ObjectNode of(IndexedRecord record) {
+        return object(record, UnaryOperator.identity());
+    }
+
+    /** With each large value whole. */
+    public static ObjectNode whole(IndexedRecord record, LargeValues values) {
+        return object(record, values::whole);
+    }
+
+    /** A time as every route and event shows it: in UTC, to the millisecond. */
+    public static String time(Instant time) {
+        return TIME.format(time);
+    }
+
+    private static ObjectNode object(IndexedRecord record, UnaryOperator<Object> large) {
+        ObjectNode object = NODES.objectNode();
+        for (Schema.Field field : record.getSchema().getFields()) {
+            Object value = record.get(field.pos());
+            if (value != null) {
+                object.set(field.name(), node(value, field.getProp("json") != null, large));
+            }
+        }
+        return object;
+    }
+
+    private static JsonNode node(Object value, boolean holdsJson, UnaryOperator<Object> large) {
+        return switch (value instanceof LargeValue ? large.apply(value) : value) {
+            case CharSequence text -> holdsJson ? parsed(text.toString()) : NODES.stringNode(text.toString());
+            case Instant time -> NODES.stringNode(time(time));
+            case IndexedRecord record -> object(record, large);
+            case List<?> items ->
+                NODES.arrayNode()
+                        .addAll(items.stream()
+                                .map(item -> node(item, holdsJson, large))
+                                .toList());
+            case Map<?, ?> entries -> {
+                ObjectNode object = NODES.objectNode();
+                entries.forEach((key, item) -> object.set(key.toString(), node(item, holdsJson, large)));
+                yield object;
+            }
+            case Boolean flag -> NODES.booleanNode(flag);
+            case Integer number -> NODES.numberNode(number);
+            case Long number -> NODES.numberNode(number);
+            case Double number -> NODES.numberNode(number);
+            case Object other -> throw new IllegalArgumentException("No JSON form for " + other.getClass());
+        };
+    }
+
+    private static JsonNode parsed(String text) {
+        try {
+            JsonNode node = Json.MAPPER.readTree(text);
+            return node.isMissingNode() ? NODES.stringNode(text) : node;
+        } catch (JacksonException e) {
+            return NODES.stringNode(text);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.conclave.kit.document;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** One pass over a document: the faults so far, and the keys that were asked of each mapping. */
+final class DocumentPass {
+    private record Asked(Node.Mapping mapping, Set<String> keys) {}
+
+    private final UnaryOperator<String> expand;
+    private final Map<String, Problem> problems = new LinkedHashMap<>();
+    private final Map<String, Asked> asked = new LinkedHashMap<>();
+
+    DocumentPass(UnaryOperator<String> expand) {
+        this.expand = expand;
+    }
+
+    String expand(String text) {
+        return expand.apply(text);
+    }
+
+    /** Only a field's first fault is kept, since the others follow from the stand-in that its reader was given. */
+    void report(Node node, String field, String message) {
+        problems.putIfAbsent(
+                field, new Problem(node.place().source(), node.place().line(), field, message));
+    }
+
+    void asked(String field, Node.Mapping mapping, String key) {
+        asked.computeIfAbsent(field, _ -> new Asked(mapping, new LinkedHashSet<>()))
+                .keys()
+                .add(key);
+    }
+
+    void finish() {
+        asked.forEach((field, known) -> known.mapping().entries().forEach((key, node) -> {
+            if (!known.keys().contains(key)) {
+                report(node, child(field, key), "is not a known key. " + Suggestions.among(key, known.keys()));
+            }
+        }));
+        if (!problems.isEmpty()) {
+            throw new InvalidDocumentException(problems.values().stream()
+                    .sorted(Comparator.comparing(Problem::source).thenComparingInt(Problem::line))
+                    .toList());
+        }
+    }
+
+    static String child(String field, String key) {
+        return field.isEmpty() ? key : field + "." + key;
+    }
+}

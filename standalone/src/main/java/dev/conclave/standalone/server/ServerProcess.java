@@ -1,0 +1,131 @@
+package dev.conclave.standalone.server;
+
+import dev.conclave.cli.process.CommandFailure;
+import dev.conclave.cli.server.ServerRecord;
+import dev.conclave.kit.config.Configuration;
+import dev.conclave.kit.config.Home;
+import dev.conclave.kit.service.Service;
+import dev.conclave.runapi.ServerState;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.BeansException;
+import org.springframework.context.ApplicationContextException;
+
+/** The life of a server process: it takes the home, starts, announces itself, and stops on a signal or when idle. */
+public final class ServerProcess {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerProcess.class);
+    private static final int HOME_IS_TAKEN = 3;
+    private static final Duration HEALTH_PATIENCE = Duration.ofMinutes(1);
+
+    private final CountDownLatch signalled = new CountDownLatch(1);
+    private final CountDownLatch stopped = new CountDownLatch(1);
+
+    private ServerProcess() {}
+
+    /**
+     * Returns when the server has stopped.
+     *
+     * @param idleExit how long it may be idle; null for ever
+     */
+    public static void serve(ServerPlan plan, Path homeFolder, @Nullable Duration idleExit)
+            throws IOException, InterruptedException {
+        Home home = Home.open(homeFolder);
+        try (HomeLock _ = HomeLock.tryAcquire(home)
+                .orElseThrow(() -> new CommandFailure(
+                        HOME_IS_TAKEN,
+                        "Another server holds " + home.root()
+                                + ". Stop it with 'conclave stop', or set CONCLAVE_HOME to another folder."))) {
+            plan.logging().applyIn(home.root());
+            new ServerProcess().run(plan, home, idleExit);
+        }
+    }
+
+    private void run(ServerPlan plan, Home home, @Nullable Duration idleExit) throws InterruptedException {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::holdExitUntilStopped, "signal"));
+        try (var server = new Server(plan, home)) {
+            server.start(System.getenv());
+            Optional<ServerState> api = server.api();
+            if (api.isPresent()) {
+                serveApi(api.get(), server.configuration(), home, idleExit);
+            } else {
+                serveWithoutApi(plan, home);
+            }
+            LOG.info("Stopping");
+        } catch (ExecutionException | IOException e) {
+            LOG.debug("The server did not start", e);
+            throw new CommandFailure(CommandFailure.FAILED, "The server did not start. " + causeOf(e));
+        } finally {
+            stopped.countDown();
+        }
+    }
+
+    private void serveApi(ServerState api, Configuration configuration, Home home, @Nullable Duration idleExit)
+            throws InterruptedException, IOException {
+        // With the other services in other processes, it announces itself all the same and health says what is missing.
+        Instant deadline = Instant.now().plus(HEALTH_PATIENCE);
+        if (!awaitUnlessSignalled(() -> api.isHealthy() || Instant.now().isAfter(deadline), Duration.ofMillis(20))) {
+            return;
+        }
+        ServerRecord.announce(
+                home.root(), api.url(), idleExit != null, configuration.files(), configuration.variablesRead());
+        try {
+            LOG.info("Serving at {} from {}", api.url(), home.root());
+            awaitUnlessSignalled(
+                    () -> idleExit != null && api.idleFor().compareTo(idleExit) >= 0, Duration.ofMillis(500));
+        } finally {
+            ServerRecord.withdraw(home.root());
+        }
+    }
+
+    private void serveWithoutApi(ServerPlan plan, Home home) throws InterruptedException {
+        ServerRecord.announce(home.root(), null, false, plan.configuration.files(), plan.configuration.variablesRead());
+        try {
+            LOG.info("Serving {}", plan.services.stream().map(Service::name).toList());
+            signalled.await();
+        } finally {
+            ServerRecord.withdraw(home.root());
+        }
+    }
+
+    private boolean awaitUnlessSignalled(BooleanSupplier condition, Duration interval) throws InterruptedException {
+        while (!condition.getAsBoolean()) {
+            if (signalled.await(interval.toMillis(), TimeUnit.MILLISECONDS)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void holdExitUntilStopped() {
+        signalled.countDown();
+        try {
+            if (!stopped.await(2, TimeUnit.MINUTES)) {
+                LOG.error("The server did not stop in two minutes, and exits as it is");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The first message that is about the fault, and not about Spring's beans or a thread. */
+    private static String causeOf(Throwable fault) {
+        boolean wrapper = fault instanceof ExecutionException
+                || fault instanceof BeansException
+                || fault instanceof ApplicationContextException;
+        Throwable cause = fault.getCause();
+        return wrapper && cause != null
+                ? causeOf(cause)
+                : Objects.requireNonNullElse(fault.getMessage(), fault.toString());
+    }
+}

@@ -1,0 +1,69 @@
+package dev.conclave.synthesis.strategies;
+
+import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.Failure;
+import dev.conclave.schemas.SynthesisCompleted;
+import dev.conclave.schemas.SynthesisRequested;
+import java.util.List;
+import java.util.function.Function;
+
+/** Chooses the strategy for a request. */
+public final class StrategySelector {
+    /** Checks, a chairman and a pull request take a round each, so nothing is asked for in this one. */
+    public static final int LAST_ROUND = 4;
+
+    private StrategySelector() {}
+
+    /**
+     * The answer to one round. The same request always gets the same answer.
+     *
+     * @param texts gives the whole text of a field that is a string or a large value
+     */
+    public static SynthesisCompleted answer(String runId, SynthesisRequested request, Function<Object, String> texts) {
+        var panel = new SynthesisRound(runId, request, texts);
+        Candidate preparation = panel.preparation().orElse(null);
+        if (preparation != null && !SynthesisRound.succeeded(preparation)) {
+            Failure failure = preparation.getFailure();
+            return panel.fail("No agent was started, since the workspace could not be prepared."
+                    + (failure == null ? "" : "\n" + failure.getMessage()));
+        }
+        return PullRequestStep.after(panel, decide(panel));
+    }
+
+    private static SynthesisCompleted decide(SynthesisRound panel) {
+        SynthesisRequested request = panel.request();
+        return switch (request.getStrategy()) {
+            case "none" -> none(panel);
+            case "voting" -> withAnswers(panel, VotingStrategy::decide);
+            case "chairman" -> withAnswers(panel, ChairmanStrategy::decide);
+            case "summary" -> withAnswers(panel, SummaryStrategy::decide);
+            case "verified" -> VerifiedStrategy.decide(panel);
+            case "custom" -> withAnswers(panel, CustomStrategy::decide);
+            default ->
+                panel.fail("This synthesis service does not know the strategy '" + request.getStrategy()
+                        + "'. Upgrade it, or use voting, chairman, summary, verified, custom or none.");
+        };
+    }
+
+    /** Ends the run as failed, without reading any of its texts. */
+    public static SynthesisCompleted failure(SynthesisRequested request, String reason) {
+        return new SynthesisRound("", request, Object::toString).fail(reason);
+    }
+
+    private static SynthesisCompleted withAnswers(
+            SynthesisRound panel, Function<SynthesisRound, SynthesisCompleted> strategy) {
+        return panel.answers().isEmpty()
+                ? panel.fail("No agent gave an answer." + panel.absences())
+                : strategy.apply(panel);
+    }
+
+    private static SynthesisCompleted none(SynthesisRound panel) {
+        String summary = panel.succeeded() + " of " + Wording.count(panel.size(), "agent") + " succeeded.";
+        List<Candidate> failed = panel.candidates().stream()
+                .filter(candidate -> !SynthesisRound.succeeded(candidate))
+                .toList();
+        return panel.succeeded() == 0
+                ? panel.fail(summary + Wording.absences(failed))
+                : panel.succeed(panel.result().setSummary(summary + Wording.absences(failed)));
+    }
+}

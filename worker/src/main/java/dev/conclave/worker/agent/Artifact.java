@@ -1,6 +1,0 @@
-package dev.conclave.worker.agent;
-
-import java.nio.file.Path;
-
-/** A file to upload, under a name relative to the agent's output folder. */
-public record Artifact(String name, Path file, long bytes) {}

@@ -1,0 +1,136 @@
+package dev.conclave.worker.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.worker.json.JsonFields;
+import dev.conclave.worker.json.WorkerJson;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the worker is to do. {@code fields} is the grant's assignment, as in {@code schemas/Assignment.avsc}. */
+public record WorkerAssignment(String run, String agent, JsonFields fields, BridgeLimits limits) {
+    /** Reads what the bridge sends. */
+    public static WorkerAssignment of(JsonFields sent) {
+        return new WorkerAssignment(
+                sent.text("run", ""),
+                sent.text("agent", ""),
+                sent.object("assignment"),
+                BridgeLimits.of(sent.object("limits")));
+    }
+
+    public String driver() {
+        return fields.text("driver", "");
+    }
+
+    /** Whether a person works in the sandbox, in place of an agent. */
+    public boolean isShell() {
+        return driver().equals("shell");
+    }
+
+    /** Whether the attempt lasts only as long as the first program in its terminal. */
+    public boolean endsWithTerminal() {
+        return isShell() && !fields.object("options").isTrue("detach");
+    }
+
+    /** Whether the worker is a plain process on the server, with no sandbox around it. */
+    public boolean isLocal() {
+        return fields.text("environment", "").equals("local");
+    }
+
+    /** Whether the run has a repository or a setup, so that the workspace is filled from a snapshot. */
+    public boolean hasCheckout() {
+        return fields.get("checkout") != null;
+    }
+
+    /** Whether the grant names any repository. The bridge adds this to the assignment. */
+    public boolean mayReachForge() {
+        return fields.isTrue("forge");
+    }
+
+    public String task() {
+        return fields.text("task", "");
+    }
+
+    public @Nullable Object context() {
+        return fields.get("context");
+    }
+
+    public List<?> previousResults() {
+        return fields.list("previous_results");
+    }
+
+    public Map<String, String> files() {
+        return texts(fields.object("files"));
+    }
+
+    public Map<String, String> env() {
+        return texts(fields.object("env"));
+    }
+
+    public String workingDirectory() {
+        return fields.text("working_directory", "");
+    }
+
+    public @Nullable String model() {
+        return fields.text("model");
+    }
+
+    public @Nullable String systemPrompt() {
+        return fields.text("system_prompt");
+    }
+
+    public int maxTurns() {
+        return requireNonNull(fields.integer("max_turns"));
+    }
+
+    public @Nullable Integer maxTokens() {
+        return fields.integer("max_tokens");
+    }
+
+    public List<String> command() {
+        return texts(fields.list("command"));
+    }
+
+    /** The dialect that a command prints. */
+    public String output() {
+        return fields.text("output", "text");
+    }
+
+    /** The JSON Schema as text. */
+    public @Nullable String outputSchema() {
+        Object schema = fields.get("output_schema");
+        return schema == null ? null : WorkerJson.write(schema);
+    }
+
+    /** Refuses options that the driver does not know, so that none is ignored. */
+    public void requireOptionsAmong(Set<String> known) {
+        for (String name : fields.object("options").members().keySet()) {
+            if (!known.contains(name)) {
+                throw new SetupException("The " + driver() + " driver has no option '" + name + "'. It takes "
+                        + (known.isEmpty() ? "none" : String.join(", ", known)) + ".");
+            }
+        }
+    }
+
+    /** {@code options.args}: further arguments for an agent's CLI. */
+    public List<String> arguments() {
+        Object given = fields.object("options").get("args");
+        if (given != null && !(given instanceof List<?>)) {
+            throw new SetupException("options.args must be a list, such as [--effort, high].");
+        }
+        return texts(fields.object("options").list("args"));
+    }
+
+    private static List<String> texts(List<?> values) {
+        return values.stream().map(WorkerJson::asText).toList();
+    }
+
+    private static Map<String, String> texts(JsonFields values) {
+        var texts = new LinkedHashMap<String, String>();
+        values.members().forEach((name, value) -> texts.put(name, WorkerJson.asText(value)));
+        return texts;
+    }
+}

@@ -1,0 +1,151 @@
+package dev.conclave.worker.builtin;
+
+import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.Outcome;
+import dev.conclave.worker.agent.Session;
+import dev.conclave.worker.agent.Transcript;
+import dev.conclave.worker.agent.WorkerAssignment;
+import dev.conclave.worker.answers.AnswerParser;
+import dev.conclave.worker.answers.OutputSchema;
+import dev.conclave.worker.answers.Prompts;
+import dev.conclave.worker.builtin.models.Conversation;
+import dev.conclave.worker.builtin.models.Model;
+import dev.conclave.worker.builtin.models.ModelException;
+import dev.conclave.worker.builtin.models.ModelTurn;
+import dev.conclave.worker.builtin.models.Round;
+import dev.conclave.worker.builtin.text.Clip;
+import dev.conclave.worker.builtin.tools.ToolResult;
+import dev.conclave.worker.builtin.tools.Toolbox;
+import dev.conclave.worker.json.WorkerJson;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Asks the model and runs the tools that it calls, until it gives an answer that can be used. */
+final class AgentLoop {
+    private static final int CORRECTIONS = 2;
+    private static final int LOCAL_CORRECTIONS = 1;
+    private static final String LAST_TURN = "\n\n[Your next reply is the last. Call no tool: give your final answer.]";
+
+    private final WorkerAssignment assignment;
+    private final Transcript transcript;
+    private final Model model;
+    private final Toolbox toolbox;
+    private final boolean local;
+    private Conversation conversation;
+
+    AgentLoop(Session session, Model model, Toolbox toolbox, boolean local) {
+        this.assignment = session.assignment();
+        this.transcript = session.transcript();
+        this.model = model;
+        this.toolbox = toolbox;
+        this.local = local;
+        conversation = Conversation.about(Prompts.task(assignment));
+    }
+
+    Outcome run() throws ModelException, InterruptedException {
+        int corrections = local ? LOCAL_CORRECTIONS : CORRECTIONS;
+        int turns = local ? 1 + LOCAL_CORRECTIONS : assignment.maxTurns();
+        for (int turn = 1; !transcript.isFull(); turn++) {
+            ModelTurn reply = ask();
+            if (reply.stop() == ModelTurn.Stop.REFUSED) {
+                return Outcome.failed(FailureKind.MODEL_ERROR, ("The model refused the task. " + reply.text()).strip());
+            }
+            if (reply.calls().isEmpty()) {
+                Outcome outcome = judge(reply);
+                if (!(outcome instanceof Outcome.Failed failed)) {
+                    transcript.add(AgentMessage.of(AgentMessage.Kind.RESULT, reply.text()));
+                    return outcome;
+                }
+                if (corrections-- == 0 || turn >= turns || (local && !reply.isWhole())) {
+                    return outcome;
+                }
+                correct(reply, failed.message());
+            } else if (local) {
+                return Outcome.failed(FailureKind.NO_RESULT, "The model called a tool, but a local agent has none.");
+            } else if (turn >= turns) {
+                return Outcome.failed(
+                        FailureKind.MAX_TURNS, "The agent had no answer after " + turns + " turns. Raise max_turns.");
+            } else {
+                useTools(reply, turn + 1 == turns);
+            }
+        }
+        return assignment.limits().tooMuchOutput();
+    }
+
+    /** Nothing tells the size of a model's context, so it is learnt from the provider's refusals. */
+    private ModelTurn ask() throws ModelException, InterruptedException {
+        while (true) {
+            try {
+                ModelTurn reply = model.ask(conversation);
+                report(AgentMessage.Kind.THINKING, reply.thinking());
+                report(AgentMessage.Kind.TEXT, reply.text());
+                report(
+                        AgentMessage.Kind.USAGE,
+                        reply.usage().members().isEmpty() ? "" : WorkerJson.write(reply.usage()));
+                return reply;
+            } catch (ModelException e) {
+                Conversation shorter = e.isOverflow() ? conversation.halved() : conversation;
+                if (shorter.size() >= conversation.size()) {
+                    throw e;
+                }
+                trimTo(shorter);
+            }
+        }
+    }
+
+    private Outcome judge(ModelTurn reply) {
+        if (reply.stop() == ModelTurn.Stop.CUT_OFF) {
+            return Outcome.failed(
+                    FailureKind.BAD_OUTPUT,
+                    "The reply was cut off at the output limit, which max_tokens or the rest of the budget sets.");
+        }
+        if (reply.text().isBlank()) {
+            return Outcome.failed(FailureKind.NO_RESULT, "The reply was empty.");
+        }
+        var outcome = new Outcome.Succeeded(AnswerParser.read(reply.text()), null);
+        String schema = assignment.outputSchema();
+        return schema == null ? outcome : OutputSchema.check(schema, outcome);
+    }
+
+    private void correct(ModelTurn reply, String fault) {
+        report(AgentMessage.Kind.STDERR, "conclave: " + fault + " The model is asked again.");
+        add(new Round(reply, List.of(), fault + "\n\nGive your final answer again, with that put right."));
+    }
+
+    private void useTools(ModelTurn reply, boolean beforeLastTurn) throws InterruptedException {
+        var results = new ArrayList<Round.Result>();
+        for (ModelTurn.Call call : reply.calls()) {
+            // No record, no action.
+            if (transcript.isFull()) {
+                return;
+            }
+            ToolResult result = toolbox.call(call.id(), call.name(), call.arguments());
+            String text = Clip.middle(result.text(), Toolbox.CHARACTERS_SHOWN);
+            boolean warn = beforeLastTurn && results.size() + 1 == reply.calls().size();
+            results.add(new Round.Result(call.id(), warn ? text + LAST_TURN : text, result.failed()));
+        }
+        add(new Round(reply, results, null));
+    }
+
+    private void add(Round round) {
+        conversation = conversation.with(round);
+        if (conversation.isTooLong()) {
+            trimTo(conversation.trimmed());
+        }
+    }
+
+    private void trimTo(Conversation shorter) {
+        report(
+                AgentMessage.Kind.STDERR,
+                "conclave: The conversation was trimmed from " + conversation.size() + " to " + shorter.size()
+                        + " characters, to fit the model's context.");
+        conversation = shorter;
+    }
+
+    private void report(AgentMessage.Kind kind, String content) {
+        if (!content.isBlank()) {
+            transcript.add(AgentMessage.of(kind, content));
+        }
+    }
+}

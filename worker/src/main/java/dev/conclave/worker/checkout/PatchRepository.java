@@ -1,0 +1,177 @@
+package dev.conclave.worker.checkout;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.worker.agent.FileNames;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The worker's own repository, outside the workspace. Patches are made and applied with it alone, so nothing in the
+ * workspace's {@code .git}, the home or a {@code .gitattributes} has a say in them.
+ *
+ * <p>{@code start} is the tree of the workspace as setup left it, without the leftovers: the untracked files and folders
+ * that were there before the agent was.
+ */
+final class PatchRepository {
+    private final Path folder;
+    private final Path workspace;
+    private final String base;
+    private final SandboxGit git;
+    private final SandboxGit aside;
+    private String start = "";
+    private Set<String> leftovers = Set.of();
+
+    private PatchRepository(Path folder, Path workspace, String base) {
+        this.folder = folder;
+        this.workspace = workspace;
+        this.base = base;
+        git = SandboxGit.unconfigured(workspace, folder).with("GIT_WORK_TREE", FileNames.text(workspace));
+        aside = git.with("GIT_INDEX_FILE", FileNames.text(folder.resolve("aside")));
+    }
+
+    /** Takes note of the workspace as it is. {@code files} are the run file's, which an agent may change like any other. */
+    static PatchRepository open(Path folder, Path workspace, String base, Collection<String> files)
+            throws IOException, InterruptedException {
+        var patches = new PatchRepository(folder, workspace, base);
+        SandboxGit.unconfigured(workspace, folder).run("init", "--quiet", "--bare", "--template=");
+        Files.writeString(
+                Files.createDirectories(folder.resolve("info")).resolve("attributes"),
+                SandboxGit.NO_CONVERSION + "* -filter !diff\n");
+        copyObjects(workspace.resolve(".git/objects"), folder.resolve("objects"));
+        SandboxGit git = patches.git;
+        git.run("update-ref", "refs/conclave/base", base);
+        git.run("read-tree", base);
+        git.run("add", "--update");
+        patches.track(files.stream().map(SandboxGit::bytesOf).toList());
+        patches.start = git.run("write-tree");
+        patches.leftovers = Set.copyOf(git.items("ls-files", "-z", "--others", "--directory", "--no-empty-directory"));
+        return patches;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    /** A folder ends with a slash. */
+    Set<String> leftovers() {
+        return leftovers;
+    }
+
+    boolean isLeftover(String path) {
+        String asFolder = path + "/";
+        for (int slash = asFolder.indexOf('/'); slash >= 0; slash = asFolder.indexOf('/', slash + 1)) {
+            if (leftovers.contains(asFolder.substring(0, slash + 1))) {
+                return true;
+            }
+        }
+        return leftovers.contains(path);
+    }
+
+    /** Writes what has changed since {@link #open} as a patch against the base. */
+    List<Change> writePatch(Path file, Consumer<String> notes) throws IOException, InterruptedException {
+        git.run("add", "--update");
+        var fresh = new ArrayList<String>();
+        for (String path : git.items("ls-files", "-z", "--others", "--exclude-standard")) {
+            if (isLeftover(path)) {
+                continue;
+            }
+            if (path.endsWith("/")) {
+                notes.accept(SandboxGit.textOf(path) + " is a repository of its own, and is left out of the patch.");
+            } else {
+                fresh.add(path);
+            }
+        }
+        track(fresh);
+        trackForcedFiles();
+        List<Change> made = between(start, git.run("write-tree")).stream()
+                .filter(change -> !change.leavesSubmodule())
+                .toList();
+        String result = overlay(base, made);
+        git.into(file, "diff-tree", "--patch", "--binary", "--full-index", base, result);
+        return between(base, result);
+    }
+
+    /** The tree of the base with the patch. */
+    String treeWith(Path patch) throws IOException, InterruptedException {
+        aside.run("read-tree", base);
+        aside.run("apply", "--cached", "--whitespace=nowarn", FileNames.text(patch));
+        return aside.run("write-tree");
+    }
+
+    /** Puts the patch into the workspace, but for the changes that are withheld, and returns all of them. */
+    List<Change> apply(Path patch, Predicate<Change> withheld) throws IOException, InterruptedException {
+        String patched = overlay(start, between(base, treeWith(patch)));
+        List<Change> changes = between(start, patched);
+        // Undone last, so that a withheld file also displaces a link that has taken the place of its folder.
+        git.run(
+                "read-tree",
+                "--reset",
+                "-u",
+                overlay(
+                        patched,
+                        changes.stream().filter(withheld).map(Change::undone).toList()));
+        return changes;
+    }
+
+    /** An ignored file that the agent added to its own index is meant to be part of the change. */
+    private void trackForcedFiles() throws IOException, InterruptedException {
+        try {
+            track(git
+                    .with("GIT_INDEX_FILE", FileNames.text(workspace.resolve(".git/index")))
+                    .items("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+                    .stream()
+                    .filter(path -> !isLeftover(path))
+                    .toList());
+        } catch (Program.FailedException e) {
+            // The agent has broken its index, which leaves the ignore rules to decide.
+        }
+    }
+
+    private void track(List<String> paths) throws IOException, InterruptedException {
+        if (!paths.isEmpty()) {
+            git.feed(
+                    String.join("\0", paths) + "\0", "update-index", "--add", "--remove", "--replace", "-z", "--stdin");
+        }
+    }
+
+    private List<Change> between(String from, String to) throws IOException, InterruptedException {
+        return Change.parse(git.items("diff-tree", "-r", "-z", "--raw", "--numstat", from, to));
+    }
+
+    private String overlay(String tree, List<Change> changes) throws IOException, InterruptedException {
+        aside.run("read-tree", tree);
+        aside.feed(
+                changes.stream()
+                        .map(change -> change.after() + "\t" + change.path() + "\0")
+                        .collect(Collectors.joining()),
+                "update-index",
+                "-z",
+                "--index-info");
+        return aside.run("write-tree");
+    }
+
+    /** The agent may prune or remove its repository. Objects never change, so a link serves where one can be made. */
+    private static void copyObjects(Path from, Path to) throws IOException {
+        try (Stream<Path> all = Files.walk(from)) {
+            for (Path source : all.filter(Files::isRegularFile).toList()) {
+                Path target = to.resolve(from.relativize(source));
+                Files.createDirectories(requireNonNull(target.getParent()));
+                try {
+                    Files.createLink(target, source);
+                } catch (IOException otherFileSystem) {
+                    Files.copy(source, target);
+                }
+            }
+        }
+    }
+}
