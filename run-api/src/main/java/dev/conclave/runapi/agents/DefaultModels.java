@@ -2,24 +2,43 @@ package dev.conclave.runapi.agents;
 
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The model of an agent that names none.
+ * The model of an agent that names none, and whether a model can work under a budget.
  *
  * @param configured the {@code default_model}, which outranks the providers
  * @param providers the names of the providers that have a key; asked only when they decide
+ * @param unpriced whether the gateways are known to have no price for a model
  */
-public record DefaultModels(@Nullable String configured, Supplier<Set<String>> providers) {
+public record DefaultModels(@Nullable String configured, Supplier<Set<String>> providers, Predicate<String> unpriced) {
+    /** The gateway's shipped table must have the model's price, or a first run with a budget is refused. */
     private record Usual(String provider, String variable, String model) {}
 
     private static final Usual ANTHROPIC = new Usual("anthropic", "ANTHROPIC_API_KEY", "claude-sonnet-5-6");
     private static final Usual OPENAI = new Usual("openai", "OPENAI_API_KEY", "gpt-6.3-astra");
-    private static final Usual OPENROUTER =
-            new Usual("openrouter", "OPENROUTER_API_KEY", "anthropic/claude-sonnet-5-6");
+    private static final Usual CLAUDE_BY_OPENROUTER =
+            new Usual("openrouter", "OPENROUTER_API_KEY", "anthropic/claude-sonnet-5.6");
+    private static final Usual GPT_BY_OPENROUTER =
+            new Usual("openrouter", "OPENROUTER_API_KEY", "openai/gpt-6.3-astra");
+    private static final Usual GEMINI = new Usual("gemini", "GEMINI_API_KEY", "gemini-3.8-flash");
+
+    /** Where nothing is known of prices. */
+    public DefaultModels(@Nullable String configured, Supplier<Set<String>> providers) {
+        this(configured, providers, _ -> false);
+    }
+
+    /** What is wrong with the model in a run that has a budget, in words that follow the name of its key. */
+    public Optional<String> whyUnpriced(String model) {
+        return Optional.of(model)
+                .filter(unpriced)
+                .map(_ -> "'" + model + "' has no price, which a run with max_cost_usd needs; check its name, or set"
+                        + " models.\"" + model + "\".usd_per_mtok in the configuration");
+    }
 
     Optional<String> of(DriverKind driver) {
         if (configured != null) {
@@ -40,9 +59,9 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
 
     private static Stream<Usual> usual(DriverKind driver) {
         return switch (driver) {
-            case CLAUDE_CODE -> Stream.of(ANTHROPIC);
-            case CODEX -> Stream.of(OPENAI);
-            case BUILTIN, LOCAL, COMMAND, SHELL -> Stream.of(ANTHROPIC, OPENAI, OPENROUTER);
+            case CLAUDE_CODE -> Stream.of(ANTHROPIC, CLAUDE_BY_OPENROUTER);
+            case CODEX -> Stream.of(OPENAI, GPT_BY_OPENROUTER);
+            case BUILTIN, LOCAL, COMMAND, SHELL -> Stream.of(ANTHROPIC, OPENAI, CLAUDE_BY_OPENROUTER, GEMINI);
         };
     }
 }

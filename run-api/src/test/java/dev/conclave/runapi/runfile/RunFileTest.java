@@ -205,7 +205,9 @@ class RunFileTest {
 
     @ParameterizedTest
     @CsvSource({
-        "builtin,,openrouter,anthropic/claude-sonnet-5-6",
+        "builtin,,openrouter,anthropic/claude-sonnet-5.6",
+        "claude-code,,openrouter,anthropic/claude-sonnet-5.6",
+        "codex,,openrouter,openai/gpt-6.3-astra",
         "builtin,,openai,gpt-6.3-astra",
         "codex,,openai,gpt-6.3-astra",
         "claude-code,,anthropic,claude-sonnet-5-6",
