@@ -93,16 +93,21 @@ final class PlanReader {
                 root.get("files")
                         .problem("has no effect, since a local agent has no workspace; put the text in context");
             }
-            Stream.of(root.get("repository"), root.get("setup"), synthesis.get("check"))
+            Stream.of(root.get("repository"), root.get("setup"), root.get("start"), synthesis.get("check"))
                     .filter(Value::isPresent)
                     .forEach(key -> key.problem(
                             "has no effect, since a local agent has no workspace; use environment: sandbox"));
         }
-        return new RunPlan(
+        boolean dryRun = root.get("dry_run").flag(false);
+        if (dryRun && workspace == null) {
+            root.get("dry_run").problem("has nothing to try; give the run a repository, a setup or a start command");
+        }
+        var plan = new RunPlan(
                 RunInputs.task(root.get("task")),
                 RunInputs.metadata(root.get("metadata")),
                 RunInputs.context(root.get("context")),
                 files,
+                RunInputs.attachments(root.get("attachments"), uploaded),
                 ceiling.access(root.get("network")).withGit(gitRules(workspace)),
                 PolicyKeys.maxConcurrent(root.get("max_concurrent"))
                         .or(() -> Optional.ofNullable(workflow).map(ExecutionConfig::maxConcurrent))
@@ -113,6 +118,7 @@ final class PlanReader {
                 judge.orElse(null),
                 workspace,
                 settings.prices());
+        return dryRun ? plan.asDryRun() : plan;
     }
 
     private GitRules gitRules(@Nullable WorkspacePlan workspace) {

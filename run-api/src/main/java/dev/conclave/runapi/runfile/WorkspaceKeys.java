@@ -3,6 +3,7 @@ package dev.conclave.runapi.runfile;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
 import dev.conclave.runapi.agents.AgentKeys;
+import dev.conclave.runapi.agents.WorkspacePaths;
 import dev.conclave.runapi.profiles.GitKeys;
 import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.AgentSettings;
@@ -15,10 +16,11 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code repository}, {@code setup}, and the keys of {@code synthesis} that work on a repository. */
+/** Reads {@code repository}, {@code setup}, {@code start}, and the keys of {@code synthesis} that work on a repository. */
 final class WorkspaceKeys {
     static final String VERIFIED = "verified";
 
+    private static final int MAX_RETRIES = 5;
     private static final int MAX_PATTERNS = 100;
     private static final int MAX_PATTERN_CHARACTERS = 300;
     private static final AgentSettings JOB = new AgentSettings(
@@ -55,7 +57,7 @@ final class WorkspaceKeys {
     WorkspacePlan read(String strategy, int timeoutSeconds, SandboxPlan sandbox) {
         Value synthesis = root.get("synthesis");
         boolean verified = strategy.equals(VERIFIED);
-        for (String key : List.of("check", "protect")) {
+        for (String key : List.of("check", "protect", "report", "retries", "cross_check")) {
             if (synthesis.get(key).isPresent() && !verified) {
                 synthesis
                         .get(key)
@@ -70,12 +72,19 @@ final class WorkspaceKeys {
                 verified || root.get("repository").isPresent() ? source(root.get("repository")) : null;
         var plan = new WorkspacePlan(
                 source,
+                directory(root.get("repository").get("directory")),
+                ignore(root.get("repository").get("ignore")),
                 command(root.get("setup")),
+                setupCache(root.get("setup_cache")),
+                command(root.get("start")),
                 command(synthesis.get("check")),
                 protect(synthesis.get("protect")),
+                synthesis.get("report").parse(WorkspaceKeys::report).orElse(null),
+                synthesis.get("retries").integer(0, MAX_RETRIES).orElse(0),
+                synthesis.get("cross_check").flag(true),
                 opensPullRequest(synthesis.get("open_pull_request"), strategy),
                 new AgentPlan(List.of(), List.of(), timeoutSeconds, sandbox, JOB));
-        return source == null && plan.setup().isEmpty() ? null : plan;
+        return source == null && plan.setup().isEmpty() && plan.start().isEmpty() ? null : plan;
     }
 
     private RepositorySource source(Value repository) {
@@ -89,6 +98,14 @@ final class WorkspaceKeys {
         } else if (repository.isPresent() && name.isPresent() == bundle.isPresent()) {
             repository.problem(
                     "needs exactly one of name, for a hosted repository, and path or bundle, for a local one");
+        }
+        for (String key : List.of("include", "exclude")) {
+            if (repository.get(key).isPresent() && !path.isPresent()) {
+                repository
+                        .get(key)
+                        .problem("chooses what 'conclave run' sends of a checkout on your machine; remove it, or give"
+                                + " repository.path");
+            }
         }
         Optional<String> hosted = name.parse(GitKeys::repository);
         hosted.ifPresent(wanted -> ceiling.checkRepository(name, wanted));
@@ -138,15 +155,54 @@ final class WorkspaceKeys {
         return key.isPresent() ? AgentKeys.command(key) : List.of();
     }
 
+    private static @Nullable String directory(Value key) {
+        return key.parse(WorkspacePaths::normalise)
+                .filter(path -> !path.isEmpty())
+                .orElse(null);
+    }
+
+    private static List<String> ignore(Value key) {
+        return key.list().stream()
+                .flatMap(item -> item.parse(WorkspaceKeys::oneLine).stream())
+                .toList();
+    }
+
+    private static String oneLine(String rule) {
+        if (rule.indexOf('\n') >= 0 || rule.indexOf('\0') >= 0) {
+            throw new IllegalArgumentException("must be one line of a .gitignore, such as __pycache__/");
+        }
+        return rule;
+    }
+
+    private List<String> setupCache(Value key) {
+        List<String> patterns = patterns(key);
+        if (key.isPresent() && !root.get("setup").isPresent()) {
+            key.problem("has no effect without setup; remove it, or give a setup");
+        } else if (key.isPresent() && key.list().isEmpty()) {
+            key.problem("is empty; name the files that decide what setup installs, such as [package-lock.json]");
+        }
+        return patterns;
+    }
+
+    private static String report(String pattern) {
+        if (pattern.startsWith("/")) {
+            throw new IllegalArgumentException(
+                    "must be relative to the folder in which the check runs, such as reports/*.xml");
+        }
+        return pattern(pattern);
+    }
+
     private static @Nullable String protect(Value key) {
+        return key.isPresent() ? Json.MAPPER.writeValueAsString(patterns(key)) : null;
+    }
+
+    private static List<String> patterns(Value key) {
         if (key.list().size() > MAX_PATTERNS) {
             key.problem("has more than " + MAX_PATTERNS + " patterns; cover several with one such as tests/**");
         }
-        return key.isPresent()
-                ? Json.MAPPER.writeValueAsString(key.list().stream()
-                        .flatMap(item -> item.parse(WorkspaceKeys::pattern).stream())
-                        .toList())
-                : null;
+        return key.list().stream()
+                .flatMap(item -> item.parse(WorkspaceKeys::pattern).stream())
+                .toList();
     }
 
     /** A form that is not understood would match nothing, and so protect nothing without anyone knowing. */

@@ -328,7 +328,9 @@ paths:
   /uploads:
     post:
       operationId: upload
-      summary: Upload a git bundle, for a run file's repository.bundle
+      summary: Upload a git bundle for a run file's repository.bundle, or a file for its attachments
+      parameters:
+        - {name: kind, in: query, description: A file has up to 64 MiB., schema: {type: string, enum: [bundle, file], default: bundle}, example: bundle}
       requestBody:
         required: true
         content:
@@ -694,7 +696,24 @@ components:
         workflow: {type: string}
         repository:
           type: object
-          properties: {name: {type: string}, ref: {type: string}, branch: {type: string}, bundle: {type: string}}
+          properties:
+            name: {type: string}
+            ref: {type: string}
+            branch: {type: string}
+            bundle: {type: string}
+            directory: {type: string, description: Where commands run and agents start.}
+            ignore: {type: array, description: Lines as in a .gitignore., items: {type: string}}
+        setup: {type: array, items: {type: string}}
+        setup_cache: {type: array, description: The files that decide what setup installs., items: {type: string}}
+        start: {type: array, description: Runs in every sandbox before its agent or check., items: {type: string}}
+        attachments:
+          type: array
+          maxItems: 20
+          items:
+            type: object
+            required: [name, sha256]
+            properties: {name: {type: string}, sha256: {type: string, description: Of an upload.}}
+        dry_run: {type: boolean, description: "Prepare, run the check on the base, and start no agent."}
         network: {type: object}
         sandbox: {type: object}
         max_concurrent: {type: integer}

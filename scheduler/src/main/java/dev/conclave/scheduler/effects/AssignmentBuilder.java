@@ -8,6 +8,7 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.protocol.JobKind;
 import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.AttachedUpload;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.results.RunResults;
@@ -131,6 +132,9 @@ public final class AssignmentBuilder {
         if (workspace != null && !settings.runsLocally()) {
             Checkout checkout = CheckoutBuilder.of(runId, workspace, run, agent, outcomes.agents(runId));
             assignment.setCheckout(checkout);
+            if (settings.workingDirectory() == null) {
+                assignment.setWorkingDirectory(workspace.directory());
+            }
             if (workspace.source() != null && agent.origin() == null && settings.model() != null) {
                 String briefing = CheckoutBuilder.briefing(
                         workspace, checkout, plan.access().git());
@@ -142,6 +146,10 @@ public final class AssignmentBuilder {
             return assignment.setTask("Prepare the workspace").build();
         }
         AgentState.Origin origin = agent.origin();
+        if (origin == null || origin.job() == null) {
+            assignment.setAttachments(
+                    plan.attachments().stream().map(AttachedUpload::toRecord).toList());
+        }
         if (origin == null) {
             return assignment
                     .setPreviousResults(previousResults(runId, run, agent))

@@ -19,6 +19,7 @@ public record RunPlan(
         Map<String, String> metadata,
         @Nullable String context,
         @Nullable String files,
+        List<AttachedUpload> attachments,
         RunAccess access,
         int maxConcurrent,
         @Nullable BigDecimal maxCostUsd,
@@ -27,6 +28,9 @@ public record RunPlan(
         @Nullable AgentPlan judge,
         @Nullable WorkspacePlan workspace,
         Map<String, BigDecimal> prices) {
+    /** The strategy of a run that only prepares its workspace, and so has no agents. */
+    public static final String DRY_RUN = "dry_run";
+
     private static final BigDecimal PANEL_SHARE = new BigDecimal("0.9");
 
     /** The names of the agents, replicas spelled out, in order. */
@@ -39,6 +43,24 @@ public record RunPlan(
                 .filter(agent -> agent.names().contains(name))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** This plan up to the point where its first agent would start. */
+    public RunPlan asDryRun() {
+        return new RunPlan(
+                task,
+                metadata,
+                context,
+                files,
+                attachments,
+                access,
+                maxConcurrent,
+                maxCostUsd,
+                List.of(),
+                DRY_RUN,
+                null,
+                workspace,
+                prices);
     }
 
     /** What the run's own agents may spend. A tenth is kept back where a judge follows them. */

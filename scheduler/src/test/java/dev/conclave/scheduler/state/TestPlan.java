@@ -51,7 +51,20 @@ final class TestPlan {
 
     TestPlan onRepository(String branch, List<String> setup, List<String> check) {
         var source = new RepositorySource("acme/shop", null, null, branch, "conclave/");
-        workspace = new WorkspacePlan(source, setup, check, null, false, entry("command", List.of(), List.of()));
+        workspace = new WorkspacePlan(
+                source,
+                null,
+                List.of(),
+                setup,
+                List.of(),
+                List.of(),
+                check,
+                null,
+                null,
+                0,
+                true,
+                false,
+                entry("command", List.of(), List.of()));
         return this;
     }
 
@@ -65,7 +78,19 @@ final class TestPlan {
                 new RunAccess("default", RunAccess.PRIVATE, List.of(), List.of(), List.of(), Map.of(), false, null);
         String strategy = judge == null ? "voting" : "chairman";
         return new RunPlan(
-                "t", Map.of(), null, null, access, maxConcurrent, null, agents, strategy, judge, workspace, prices);
+                "t",
+                Map.of(),
+                null,
+                null,
+                List.of(),
+                access,
+                maxConcurrent,
+                null,
+                agents,
+                strategy,
+                judge,
+                workspace,
+                prices);
     }
 
     private static AgentPlan entry(String driver, List<String> names, List<String> after) {
