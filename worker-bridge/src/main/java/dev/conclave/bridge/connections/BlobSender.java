@@ -53,6 +53,8 @@ final class BlobSender {
         Repository repository = checkout.getRepository();
         return sha256.equals(checkout.getSnapshot())
                 || sha256.equals(checkout.getPatch())
+                || sha256.equals(checkout.getBaseTests())
+                || checkout.getRivals().contains(sha256)
                 || (repository != null && sha256.equals(repository.getBundle()));
     }
 }
