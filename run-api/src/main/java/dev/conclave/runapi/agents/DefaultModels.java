@@ -41,6 +41,15 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
     }
 
     Optional<String> of(DriverKind driver) {
+        return of(driver.key());
+    }
+
+    static String whyNone(DriverKind driver) {
+        return whyNone(driver.key());
+    }
+
+    /** The model for the driver of that name. */
+    Optional<String> of(String driver) {
         if (configured != null) {
             return Optional.of(configured);
         }
@@ -51,17 +60,18 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
                 .findFirst();
     }
 
-    static String whyNone(DriverKind driver) {
-        return "is not given, and no provider for the " + driver.key() + " driver has a key; set "
+    static String whyNone(String driver) {
+        return "is not given, and no provider for the " + driver + " driver has a key; set "
                 + usual(driver).map(Usual::variable).collect(Collectors.joining(" or "))
                 + " where the server starts, or name a model here or in default_model";
     }
 
-    private static Stream<Usual> usual(DriverKind driver) {
+    private static Stream<Usual> usual(String driver) {
         return switch (driver) {
-            case CLAUDE_CODE -> Stream.of(ANTHROPIC, CLAUDE_BY_OPENROUTER);
-            case CODEX -> Stream.of(OPENAI, GPT_BY_OPENROUTER);
-            case BUILTIN, LOCAL, COMMAND, SHELL -> Stream.of(ANTHROPIC, OPENAI, CLAUDE_BY_OPENROUTER, GEMINI);
+            case "claude-code" -> Stream.of(ANTHROPIC, CLAUDE_BY_OPENROUTER);
+            case "codex" -> Stream.of(OPENAI, GPT_BY_OPENROUTER);
+            case "gemini-cli" -> Stream.of(GEMINI);
+            default -> Stream.of(ANTHROPIC, OPENAI, CLAUDE_BY_OPENROUTER, GEMINI);
         };
     }
 }
