@@ -35,10 +35,12 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The two ways in which rows go on purpose: by age, and with a database that is then rebuilt. */
+@Tag("server")
 class RetentionTest {
     private static final Instant OLD = NOON.minus(Duration.ofDays(31));
 

@@ -33,9 +33,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** From the topic to the table and the live stream. */
+@Tag("server")
 class StoringTest {
     private static TestPlatform platform;
     private static RunningAudit audit;

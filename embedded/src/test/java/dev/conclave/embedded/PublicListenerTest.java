@@ -16,9 +16,11 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("server")
 class PublicListenerTest {
     @Test
     void shouldShowAnOutsiderOnlyWhatItWasLastGranted(@TempDir Path folder) throws Exception {

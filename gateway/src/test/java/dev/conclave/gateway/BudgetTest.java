@@ -34,10 +34,12 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("server")
 class BudgetTest {
     /** An output token costs $0.00001, so this call could cost $0.60. */
     private static final String CALL = "{'model':'claude-test','max_tokens':60000,'stream':true}";

@@ -25,10 +25,12 @@ import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A parent proxy with a password is the only way out, and the servers behind it have certificates of a private CA. */
+@Tag("server")
 class CompanyNetworkTest {
     private static final String PASSWORD = "made-up-password";
     private static final List<String> HEADS = new CopyOnWriteArrayList<>();

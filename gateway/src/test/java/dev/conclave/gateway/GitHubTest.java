@@ -9,11 +9,13 @@ import dev.conclave.testing.forge.Ticket;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("server")
 class GitHubTest extends ForgeFixture {
     private static final String OPEN =
             "git checkout -qb conclave/fix && git commit -q --allow-empty -m Fix && git push -qu origin HEAD"

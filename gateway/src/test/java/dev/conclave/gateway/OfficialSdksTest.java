@@ -10,9 +10,11 @@ import dev.conclave.testing.models.ScriptedProvider;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Anthropic's and OpenAI's own Node libraries as the gateway's clients. */
+@Tag("server")
 class OfficialSdksTest {
     private static final String CLIENTS = """
             import Anthropic from '@anthropic-ai/sdk';

@@ -16,9 +16,11 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two gateways charge the same meters, at a cent a second. */
+@Tag("server")
 class SandboxTimeTest {
     private static final String CALL = "{'model':'claude-test','max_tokens':1000}";
 

@@ -25,10 +25,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The gateway's routes on a trail whose acknowledgements never come, as during an outage of the broker. */
+@Tag("server")
 class UnrecordedTest {
     @Test
     void shouldActOnNothingAndStillQueueAnOutcomeForEachAllowedDecision(@TempDir Path folder) throws Exception {

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** JWTs of an issuer that is down when the server starts, and again at the end. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("server")
 class OidcTest {
     private static TestIssuer issuer;
     private static Stage stage;

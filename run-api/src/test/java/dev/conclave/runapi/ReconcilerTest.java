@@ -15,10 +15,12 @@ import java.net.http.HttpRequest;
 import java.time.Clock;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** A start on a database and a broker that disagree. */
+@Tag("server")
 class ReconcilerTest {
     @Test
     void shouldMakeTheTopicsFollowTheDatabase() throws Exception {

@@ -28,11 +28,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /** One server's life, in order: a cold start, a manager that dies, a restart, and the loss of its database. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("server")
 class RecoveryTest {
     private static final AtomicLong SECONDS_AHEAD = new AtomicLong();
     private static final Clock CLOCK =

@@ -25,10 +25,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** A run on a repository, with the test in the parts of the manager, the bridge, the gateway and synthesis. */
+@Tag("server")
 class RepositoriesTest {
     private static final String BASE = "a".repeat(40);
     private static Stage stage;

@@ -44,11 +44,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
+@Tag("server")
 class RunApiTest {
     private static final String ONE = "agents: [{name: a}]";
     private static final CountDownLatch STREAM_GOES_ON = new CountDownLatch(1);

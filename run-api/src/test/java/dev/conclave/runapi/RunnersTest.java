@@ -14,10 +14,12 @@ import java.time.Clock;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** What the controllers narrow for a runner. No audit service answers here; the acceptance tests have a real one. */
+@Tag("server")
 class RunnersTest {
     private static Stage stage;
     private static Holder admin;

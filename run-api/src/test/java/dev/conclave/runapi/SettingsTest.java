@@ -19,12 +19,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.ClassPathResource;
 import tools.jackson.databind.JsonNode;
 
 /** Changes go to one instance, and their effects are looked for on another. */
+@Tag("server")
 class SettingsTest {
     private static final String BACKENDS = "/settings/compute-backends";
     private static final String WORKFLOWS = "/settings/execution-configs";

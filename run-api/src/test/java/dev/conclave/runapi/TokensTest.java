@@ -26,6 +26,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +36,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The life of a token, on two instances that share a database. */
 @Timeout(90)
+@Tag("server")
 class TokensTest {
     private static final AtomicLong SECONDS_AHEAD = new AtomicLong();
     private static final Clock CLOCK =

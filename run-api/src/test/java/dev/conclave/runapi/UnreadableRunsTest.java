@@ -7,11 +7,13 @@ import dev.conclave.kit.database.Database;
 import dev.conclave.kit.events.Attempt;
 import java.time.Clock;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** A run whose rows are damaged, or of a later release, harms no other. */
+@Tag("server")
 class UnreadableRunsTest {
     @Test
     void shouldListAndScheduleAroundThem() throws Exception {

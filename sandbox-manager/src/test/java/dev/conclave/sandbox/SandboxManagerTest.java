@@ -32,11 +32,13 @@ import java.util.Objects;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The service on a real broker and real backends. The test is the scheduler, and a script stands in for the worker. */
+@Tag("server")
 class SandboxManagerTest {
     private static final String SILENT = "exec sleep 600";
 

@@ -27,9 +27,11 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The service on a real broker, with the test in the scheduler's place. */
+@Tag("server")
 class SynthesisApplicationTest {
     private static final EventFactory EVENTS = new EventFactory("run-api", Clock.systemUTC());
 

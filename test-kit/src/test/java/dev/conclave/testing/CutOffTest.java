@@ -16,10 +16,12 @@ import dev.conclave.schemas.Topics;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.DataAccessResourceFailureException;
 
 /** What the kit does in an instance that is cut off from the broker or from Postgres, and in its neighbours. */
+@Tag("server")
 class CutOffTest {
     private static final Duration LONG = Duration.ofMinutes(1);
     private static final ControlState STATE = new ControlState();

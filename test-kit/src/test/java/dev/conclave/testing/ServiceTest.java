@@ -37,12 +37,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
 /** The kit's Kafka and Postgres parts, together in a service on a real broker and database. */
+@Tag("server")
 class ServiceTest {
     private static final List<String> HANDLED = new CopyOnWriteArrayList<>();
     private static final AtomicInteger OUTAGES = new AtomicInteger();

@@ -35,12 +35,14 @@ import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The bridge's part in a call. The test plays run-api, and a worker that need not keep to the rules. */
+@Tag("server")
 class CallsTest {
     private static TestPlatform platform;
     private static Attempts attempts;

@@ -23,12 +23,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The jobs on a repository, with the real worker, git and tar. */
+@Tag("server")
 class CheckoutTest {
     private static final String CHECK =
             "sh tests/sum.sh && test -x deps/tool && test -f ~/cache && ! test -e tests/new.sh";

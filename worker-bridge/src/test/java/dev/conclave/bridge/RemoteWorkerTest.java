@@ -21,11 +21,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The real worker with no mounted socket, and the bridge behind its TLS listener. */
+@Tag("server")
 class RemoteWorkerTest {
     private static final String HOST = "node.example.test";
     private static final Duration PATIENCE = Duration.ofMinutes(1);

@@ -26,11 +26,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the bridge does with a peer that does not keep to the protocol. */
+@Tag("server")
 class RulesTest {
     private static final int MOST_WAITING = 4;
     private static final byte[] VERDICT = frame('V', Map.of("status", "succeeded", "answer", "a"));

@@ -22,11 +22,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The real worker, the bridge and a real broker. */
+@Tag("server")
 class WorkerAndBridgeTest {
     private static final String KEY = "sk-ant-api03-" + "made_up0".repeat(5);
 

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,6 +19,7 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.server.ResponseStatusException;
 
 /** What is served, and under which policy. The acceptance tests drive the console in a browser. */
+@Tag("server")
 class ConsoleRoutesTest {
     private static final Path FILES =
             TestTools.checkout().resolve("run-api/src/main/resources/dev/conclave/runapi/console");

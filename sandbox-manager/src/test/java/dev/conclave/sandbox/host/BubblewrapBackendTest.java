@@ -23,8 +23,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("server")
 class BubblewrapBackendTest extends IsolationContract {
     /** The usual folders, and the one that has bwrap if that is another. */
     static final String PATH = SearchPath.USUAL + ":"

@@ -28,10 +28,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The pool on real backends. A script stands in for the worker, and notes its token. */
+@Tag("server")
 class WarmPoolTest {
     private static final String WORKER = """
             #!/bin/bash

@@ -16,10 +16,12 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real Chromium, on pages that only the proxy can find. */
+@Tag("server")
 class BrowserTest {
     private static final String FORM = """
             <title>Order</title><a href="/help" target=_blank>Help</a><img src="http://cdn.example.test/logo.png">
