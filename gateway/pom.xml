@@ -84,7 +84,7 @@
                   <haltOnFailure>${policy.coverage.enforced}</haltOnFailure>
                   <includes>
                     <include>dev/conclave/gateway/policy/**</include>
-                    <include>dev/conclave/gateway/admission/Callers.class</include>
+                    <include>dev/conclave/gateway/admission/GrantHolders.class</include>
                     <include>dev/conclave/gateway/git/wire/PushPolicy*</include>
                   </includes>
                   <rules>

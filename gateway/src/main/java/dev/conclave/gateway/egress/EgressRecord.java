@@ -1,44 +1,30 @@
 package dev.conclave.gateway.egress;
 
-import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.Destination;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.trail.AuditTrail;
-import dev.conclave.kit.events.Attempt;
+import dev.conclave.gateway.trail.RequestRecord;
 import dev.conclave.schemas.Egress;
+import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Grant;
 import java.net.InetAddress;
-import java.time.Duration;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** One request through the proxy, as the audit trail sees it: a decision, and for an allowed one an outcome. */
-final class EgressRecord {
+/** The events of one request through the proxy. */
+final class EgressRecord extends RequestRecord {
     final AtomicLong bytesIn = new AtomicLong();
     final AtomicLong bytesOut = new AtomicLong();
 
-    private final AuditTrail trail;
-    private final Attempt attempt;
-    private final Egress.Builder facts;
-    private final long start = System.nanoTime();
+    private final Egress.Builder facts = Egress.newBuilder().setRequestId(requestId);
 
     EgressRecord(AuditTrail trail, Grant grant, String method, Destination destination, @Nullable String path) {
-        this.trail = trail;
-        attempt = Attempt.of(grant);
-        facts = Egress.newBuilder()
-                .setRequestId(UUID.randomUUID().toString())
-                .setMethod(method)
+        super(trail, grant);
+        facts.setMethod(method)
                 .setHost(destination.host().value())
                 .setPort(destination.port())
                 .setPath(path);
-    }
-
-    void decide(EgressDecision decision) throws Refusal {
-        decision.addresses().stream().findFirst().ifPresent(this::dialled);
-        note(decision.verdict());
-        trail.decide(trail.event(attempt, EventTypes.EGRESS, facts.build()));
     }
 
     void dialled(InetAddress address) {
@@ -49,20 +35,23 @@ final class EgressRecord {
         facts.setStatus(status);
     }
 
-    /** What was allowed by its name has turned out to be something else. */
-    void overturn(PolicyDecision.Denied denied) {
-        note(denied);
+    /** The outcome carries a later verdict, for what was allowed by its name and turned out to be something else. */
+    void note(PolicyDecision verdict) {
+        facts.setDecision(verdict.decision()).setDenial(verdict.denial()).setReason(verdict.reason());
     }
 
-    void close(String reason) {
-        facts.setReason(reason)
+    @Override
+    protected Event decision(PolicyDecision verdict) {
+        note(verdict);
+        return trail.event(attempt, EventTypes.EGRESS, facts.build());
+    }
+
+    @Override
+    protected void conclude(String ending, long durationMs) {
+        facts.setReason(ending)
                 .setBytesIn(bytesIn.get())
                 .setBytesOut(bytesOut.get())
-                .setDurationMs(Duration.ofNanos(System.nanoTime() - start).toMillis());
+                .setDurationMs(durationMs);
         trail.conclude(trail.event(attempt, EventTypes.EGRESS_CLOSED, facts.build()));
-    }
-
-    private void note(PolicyDecision verdict) {
-        facts.setDecision(verdict.decision()).setDenial(verdict.denial()).setReason(verdict.reason());
     }
 }

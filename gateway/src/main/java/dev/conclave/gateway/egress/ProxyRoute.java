@@ -23,8 +23,6 @@ import java.util.List;
 
 /** Serves CONNECT, and requests for an absolute URL. It follows no redirect: the client asks again, and is checked. */
 public final class ProxyRoute implements Route {
-    private static final String CLOSED = "closed";
-
     private final EgressGuard guard;
     private final UpstreamSettings settings;
     private final TcpDialer dialer;
@@ -50,35 +48,28 @@ public final class ProxyRoute implements Route {
     @Override
     public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
         Url url = urlOf(exchange);
-        EgressRecord record = passageOf(exchange, grant, url);
-        EgressDecision decision = guard.check(grant.getPolicy(), url.destination());
-        if (decision.verdict() instanceof PolicyDecision.Denied denied) {
-            record.decide(decision);
-            throw Refusal.of(denied);
-        }
-        String ending = "the gateway failed";
-        try {
-            record.decide(decision);
-            if (isTunnel(exchange)) {
-                tunnel(exchange, url.destination(), decision.addresses(), record);
-            } else {
-                forward(exchange, url, decision.addresses(), record);
+        try (EgressRecord record = recordOf(exchange, grant, url)) {
+            EgressDecision decision = guard.check(grant.getPolicy(), url.destination());
+            decision.addresses().stream().findFirst().ifPresent(record::dialled);
+            record.enforce(decision.verdict());
+            try {
+                if (isTunnel(exchange)) {
+                    tunnel(exchange, url.destination(), decision.addresses(), record);
+                } else {
+                    forward(exchange, url, decision.addresses(), record);
+                }
+                record.endedWith(exchange.tether().cause().orElse("closed"));
+            } catch (IOException e) {
+                String fault = scrubber.scrub(exchange.tether().explain(e));
+                record.endedWith(fault);
+                throw new Refusal(502, "upstream_error", url.destination() + " could not be reached: " + fault);
             }
-            ending = exchange.tether().cause().orElse(CLOSED);
-        } catch (Refusal unrecorded) {
-            ending = unrecorded.reason();
-            throw unrecorded;
-        } catch (IOException e) {
-            ending = scrubber.scrub(exchange.tether().explain(e));
-            throw new Refusal(502, "upstream_error", url.destination() + " could not be reached: " + ending);
-        } finally {
-            record.close(ending);
         }
     }
 
     @Override
     public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws Refusal {
-        passageOf(exchange, grant, urlOf(exchange)).decide(new EgressDecision(denied, List.of()));
+        recordOf(exchange, grant, urlOf(exchange)).record(denied);
     }
 
     private void tunnel(Exchange exchange, Destination destination, List<InetAddress> addresses, EgressRecord record)
@@ -117,7 +108,7 @@ public final class ProxyRoute implements Route {
         }
     }
 
-    private EgressRecord passageOf(Exchange exchange, Grant grant, Url url) {
+    private EgressRecord recordOf(Exchange exchange, Grant grant, Url url) {
         return new EgressRecord(
                 trail, grant, exchange.method(), url.destination(), isTunnel(exchange) ? null : url.path());
     }

@@ -82,7 +82,7 @@ final class Tunnel {
                     ? Optional.empty()
                     : ServerName.check(host, buffer.slice(0, buffer.position()));
             if (verdict.isPresent() && verdict.get() instanceof PolicyDecision.Denied denied) {
-                record.overturn(denied);
+                record.note(denied);
                 throw new IOException(denied.reason());
             }
             if (verdict.isPresent()) {

@@ -52,15 +52,13 @@ public final class GitHubRoute implements Route {
                 GitHubCallPlanner.Plan plan = isGraphQl(exchange)
                         ? planner.graphQl(exchange, grant, record.facts())
                         : planner.rest(exchange, targetOf(exchange), grant, record.facts());
-                if (plan.verdict() instanceof PolicyDecision.Denied denied) {
-                    throw Refusal.of(denied);
+                if (plan.verdict() instanceof PolicyDecision.Allowed) {
+                    record.facts().setCredential(forge.settings().credentialNameFor(plan.repository()));
                 }
-                record.facts().setCredential(forge.settings().credentialNameFor(plan.repository()));
-                record.record(plan.verdict());
-                forward(exchange, grant, plan, record.facts());
+                record.enforce(plan.verdict());
+                forward(exchange, grant, plan, record);
             } catch (Refusal refusal) {
-                record.refused(refusal);
-                GitHubReplyFilter.refuse(exchange, refusal);
+                GitHubReplyFilter.refuse(exchange, record.refused(refusal));
             }
         }
     }
@@ -70,8 +68,9 @@ public final class GitHubRoute implements Route {
         recordOf(exchange, grant).record(denied);
     }
 
-    private void forward(Exchange exchange, Grant grant, GitHubCallPlanner.Plan plan, GitHubCall.Builder facts)
+    private void forward(Exchange exchange, Grant grant, GitHubCallPlanner.Plan plan, GitHubCallRecord record)
             throws IOException, Refusal {
+        GitHubCall.Builder facts = record.facts();
         RepositoryAccess access = forge.accessTo(plan.repository(), exchange.tether());
         var headers = new ArrayList<>(access.apiHeaders());
         headers.addAll(exchange.headers(PASSED_HEADERS::contains));
@@ -90,11 +89,11 @@ public final class GitHubRoute implements Route {
                 throw Operation.refusal("A download from outside GitHub's API");
             }
             body = access.scrubber().scrub(reply.readAll(MAX_REPLY_BYTES));
-            facts.setSucceeded(reply.status() < 300)
-                    .setReason(reply.status() < 300 ? "completed" : "GitHub answered " + reply.status());
+            facts.setSucceeded(reply.status() < 300);
+            record.endedWith(reply.status() < 300 ? "completed" : "GitHub answered " + reply.status());
             if (reply.header("Content-Type").startsWith("application/json")) {
                 JsonNode json = Json.MAPPER.readTree(body);
-                learn(json, isGraphQl(exchange), grant, plan, facts);
+                learn(json, isGraphQl(exchange), grant, plan, record);
                 GitHubReplyFilter.removeTokens(json);
                 body = Json.MAPPER.writeValueAsBytes(json);
             }
@@ -108,10 +107,12 @@ public final class GitHubRoute implements Route {
     }
 
     private void learn(
-            JsonNode reply, boolean graphQl, Grant grant, GitHubCallPlanner.Plan plan, GitHubCall.Builder facts) {
+            JsonNode reply, boolean graphQl, Grant grant, GitHubCallPlanner.Plan plan, GitHubCallRecord record) {
+        GitHubCall.Builder facts = record.facts();
         JsonNode error = reply.at(graphQl ? "/errors/0/message" : "/message");
         if (error.isString() && (graphQl || !facts.getSucceeded())) {
-            facts.setSucceeded(false).setReason("GitHub refused it: " + error.asString());
+            facts.setSucceeded(false);
+            record.endedWith("GitHub refused it: " + error.asString());
         } else if (facts.getSucceeded()) {
             ledger.noteVisit(grant.getRunId(), plan.repository());
         }

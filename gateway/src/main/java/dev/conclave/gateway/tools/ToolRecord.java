@@ -1,50 +1,24 @@
 package dev.conclave.gateway.tools;
 
-import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.Destination;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.trail.AuditTrail;
-import dev.conclave.kit.events.Attempt;
+import dev.conclave.gateway.trail.RequestRecord;
 import dev.conclave.protocol.RecordPhase;
+import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.ToolCall;
-import java.time.Duration;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One request of a tool, as the audit trail sees it. Closing it gives an allowed decision its outcome. */
-final class ToolRecord implements AutoCloseable {
-    private final AuditTrail trail;
-    private final Attempt attempt;
-    private final ToolCall.Builder facts;
-    private final long start = System.nanoTime();
-    private boolean open;
+/** The events of one request of a tool. */
+final class ToolRecord extends RequestRecord {
+    private final ToolCall.Builder facts = ToolCall.newBuilder().setRequestId(requestId);
 
     ToolRecord(AuditTrail trail, Grant grant, String tool, String target, @Nullable Destination destination) {
-        this.trail = trail;
-        attempt = Attempt.of(grant);
-        facts = ToolCall.newBuilder()
-                .setRequestId(UUID.randomUUID().toString())
-                .setName(tool)
-                .setPhase(RecordPhase.DECISION)
+        super(trail, grant);
+        facts.setName(tool)
                 .setTarget(target)
                 .setHost(destination == null ? null : destination.host().value());
-    }
-
-    /** Records the decision, and throws if it is a denial. */
-    void enforce(PolicyDecision verdict) throws Refusal {
-        record(verdict);
-        if (verdict instanceof PolicyDecision.Denied denied) {
-            throw Refusal.of(denied);
-        }
-    }
-
-    void record(PolicyDecision verdict) throws Refusal {
-        facts.setDecision(verdict.decision()).setDenial(verdict.denial()).setReason(verdict.reason());
-        ToolCall decision = facts.build();
-        open = verdict instanceof PolicyDecision.Allowed;
-        facts.setReason("not carried out");
-        trail.decide(trail.event(attempt, decision));
     }
 
     void answered(int status) {
@@ -52,21 +26,19 @@ final class ToolRecord implements AutoCloseable {
     }
 
     void succeeded(String summary, @Nullable String sha256) {
-        facts.setReason("completed").setOutputSummary(summary).setContentSha256(sha256);
-    }
-
-    /** Notes the fault, and makes the answer to it. */
-    Refusal failed(String fault) {
-        facts.setReason(fault);
-        return new Refusal(502, "upstream_error", fault);
+        facts.setOutputSummary(summary).setContentSha256(sha256);
+        endedWith("completed");
     }
 
     @Override
-    public void close() {
-        if (open) {
-            facts.setPhase(RecordPhase.OUTCOME)
-                    .setDurationMs(Duration.ofNanos(System.nanoTime() - start).toMillis());
-            trail.conclude(trail.event(attempt, facts.build()));
-        }
+    protected Event decision(PolicyDecision verdict) {
+        facts.setDecision(verdict.decision()).setDenial(verdict.denial()).setReason(verdict.reason());
+        return trail.event(attempt, facts.setPhase(RecordPhase.DECISION).build());
+    }
+
+    @Override
+    protected void conclude(String ending, long durationMs) {
+        facts.setPhase(RecordPhase.OUTCOME).setReason(ending).setDurationMs(durationMs);
+        trail.conclude(trail.event(attempt, facts.build()));
     }
 }

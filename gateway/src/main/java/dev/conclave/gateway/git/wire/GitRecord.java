@@ -1,32 +1,21 @@
 package dev.conclave.gateway.git.wire;
 
-import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.trail.AuditTrail;
-import dev.conclave.kit.events.Attempt;
+import dev.conclave.gateway.trail.RequestRecord;
 import dev.conclave.protocol.RecordPhase;
+import dev.conclave.schemas.Event;
 import dev.conclave.schemas.GitOperation;
 import dev.conclave.schemas.Grant;
-import java.time.Duration;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One request of git, as the audit trail sees it. Closing it gives an allowed decision its outcome. */
-final class GitRecord implements AutoCloseable {
-    private final AuditTrail trail;
-    private final Attempt attempt;
-    private final GitOperation.Builder facts;
-    private final long start = System.nanoTime();
-    private boolean decided;
-    private boolean open;
+/** The events of one request of git. */
+final class GitRecord extends RequestRecord {
+    private final GitOperation.Builder facts = GitOperation.newBuilder().setRequestId(requestId);
 
     GitRecord(AuditTrail trail, Grant grant, GitRequest request, @Nullable String credential) {
-        this.trail = trail;
-        attempt = Attempt.of(grant);
-        facts = GitOperation.newBuilder()
-                .setRequestId(UUID.randomUUID().toString())
-                .setPhase(RecordPhase.DECISION)
-                .setRepository(request.repository().key())
+        super(trail, grant);
+        facts.setRepository(request.repository().key())
                 .setOperation(request.operation())
                 .setCredential(credential);
     }
@@ -36,47 +25,24 @@ final class GitRecord implements AutoCloseable {
         return facts;
     }
 
-    /** Records the decision, and throws if it is a denial. */
-    void enforce(PolicyDecision verdict) throws Refusal {
-        record(verdict);
-        if (verdict instanceof PolicyDecision.Denied denied) {
-            throw Refusal.of(denied);
-        }
-    }
-
-    void record(PolicyDecision verdict) throws Refusal {
-        GitOperation decision = facts.setDecision(verdict.decision())
-                .setReason(verdict.reason())
-                .build();
-        decided = true;
-        open = verdict instanceof PolicyDecision.Allowed;
-        facts.setReason("not carried out");
-        trail.decide(trail.event(attempt, decision));
-    }
-
     void fetchedUpstream() {
         facts.setFetchedUpstream(true);
     }
 
+    /** This stands even if the client goes away before it has the reply. */
     void succeeded() {
-        facts.setSucceeded(true).setReason("completed");
-    }
-
-    /** A fault before the decision is itself the decision. */
-    void failed(String fault) throws Refusal {
-        if (!decided) {
-            record(new PolicyDecision.Denied("fault", fault));
-        } else if (!facts.getSucceeded()) {
-            facts.setReason(fault);
-        }
+        facts.setSucceeded(true);
     }
 
     @Override
-    public void close() {
-        if (open) {
-            facts.setPhase(RecordPhase.OUTCOME)
-                    .setDurationMs(Duration.ofNanos(System.nanoTime() - start).toMillis());
-            trail.conclude(trail.event(attempt, facts.build()));
-        }
+    protected Event decision(PolicyDecision verdict) {
+        facts.setDecision(verdict.decision()).setReason(verdict.reason());
+        return trail.event(attempt, facts.setPhase(RecordPhase.DECISION).build());
+    }
+
+    @Override
+    protected void conclude(String ending, long durationMs) {
+        facts.setPhase(RecordPhase.OUTCOME).setReason(facts.getSucceeded() ? "completed" : ending);
+        trail.conclude(trail.event(attempt, facts.setDurationMs(durationMs).build()));
     }
 }

@@ -49,8 +49,7 @@ public final class GitRoute implements Route {
             try {
                 serve(exchange, grant, request, record);
             } catch (Refusal refusal) {
-                record.failed(refusal.reason());
-                refuse(exchange, request, refusal);
+                refuse(exchange, request, record.refused(refusal));
             } catch (IOException e) {
                 String fault = exchange.tether().explain(e);
                 LOG.atWarn()

@@ -49,6 +49,7 @@ final class PushHandler {
     private final BranchOwnershipStore ledger;
     private final GitRecord record;
     private final ReceivePack receive;
+    private String packFault = "The pack is not valid.";
 
     PushHandler(
             Exchange exchange,
@@ -83,7 +84,7 @@ final class PushHandler {
         try {
             receive.receive(GitRequest.bodyOf(exchange), report, null);
         } catch (UnpackException reported) {
-            record.failed(record.facts().getReason());
+            record.failed(packFault);
         }
         // Git reads no reply until it has sent everything.
         exchange.body().transferTo(OutputStream.nullOutputStream());
@@ -91,12 +92,11 @@ final class PushHandler {
     }
 
     private void refusePack(Throwable cause, long maxBytes) {
-        String fault = cause instanceof TooLargePackException || cause instanceof TooLargeObjectInPackException
+        packFault = cause instanceof TooLargePackException || cause instanceof TooLargeObjectInPackException
                 ? "A push, and each file in it, may have " + maxBytes + " bytes (git.max_push_bytes)."
                 : oneLine("The pack is not valid: " + cause.getMessage());
-        receive.sendError(fault);
+        receive.sendError(packFault);
         record.facts()
-                .setReason(fault)
                 .setRefs(commands().stream()
                         .map(command -> describe(command, Decision.DENIED, "the pack was refused"))
                         .toList());
@@ -131,7 +131,7 @@ final class PushHandler {
             outcomes.add(describe(command, Decision.ALLOWED, fault == null ? "accepted" : oneLine(fault)));
         }
         record.facts().setRefs(outcomes);
-        faults.values().stream().findFirst().ifPresentOrElse(record.facts()::setReason, record::succeeded);
+        faults.values().stream().findFirst().ifPresentOrElse(record::endedWith, record::succeeded);
     }
 
     /** Records the decision, and returns the reason for each ref if it is a denial. */
