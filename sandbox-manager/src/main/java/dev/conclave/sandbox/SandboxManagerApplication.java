@@ -4,18 +4,18 @@ import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.metrics.Metrics;
+import dev.conclave.kit.sandboxes.BackendKind;
+import dev.conclave.kit.sandboxes.KeyVariable;
 import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
 import dev.conclave.kit.tls.TlsSettings;
+import dev.conclave.protocol.ControlKeys;
 import dev.conclave.sandbox.backend.Account;
+import dev.conclave.sandbox.backend.BackendFactory;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.OffLimits;
 import dev.conclave.sandbox.docker.DockerBackend;
-import dev.conclave.sandbox.e2b.E2bBackend;
-import dev.conclave.sandbox.e2b.E2bSettings;
-import dev.conclave.sandbox.host.BubblewrapBackend;
-import dev.conclave.sandbox.host.ProcessBackend;
 import dev.conclave.sandbox.supervision.AttemptEventPublisher;
 import dev.conclave.sandbox.supervision.NodeBackends;
 import dev.conclave.sandbox.supervision.SandboxManager;
@@ -23,6 +23,7 @@ import dev.conclave.sandbox.supervision.SandboxSettings;
 import dev.conclave.sandbox.supervision.StartMetrics;
 import dev.conclave.sandbox.supervision.WorkerRuntime;
 import dev.conclave.schemas.AgentTask;
+import dev.conclave.schemas.BackendKey;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.Topics;
 import java.io.IOException;
@@ -33,7 +34,8 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -43,9 +45,14 @@ public class SandboxManagerApplication {
     public static final Service<SandboxSettings> SERVICE = new Service<>(
             "sandbox-manager",
             SandboxManagerApplication.class,
-            Set.of("sandbox", E2bSettings.SECTION, TlsSettings.SECTION),
+            Stream.concat(
+                            Stream.of("sandbox", TlsSettings.SECTION),
+                            BackendKind.all().stream()
+                                    .filter(BackendKind::hasSection)
+                                    .map(BackendKind::alias))
+                    .collect(Collectors.toUnmodifiableSet()),
             (_, root) -> {
-                var _ = E2bSettings.read(root);
+                BackendKind.all().forEach(kind -> BackendFactories.of(kind).checkSettings(root));
                 var _ = TlsSettings.read(root);
                 return SandboxSettings.read(root.get("sandbox"));
             },
@@ -86,17 +93,23 @@ public class SandboxManagerApplication {
 
     @Bean
     NodeBackends backends(Platform platform, Machine machine, Clock clock, CompactedView<ControlState> control) {
-        var backends = new NodeBackends(List.of(
-                new DockerBackend(machine, clock),
-                new BubblewrapBackend(machine),
-                new ProcessBackend(machine),
-                E2bBackend.of(machine, platform.configuration(), control)));
-        control.addListener((key, _) -> {
-            if (key.equals(E2bBackend.KEY_SETTING)) {
-                backends.probeAgain(E2bBackend.ALIAS);
-            }
-        });
+        var backends = new NodeBackends(BackendKind.all().stream()
+                .map(kind -> BackendFactories.of(kind)
+                        .create(new BackendFactory.Context(
+                                machine, platform.configuration(), clock, () -> keyVariable(kind, control))))
+                .toList());
+        control.addListener((key, _) -> BackendKind.all().stream()
+                .map(BackendKind::alias)
+                .filter(alias -> key.equals(ControlKeys.backendKey(alias)))
+                .forEach(backends::probeAgain));
         return backends;
+    }
+
+    private static String keyVariable(BackendKind kind, CompactedView<ControlState> control) {
+        return control.get(ControlKeys.backendKey(kind.alias()))
+                .map(ControlState::getBackendKey)
+                .map(BackendKey::getVariable)
+                .orElse(KeyVariable.usual(kind.alias()));
     }
 
     @Bean

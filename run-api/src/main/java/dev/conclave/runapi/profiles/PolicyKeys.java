@@ -1,16 +1,19 @@
 package dev.conclave.runapi.profiles;
 
 import dev.conclave.kit.document.Value;
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.scheduler.plan.SandboxPlan;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the values that profiles, settings and run files have in common. */
 public final class PolicyKeys {
-    private static final List<String> BACKENDS =
-            List.of(SandboxPlan.AUTO, SandboxPlan.DOCKER, SandboxPlan.BUBBLEWRAP, SandboxPlan.E2B, SandboxPlan.PROCESS);
+    private static final List<String> BACKENDS = Stream.concat(
+                    Stream.of(SandboxPlan.AUTO), BackendKind.all().stream().map(BackendKind::alias))
+            .toList();
     private static final Pattern IMAGE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/:@-]{0,511}");
     private static final int MAX_TIMEOUT_SECONDS = 30 * 24 * 3600;
     private static final BigDecimal MAX_COST_USD = BigDecimal.valueOf(1_000_000);

@@ -4,6 +4,7 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.AddressRange;
 import dev.conclave.kit.hosts.HostEntries;
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.runapi.agents.AgentKeys;
 import dev.conclave.runapi.agents.NameRule;
 import dev.conclave.scheduler.plan.AgentSettings;
@@ -46,7 +47,10 @@ public record Profiles(Map<String, Profile> byName) {
         List<String> any = List.of(Profile.ANY);
         return new Profile(
                 plain.sandbox(),
-                List.of(SandboxPlan.DOCKER, SandboxPlan.BUBBLEWRAP, SandboxPlan.E2B),
+                BackendKind.all().stream()
+                        .filter(BackendKind::isolates)
+                        .map(BackendKind::alias)
+                        .toList(),
                 any,
                 plain.caps(),
                 plain.access(),

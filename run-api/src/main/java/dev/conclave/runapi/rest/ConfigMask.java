@@ -1,7 +1,9 @@
 package dev.conclave.runapi.rest;
 
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.kit.text.Json;
 import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,7 +22,8 @@ final class ConfigMask {
     private static final Pattern DEFAULT = Pattern.compile("(\\$\\{[A-Za-z_][A-Za-z0-9_]*):[^}]*}");
 
     /** Paths, where {@code *} is any one key and {@code |} parts the choices. Each covers all that lies below it. */
-    private static final List<String> PLAIN = List.of(
+    private static final List<String> PLAIN = withBackends(
+            BackendKind.Section::plainKeys,
             "server.port|bind|socket_folder",
             "blobs.folder",
             "kafka.bootstrap_servers|topic_prefix|port|profiles|run_as",
@@ -36,7 +39,6 @@ final class ConfigMask {
             "sandbox.slots",
             "sandbox.warm",
             "tls.host|address|bind|bridge_port|gateway_port|certificate_file|key_file|ca_file",
-            "e2b.lease_seconds",
             "providers.*.api",
             "models.*.provider|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",
@@ -44,19 +46,28 @@ final class ConfigMask {
             "profiles.*.sandbox|limits|network|apis|tools|provider_tools|git",
             "profiles.*.agents.*.driver|environment|model|role|max_turns|temperature|max_tokens|tools|working_directory|output");
 
-    private static final List<String> URLS = List.of(
+    private static final List<String> URLS = withBackends(
+            BackendKind.Section::urlKeys,
             "database|schema_registry|audit.url",
             "providers|apis.*.base_url",
             "web_search.base_url",
             "blobs.s3.endpoint",
             "git.url|api_url",
-            "e2b.api_url|sandbox_url",
             "gateway.parent_proxy");
 
     private ConfigMask() {}
 
     static JsonNode of(JsonNode configuration) {
         return configuration.isObject() ? masked(configuration, List.of()) : NODES.objectNode();
+    }
+
+    private static List<String> withBackends(Function<BackendKind.Section, List<String>> keys, String... paths) {
+        return Stream.concat(
+                        Stream.of(paths),
+                        BackendKind.all().stream()
+                                .flatMap(kind ->
+                                        keys.apply(kind.section()).stream().map(key -> kind.alias() + "." + key)))
+                .toList();
     }
 
     private static JsonNode masked(JsonNode node, List<String> path) {

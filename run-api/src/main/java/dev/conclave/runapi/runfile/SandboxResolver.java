@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.conclave.kit.document.Value;
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.runapi.profiles.PolicyKeys;
 import dev.conclave.runapi.profiles.Profile;
 import dev.conclave.scheduler.plan.SandboxPlan;
@@ -11,7 +12,6 @@ import dev.conclave.scheduler.settings.ComputeBackend;
 import dev.conclave.scheduler.settings.ExecutionConfig;
 import dev.conclave.scheduler.settings.SettingsSnapshot;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Settles an agent's sandbox and time-out: from the agent, else the run, the workflow, the profile, the backend. */
@@ -54,7 +54,8 @@ final class SandboxResolver {
         Optional<String> backend = PolicyKeys.backend(backendKey);
         Optional<String> image = PolicyKeys.image(imageKey);
         if (image.isPresent()
-                && backend.filter(Set.of(SandboxPlan.BUBBLEWRAP, SandboxPlan.PROCESS)::contains)
+                && backend.flatMap(BackendKind::named)
+                        .filter(kind -> kind.defaultImage().isEmpty())
                         .isPresent()) {
             imageKey.problem("has no effect on the " + backend.get() + " backend; remove it, or use backend: docker");
         }
@@ -86,7 +87,7 @@ final class SandboxResolver {
         // With auto, the engine may be back by the time that the sandbox is made.
         String template = requireNonNullElse(
                 backend.defaultTemplate(),
-                requireNonNull(settings.backend(SandboxPlan.DOCKER).defaultTemplate()));
+                requireNonNull(settings.backend(BackendKind.DOCKER.alias()).defaultTemplate()));
         return new SandboxPlan(
                 alias,
                 wish.image() == null

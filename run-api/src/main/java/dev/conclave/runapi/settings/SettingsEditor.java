@@ -1,10 +1,10 @@
 package dev.conclave.runapi.settings;
 
 import dev.conclave.kit.document.Value;
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.kit.sandboxes.KeyVariable;
 import dev.conclave.runapi.profiles.PolicyKeys;
 import dev.conclave.scheduler.plan.AgentSettings;
-import dev.conclave.scheduler.plan.SandboxPlan;
 import dev.conclave.scheduler.settings.ComputeBackend;
 import dev.conclave.scheduler.settings.ExecutionConfig;
 import java.math.BigDecimal;
@@ -72,8 +72,9 @@ public final class SettingsEditor {
         Value key = root.get("is_default");
         if (old.isDefault() && !isDefault) {
             key.problem("must be true of one backend; make another the default instead");
-        } else if (isDefault && old.alias().equals(SandboxPlan.PROCESS)) {
-            key.problem("cannot be true of process, which isolates nothing; name it in a profile instead");
+        } else if (isDefault
+                && BackendKind.named(old.alias()).filter(BackendKind::isolates).isEmpty()) {
+            key.problem("cannot be true of " + old.alias() + ", which isolates nothing; name it in a profile instead");
         } else if (old.isDefault() && !isActive) {
             root.get("is_active").problem("must be true of the default backend; make another the default first");
         } else if (isDefault && !isActive) {

@@ -10,6 +10,7 @@ import com.github.dockerjava.api.model.Container;
 import com.github.dockerjava.api.model.ContainerConfig;
 import com.github.dockerjava.api.model.HealthCheck;
 import com.github.dockerjava.api.model.PullResponseItem;
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.sandbox.backend.HostAgentPrograms;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
@@ -38,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One container for each sandbox. Containers outlive the manager, and are found again by their node's label. */
 public final class DockerBackend implements Warmable {
-    public static final String ALIAS = "docker";
+    public static final String ALIAS = BackendKind.DOCKER.alias();
 
     static final String NODE_LABEL = "dev.conclave.node";
 

@@ -1,19 +1,15 @@
 package dev.conclave.sandbox.e2b;
 
 import dev.conclave.kit.config.Configuration;
-import dev.conclave.kit.kafka.CompactedView;
-import dev.conclave.kit.sandboxes.KeyVariable;
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.kit.tls.TlsSettings;
-import dev.conclave.protocol.ControlKeys;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.sandbox.backend.SandboxLaunch;
-import dev.conclave.schemas.BackendKey;
 import dev.conclave.schemas.BackendState;
-import dev.conclave.schemas.ControlState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,13 +24,8 @@ import org.jspecify.annotations.Nullable;
  * One of E2B's micro-VMs for each sandbox, from the template that the spec has as its image. They outlive the manager
  * by a lease, and are found again by their metadata. Without a key and a {@code tls} section it calls nobody.
  */
-public final class E2bBackend implements Backend {
-    public static final String ALIAS = "e2b";
-
-    /** Where the control topic has its {@code api_key_env}. */
-    public static final String KEY_SETTING = ControlKeys.backendKey(ALIAS);
-
-    private static final String USUAL_KEY = KeyVariable.usual(ALIAS);
+final class E2bBackend implements Backend {
+    static final String ALIAS = BackendKind.E2B.alias();
 
     /** The template fixes the processors, the disk and the most memory, and its user has sudo. */
     private static final List<String> UNENFORCED =
@@ -63,27 +54,6 @@ public final class E2bBackend implements Backend {
         tls = TlsSettings.of(configuration).orElse(null);
         api = new ControlPlane(wire, settings, this::key);
         runtime = new RuntimeArchive(machine.runtime(), machine.scratch().resolve(ALIAS));
-    }
-
-    /** With its key in the variable that the settings name, whenever they change. */
-    public static E2bBackend of(Machine machine, Configuration configuration, CompactedView<ControlState> control) {
-        return new E2bBackend(
-                machine,
-                configuration.read(Set.of(E2bSettings.SECTION), E2bSettings::read),
-                configuration,
-                () -> control.get(KEY_SETTING)
-                        .map(ControlState::getBackendKey)
-                        .map(BackendKey::getVariable)
-                        .orElse(USUAL_KEY));
-    }
-
-    /** For a probe while there is no server to ask for the settings. */
-    public static E2bBackend withUsualKey(Machine machine, Configuration configuration) {
-        return new E2bBackend(
-                machine,
-                configuration.read(Set.of(E2bSettings.SECTION), E2bSettings::read),
-                configuration,
-                () -> USUAL_KEY);
     }
 
     @Override

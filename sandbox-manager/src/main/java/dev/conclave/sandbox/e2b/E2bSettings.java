@@ -2,6 +2,7 @@ package dev.conclave.sandbox.e2b;
 
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostName;
+import dev.conclave.kit.sandboxes.BackendKind;
 import java.net.InetAddress;
 import java.net.URI;
 import java.time.Duration;
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param sandboxUrl one address for every sandbox's daemon, in place of a host name for each
  * @param lease how far E2B's own time-out is kept ahead, and so how long a sandbox outlives its manager
  */
-public record E2bSettings(URI apiUrl, @Nullable URI sandboxUrl, Duration lease) {
-    public static final String SECTION = "e2b";
+record E2bSettings(URI apiUrl, @Nullable URI sandboxUrl, Duration lease) {
+    static final String SECTION = BackendKind.E2B.alias();
 
     /** Reads the section from the root of the configuration. */
-    public static E2bSettings read(Value root) {
+    static E2bSettings read(Value root) {
         Value e2b = root.get(SECTION);
         return new E2bSettings(
                 e2b.get("api_url").parse(E2bSettings::url).orElse(URI.create("https://api.e2b.app")),

@@ -1,5 +1,6 @@
 package dev.conclave.sandbox.host;
 
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sandboxes made of the kernel's namespaces, with the machine's own programs in them. They die with the server. */
 public final class BubblewrapBackend implements Warmable {
-    public static final String ALIAS = "bubblewrap";
+    public static final String ALIAS = BackendKind.BUBBLEWRAP.alias();
 
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
     private static final SandboxLaunch TRIAL = new SandboxLaunch(

@@ -1,5 +1,6 @@
 package dev.conclave.sandbox.host;
 
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Plain processes of the server's user, with folders and an environment of their own. It isolates nothing. */
 public final class ProcessBackend implements Backend {
-    public static final String ALIAS = "process";
+    public static final String ALIAS = BackendKind.PROCESS.alias();
 
     private static final List<String> UNENFORCED = Stream.concat(
                     Stream.of("isolation", "network", "mounts", "user"), HostSandboxes.UNENFORCED.stream())

@@ -1,5 +1,6 @@
 package dev.conclave.scheduler.plan;
 
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.schemas.Mount;
 import dev.conclave.schemas.SandboxSpec;
 import java.util.List;
@@ -10,14 +11,9 @@ public record SandboxPlan(
     /** In a profile or a run file, what the settings prefer. In a plan, the first of the local backends that works. */
     public static final String AUTO = "auto";
 
-    public static final String DOCKER = "docker";
-    public static final String BUBBLEWRAP = "bubblewrap";
-    public static final String E2B = "e2b";
-    /** The backends that isolate agents on a manager's own machine, in the order in which it tries them. */
-    public static final List<String> LOCAL_BACKENDS = List.of(DOCKER, BUBBLEWRAP);
-
-    /** The backend that isolates nothing, and so is used only where the operator names it. */
-    public static final String PROCESS = "process";
+    /** What {@code auto} chooses from, in the order in which a manager tries them. */
+    public static final List<String> LOCAL_BACKENDS =
+            List.of(BackendKind.DOCKER.alias(), BackendKind.BUBBLEWRAP.alias());
 
     public record HostMount(String source, String target, boolean readOnly) {}
 

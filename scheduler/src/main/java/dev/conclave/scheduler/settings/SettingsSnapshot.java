@@ -2,6 +2,7 @@ package dev.conclave.scheduler.settings;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.scheduler.plan.SandboxPlan;
 import java.math.BigDecimal;
 import java.util.List;
@@ -31,7 +32,7 @@ public record SettingsSnapshot(
                 .toList();
         boolean serves = (ready.isEmpty() || ready.contains(preferred.alias()))
                 && (!needsImage || preferred.defaultTemplate() != null);
-        if (local.isEmpty() || (serves && !preferred.alias().equals(SandboxPlan.DOCKER))) {
+        if (local.isEmpty() || (serves && !preferred.alias().equals(BackendKind.DOCKER.alias()))) {
             return preferred.alias();
         }
         return local.size() == 1 ? local.getFirst() : SandboxPlan.AUTO;
@@ -43,7 +44,7 @@ public record SettingsSnapshot(
                 ? SandboxPlan.LOCAL_BACKENDS.stream()
                         .filter(ready::contains)
                         .findFirst()
-                        .orElse(SandboxPlan.DOCKER)
+                        .orElse(BackendKind.DOCKER.alias())
                 : alias;
         return requireNonNull(backends.get(known), known);
     }

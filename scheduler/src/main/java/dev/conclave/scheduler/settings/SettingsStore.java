@@ -1,6 +1,9 @@
 package dev.conclave.scheduler.settings;
 
 import dev.conclave.kit.database.Database;
+import dev.conclave.kit.sandboxes.BackendKind;
+import dev.conclave.kit.sandboxes.KeyVariable;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -11,6 +14,22 @@ final class SettingsStore {
 
     SettingsStore(Database database) {
         jdbc = database.jdbc();
+        BackendKind.all().forEach(this::addIfNew);
+    }
+
+    /** So that a new backend needs no migration. */
+    private void addIfNew(BackendKind kind) {
+        jdbc.sql("""
+                insert into compute_backends (alias, position, backend_type, display_name, api_key_env,
+                    default_template, cost_per_minute, max_concurrent)
+                select ?, max(position) + 1, ?, ?, ?, ?, ?, ? from compute_backends
+                on conflict do nothing""")
+                .params(kind.alias(), kind.alias(), kind.displayName())
+                .param(kind.account().map(_ -> KeyVariable.usual(kind.alias())).orElse(null))
+                .param(kind.defaultImage().orElse(null))
+                .param(kind.account().map(BackendKind.Account::costPerMinute).orElse(BigDecimal.ZERO))
+                .param(kind.account().map(BackendKind.Account::maxConcurrent).orElse(null))
+                .update();
     }
 
     Map<String, ComputeBackend> backends() {

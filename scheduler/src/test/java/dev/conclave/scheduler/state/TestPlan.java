@@ -1,5 +1,6 @@
 package dev.conclave.scheduler.state;
 
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.kit.text.Json;
 import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.AgentSettings;
@@ -69,7 +70,7 @@ final class TestPlan {
     }
 
     TestPlan dockerCosts(int usdPerMinute) {
-        prices = Map.of(SandboxPlan.DOCKER, BigDecimal.valueOf(usdPerMinute));
+        prices = Map.of(BackendKind.DOCKER.alias(), BigDecimal.valueOf(usdPerMinute));
         return this;
     }
 
@@ -94,7 +95,7 @@ final class TestPlan {
     }
 
     private static AgentPlan entry(String driver, List<String> names, List<String> after) {
-        var sandbox = new SandboxPlan(SandboxPlan.DOCKER, "image", 2048, 1, "agent", List.of());
+        var sandbox = new SandboxPlan(BackendKind.DOCKER.alias(), "image", 2048, 1, "agent", List.of());
         AgentSettings settings = Json.MAPPER.convertValue(Map.of("driver", driver), AgentSettings.class);
         return new AgentPlan(names, after, 600, sandbox, settings);
     }

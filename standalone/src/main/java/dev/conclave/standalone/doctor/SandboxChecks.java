@@ -2,19 +2,19 @@ package dev.conclave.standalone.doctor;
 
 import dev.conclave.client.ServerStatus;
 import dev.conclave.kit.config.Configuration;
+import dev.conclave.kit.sandboxes.BackendKind;
+import dev.conclave.kit.sandboxes.KeyVariable;
 import dev.conclave.runapi.RunApiApplication;
 import dev.conclave.runapi.profiles.Profile;
+import dev.conclave.sandbox.BackendFactories;
 import dev.conclave.sandbox.backend.Account;
 import dev.conclave.sandbox.backend.Backend;
+import dev.conclave.sandbox.backend.BackendFactory;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.OffLimits;
 import dev.conclave.sandbox.backend.SandboxException;
-import dev.conclave.sandbox.docker.DockerBackend;
 import dev.conclave.sandbox.docker.ImageBuild;
 import dev.conclave.sandbox.docker.ImagePresence;
-import dev.conclave.sandbox.e2b.E2bBackend;
-import dev.conclave.sandbox.e2b.E2bSettings;
-import dev.conclave.sandbox.host.BubblewrapBackend;
 import dev.conclave.scheduler.plan.SandboxPlan;
 import dev.conclave.schemas.BackendState;
 import java.io.IOException;
@@ -59,10 +59,10 @@ final class SandboxChecks {
         backends.stream()
                 .filter(backend -> isOfInterest(backend.alias()))
                 .forEach(backend -> findings.add(judge(backend, ready)));
-        if (ready.contains(SandboxPlan.DOCKER)) {
+        if (ready.contains(BackendKind.DOCKER.alias())) {
             profiles.stream()
-                    .filter(rules ->
-                            List.of(SandboxPlan.AUTO, SandboxPlan.DOCKER).contains(rules.backend()))
+                    .filter(rules -> List.of(SandboxPlan.AUTO, BackendKind.DOCKER.alias())
+                            .contains(rules.backend()))
                     .map(rules -> Objects.requireNonNullElse(rules.image(), ImageBuild.DEFAULT_TAG))
                     .distinct()
                     .sorted()
@@ -74,7 +74,7 @@ final class SandboxChecks {
     private boolean isOfInterest(String alias) {
         return SandboxPlan.LOCAL_BACKENDS.contains(alias)
                 || named.contains(alias)
-                || (alias.equals(SandboxPlan.E2B) && configuration.asWritten().has(E2bSettings.SECTION));
+                || configuration.asWritten().has(alias);
     }
 
     /** A backend that is away fails the check if a profile names it, or if {@code auto} has no other to choose. */
@@ -124,12 +124,12 @@ final class SandboxChecks {
                     Files.createDirectory(folder.resolve("sockets")),
                     Files.createDirectory(folder.resolve("sandboxes")),
                     new OffLimits(List.of(home)));
-            var found = new ArrayList<>(List.of(
-                    probe(new DockerBackend(machine, Clock.systemUTC())), probe(new BubblewrapBackend(machine))));
-            if (isOfInterest(SandboxPlan.E2B)) {
-                found.add(probe(E2bBackend.withUsualKey(machine, configuration)));
-            }
-            return found;
+            return BackendKind.all().stream()
+                    .filter(kind -> kind.isolates() && isOfInterest(kind.alias()))
+                    .map(kind -> probe(BackendFactories.of(kind)
+                            .create(new BackendFactory.Context(
+                                    machine, configuration, Clock.systemUTC(), () -> KeyVariable.usual(kind.alias())))))
+                    .toList();
         } finally {
             FileSystemUtils.deleteRecursively(folder);
         }
