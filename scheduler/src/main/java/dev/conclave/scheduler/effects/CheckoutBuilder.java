@@ -3,6 +3,7 @@ package dev.conclave.scheduler.effects;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.text.Json;
+import dev.conclave.protocol.FailureKind;
 import dev.conclave.protocol.JobKind;
 import dev.conclave.scheduler.plan.GitRules;
 import dev.conclave.scheduler.plan.RepositorySource;
@@ -14,6 +15,7 @@ import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.Artifact;
 import dev.conclave.schemas.Changes;
 import dev.conclave.schemas.Checkout;
+import dev.conclave.schemas.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How an attempt gets its workspace, and what an agent is told about it. */
 final class CheckoutBuilder {
+    /** Each patch meets the tests of this many at most, so that the runs of the check grow only with the panel. */
+    private static final int MAX_EXAMINERS = 16;
+
     private CheckoutBuilder() {}
 
     /** {@code ended} has the outcome of each agent of the run that has ended, by name. */
@@ -31,6 +36,12 @@ final class CheckoutBuilder {
         Optional<AgentFinished> prepared = run.preparation().map(preparation -> ended.get(preparation.name()));
         RepositorySource source = plan.source();
         AgentState.Origin origin = agent.origin();
+        boolean checks = agent.does(JobKind.PREPARE) || agent.does(JobKind.CHECK);
+        String patch = inherited(run, agent)
+                .map(ended::get)
+                .flatMap(PatchArtifacts::of)
+                .map(Artifact::getSha256)
+                .orElse(null);
         return Checkout.newBuilder()
                 .setJob(origin == null ? null : origin.job())
                 .setRepository(
@@ -43,15 +54,49 @@ final class CheckoutBuilder {
                 .setSnapshot(prepared.flatMap(PatchArtifacts::snapshotOf)
                         .map(Artifact::getSha256)
                         .orElse(null))
-                .setPatch(inherited(run, agent)
-                        .map(ended::get)
-                        .flatMap(PatchArtifacts::of)
+                .setPatch(patch)
+                .setSetup(agent.does(JobKind.PREPARE) ? json(plan.setup()) : null)
+                .setCheck(checks ? json(plan.check()) : null)
+                .setProtect(checks ? plan.protect() : null)
+                .setDirectory(plan.directory())
+                .setSetupCache(agent.does(JobKind.PREPARE) ? json(plan.setupCache()) : null)
+                .setStart(agent.does(JobKind.PULL_REQUEST) ? null : json(plan.start()))
+                .setIgnore(json(plan.ignore()))
+                .setReport(checks ? plan.report() : null)
+                .setRetries(checks ? plan.retries() : 0)
+                .setBaseTests(prepared.filter(_ -> agent.does(JobKind.CHECK))
+                        .flatMap(PatchArtifacts::baseTestsOf)
                         .map(Artifact::getSha256)
                         .orElse(null))
-                .setSetup(agent.does(JobKind.PREPARE) ? json(plan.setup()) : null)
-                .setCheck(agent.does(JobKind.PREPARE) || agent.does(JobKind.CHECK) ? json(plan.check()) : null)
-                .setProtect(agent.does(JobKind.CHECK) ? plan.protect() : null)
+                .setRivals(plan.crossCheck() && isFirstCheck(run, agent) ? rivals(run, patch, ended) : List.of())
                 .build();
+    }
+
+    /** A patch is checked a second time only if its sandbox died, which a rival's tests may have caused. */
+    private static boolean isFirstCheck(RunState run, AgentState agent) {
+        return run.judges().stream()
+                .filter(job -> job.does(JobKind.CHECK) && inherited(run, job).equals(inherited(run, agent)))
+                .findFirst()
+                .filter(first -> first.name().equals(agent.name()))
+                .isPresent();
+    }
+
+    /** The patch of an agent that someone revoked is not run anywhere. */
+    private static List<String> rivals(RunState run, @Nullable String own, Map<String, AgentFinished> ended) {
+        return run.candidates().stream()
+                .flatMap(candidate -> Optional.ofNullable(ended.get(candidate.name())).stream())
+                .filter(outcome -> !wasRevoked(outcome))
+                .flatMap(outcome -> PatchArtifacts.of(outcome).stream())
+                .map(Artifact::getSha256)
+                .distinct()
+                .limit(MAX_EXAMINERS)
+                .filter(patch -> !patch.equals(own))
+                .toList();
+    }
+
+    private static boolean wasRevoked(AgentFinished outcome) {
+        Failure failure = outcome.getFailure();
+        return failure != null && failure.getKind().equals(FailureKind.REVOKED.word());
     }
 
     /** The rules up front, so that no turn is spent on finding them out. They are enforced elsewhere. */
@@ -68,12 +113,21 @@ final class CheckoutBuilder {
         if (!plan.setup().isEmpty()) {
             text.add("This setup has been run: " + json(plan.setup()) + ". The files that it made are not collected.");
         }
+        if (plan.directory() != null) {
+            text.add("The task's commands run in the folder " + plan.directory() + ".");
+        }
+        if (!plan.start().isEmpty()) {
+            text.add("This has been run in your sandbox, and what it started is still running: " + json(plan.start())
+                    + ".");
+        }
         if (!plan.check().isEmpty()) {
-            text.add(
-                    "Your patch will be judged in a fresh sandbox by the command " + json(plan.check())
-                            + ". Before that, "
-                            + (plan.protect() == null ? "the tests" : "the paths " + plan.protect())
-                            + " are put back as they were. A patch that alters one of those files, or a build file, ranks last.");
+            text.add("Your patch will be judged in a fresh sandbox by the command " + json(plan.check())
+                    + ". Before that, "
+                    + (plan.protect() == null ? "the tests" : "the paths " + plan.protect())
+                    + " are put back as they were. Then it runs again with the tests that you add. Add tests of"
+                    + " what you change, through its public names: they must pass"
+                    + (plan.crossCheck() ? ", and they are also run against the other agents' patches." : ".")
+                    + " A patch that weakens or removes a test, or alters a build file, ranks last.");
         }
         if (source.name() == null || git == null) {
             text.add("There is no upstream: a push reaches nobody, and you cannot open a pull request.");

@@ -1,5 +1,6 @@
 package dev.conclave.scheduler.results;
 
+import dev.conclave.protocol.CheckArtifacts;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.Artifact;
 import java.util.Optional;
@@ -17,6 +18,15 @@ public final class PatchArtifacts {
 
     public static Optional<Artifact> snapshotOf(AgentFinished preparation) {
         return named("snapshot.zip", preparation);
+    }
+
+    public static Optional<Artifact> baseTestsOf(AgentFinished preparation) {
+        return named(CheckArtifacts.BASE_TESTS, preparation);
+    }
+
+    /** Empty where the check gave no verdict. */
+    public static Optional<Artifact> findingsOf(AgentFinished check) {
+        return check.getChanges() == null ? Optional.empty() : named(CheckArtifacts.FINDINGS, check);
     }
 
     private static Optional<Artifact> named(String name, AgentFinished outcome) {

@@ -34,6 +34,7 @@ public final class StrategySelector {
         SynthesisRequested request = panel.request();
         return switch (request.getStrategy()) {
             case "none" -> none(panel);
+            case "dry_run" -> DryRunReport.of(panel);
             case "voting" -> withAnswers(panel, VotingStrategy::decide);
             case "chairman" -> withAnswers(panel, ChairmanStrategy::decide);
             case "summary" -> withAnswers(panel, SummaryStrategy::decide);

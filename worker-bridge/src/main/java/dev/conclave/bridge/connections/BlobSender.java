@@ -3,6 +3,7 @@ package dev.conclave.bridge.connections;
 import dev.conclave.bridge.frames.BridgeFrames;
 import dev.conclave.bridge.frames.ViolationException;
 import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Checkout;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.Repository;
@@ -29,7 +30,7 @@ final class BlobSender {
         if (current.isEmpty()) {
             return;
         }
-        if (!names(current.get().getAssignment().getCheckout(), sha256)) {
+        if (!names(current.get().getAssignment(), sha256)) {
             throw new ViolationException("The assignment does not name it");
         }
         BlobStore.Blob blob = blobs.find(sha256)
@@ -44,6 +45,11 @@ final class BlobSender {
                 out.write(chunk, 0, length);
             }
         }
+    }
+
+    private static boolean names(Assignment assignment, String sha256) {
+        return assignment.getAttachments().stream().anyMatch(file -> sha256.equals(file.getSha256()))
+                || names(assignment.getCheckout(), sha256);
     }
 
     private static boolean names(@Nullable Checkout checkout, String sha256) {
