@@ -12,7 +12,7 @@ TEST ?= dev/conclave/$(notdir $(wildcard $(MODULE)/src/test/java/dev/conclave/*)
 SCOPE = --projects $(MODULE) --also-make -Dtest='$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false
 endif
 
-.PHONY: run build dist install uninstall test chaos lint hooks bench format schemas clean
+.PHONY: run build dist install uninstall check test test-all chaos lint hooks bench format schemas clean
 
 run:
 	@infra/scripts/setup run
@@ -36,6 +36,11 @@ install:
 uninstall:
 	@infra/scripts/package uninstall "$(DESTDIR)$(PREFIX)"
 
+# The linters, and every test that needs no server.
+check: lint
+	$(MVN) --quiet spotless:check
+	$(MVN) -Plint,no-servers test -DexcludedGroups=slow,server
+
 test:
 	@infra/scripts/setup test
 ifndef MODULE
@@ -47,12 +52,21 @@ ifndef MODULE
 	infra/scripts/check-coverage
 endif
 
+# Decides the moments of faults, and the order of the acceptance tests. SEED=123 repeats a run.
+SEED := $(shell shuf -i 1-999999 -n 1)
+WITH_SLOW_TIER = CONCLAVE_CHAOS=$(SEED) infra/scripts/with-engine env $(MVN) verify -DexcludedGroups= -Dorder.seed=$(SEED)
+
+# All of 'make test', and the slow tier with the chaos tests. MODULE and TEST narrow it in the same way.
+test-all: lint
+	@infra/scripts/setup test-all
+	$(WITH_SLOW_TIER) -Plint $(SCOPE)
+
 CHAOS_TESTS = CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest,RestoreTest,ComposeRestoreTest
 
-# Every row of the crash matrix, at random moments, and the slow restores. SEED=123 repeats a run, and TEST narrows it.
+# Every row of the crash matrix, at random moments, and the slow restores. TEST narrows it.
 chaos:
 	@infra/scripts/setup chaos
-	CONCLAVE_CHAOS=$(or $(SEED),$(shell shuf -i 1-999999 -n 1)) infra/scripts/with-engine env $(MVN) verify --projects acceptance --also-make \
+	$(WITH_SLOW_TIER) --projects acceptance --also-make \
 		-DforkCount=2 -Dtest=$(or $(TEST),$(CHAOS_TESTS)) -Dsurefire.failIfNoSpecifiedTests=false
 
 lint:

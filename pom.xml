@@ -51,6 +51,8 @@
     <jacoco.version>0.8.16</jacoco.version>
     <!-- The coverage profile fills this with JaCoCo's agent. -->
     <argLine/>
+    <!-- The tags of the tests that are left out. The Makefile sets it for each tier. -->
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencyManagement>

@@ -12,6 +12,10 @@
   <artifactId>acceptance</artifactId>
   <description>Black-box tests of the packaged product</description>
 
+  <properties>
+    <order.seed>1</order.seed>
+  </properties>
+
   <dependencies>
     <!-- Every module of the product is named, so that it is built first and its coverage is counted. -->
     <dependency>
@@ -103,8 +107,13 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Many tests share a server, so every machine should meet them in the same order. -->
+          <!-- Many tests share a server, and none may rely on another. They are sorted, then shuffled by a seed. -->
           <runOrder>alphabetical</runOrder>
+          <systemPropertyVariables>
+            <junit.jupiter.testclass.order.default>org.junit.jupiter.api.ClassOrderer$Random</junit.jupiter.testclass.order.default>
+            <junit.jupiter.execution.order.random.seed>${order.seed}</junit.jupiter.execution.order.random.seed>
+          </systemPropertyVariables>
+          <forkedProcessTimeoutInSeconds>7200</forkedProcessTimeoutInSeconds>
         </configuration>
       </plugin>
     </plugins>
@@ -112,13 +121,16 @@
 
   <profiles>
     <profile>
-      <id>bench</id>
+      <!-- Every other test here starts a server. -->
+      <id>no-servers</id>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <forkedProcessTimeoutInSeconds>7200</forkedProcessTimeoutInSeconds>
+              <includes>
+                <include>**/ArchitectureTest.java</include>
+              </includes>
             </configuration>
           </plugin>
         </plugins>

@@ -1,32 +1,17 @@
 package dev.conclave.acceptance;
 
-import java.lang.annotation.Retention;
-import java.lang.annotation.RetentionPolicy;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Random;
 import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 /**
- * Chooses the moments of one test's faults. {@code make chaos} sets {@code CONCLAVE_CHAOS} to a seed;
- * without it, only the quick tests run, with a fixed seed.
+ * Chooses the moments of one test's faults. The slow tier sets {@code CONCLAVE_CHAOS} to a seed; without it, the
+ * seed is fixed and outages are short.
  */
 final class Chaos {
-    /** A class that only {@code make chaos} runs. */
-    @Retention(RetentionPolicy.RUNTIME)
-    @EnabledIfEnvironmentVariable(named = VARIABLE, matches = ".+", disabledReason = "It is slow: run 'make chaos'")
-    @interface Slow {}
-
-    /** A test that only {@code make chaos} runs. */
-    @Test
-    @Slow
-    @Retention(RetentionPolicy.RUNTIME)
-    @interface SlowTest {}
-
-    static final String VARIABLE = "CONCLAVE_CHAOS";
+    private static final String VARIABLE = "CONCLAVE_CHAOS";
 
     private static final Optional<String> SETTING =
             Optional.ofNullable(System.getenv(VARIABLE)).filter(text -> !text.isEmpty());

@@ -10,13 +10,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** The manual's commands for the backup of a compose project, and for its restore after every volume is gone. */
-@Chaos.Slow
+@Tag("slow")
 @Timeout(value = 12, unit = TimeUnit.MINUTES)
 class ComposeRestoreTest {
     private static final String BACKUP = "docker compose run --rm -T volumes backup > refused.tar.gz";

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
@@ -95,7 +96,8 @@ class CrashMatrixTest {
         }
     }
 
-    @Chaos.SlowTest
+    @Test
+    @Tag("slow")
     void shouldFetchAndPushAgainWhenTheGatewayIsKilledMeanwhile() throws Exception {
         HostedRepository shop = forge.create("acme/shop", "main");
         shop.commit("main", Map.of("sum", "4\n"));
@@ -132,7 +134,7 @@ class CrashMatrixTest {
         outlast(Deployment.Links::broker, "broker");
     }
 
-    @Chaos.SlowTest
+    @Test
     void shouldRefuseAndFailClosedWhilePostgresIsAway() throws Exception {
         outlast(Deployment.Links::postgres, "database");
     }
@@ -158,7 +160,8 @@ class CrashMatrixTest {
     }
 
     /** No agent forks without end until a bounded one has shown that its backend stops it. */
-    @Chaos.SlowTest
+    @Test
+    @Tag("slow")
     void shouldStopOnlyTheAgentThatForksWithoutEnd() throws Exception {
         CountingRun bystander = CountingRun.begin(deployment, 1, ":", "");
         chaos.awaitMoment();
@@ -174,7 +177,8 @@ class CrashMatrixTest {
         bystander.assertUnharmed();
     }
 
-    @Chaos.SlowTest
+    @Test
+    @Tag("slow")
     void shouldFailClearlyWhenTheEngineHangsOrRestartsAndThenServeAgain() throws Exception {
         CountingRun running = CountingRun.begin(deployment, 2, CountingRun.SPEND, "");
         CountingRun elsewhere = CountingRun.begin(deployment, 1, ":", "profile: bubblewrap");

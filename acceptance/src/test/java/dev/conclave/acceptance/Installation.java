@@ -1,9 +1,13 @@
 package dev.conclave.acceptance;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.conclave.kit.text.Json;
 import dev.conclave.testing.TestTools;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -16,14 +20,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.JsonNode;
 
-/** The packaged product as one user has it: a new home, a clean environment, and {@code bin/conclave}. */
+/**
+ * The packaged product as one user has it: a new home, a clean environment, and {@code bin/conclave}. Closing it fails
+ * the test if its server has logged an error that the test did not expect.
+ */
 final class Installation implements AutoCloseable {
     private static final String SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
+    /** In the log's text form, and in its JSON form. */
+    private static final Pattern ERROR = Pattern.compile("^\\S+ ERROR |\"level\":\"ERROR\"");
+
     private final Path folder;
+    private final List<String> expectedErrors = new CopyOnWriteArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
     private final List<Command> started = new CopyOnWriteArrayList<>();
 
@@ -49,6 +62,12 @@ final class Installation implements AutoCloseable {
 
     Installation with(String variable, String value) {
         environment.put(variable, value);
+        return this;
+    }
+
+    /** For a test that causes a fault: the server may log errors that hold this text. */
+    Installation mayLogError(String text) {
+        expectedErrors.add(text);
         return this;
     }
 
@@ -133,11 +152,31 @@ final class Installation implements AutoCloseable {
         return TestTools.checkout().resolve("examples").resolve(name).toString();
     }
 
+    /** A server in the background logs to its home, and one in the foreground to its standard error. */
+    private List<String> unexpectedErrors() throws IOException {
+        var errors = new ArrayList<String>();
+        for (Path place : List.of(home(), folder)) {
+            try (DirectoryStream<Path> logs = Files.newDirectoryStream(place, "{server.log*,err-*}")) {
+                for (Path log : logs) {
+                    try (Stream<String> lines = Files.lines(log, ISO_8859_1)) {
+                        lines.filter(ERROR.asPredicate())
+                                .filter(line -> expectedErrors.stream().noneMatch(line::contains))
+                                .forEach(errors::add);
+                    }
+                }
+            }
+        }
+        return errors;
+    }
+
     @Override
     public void close() throws IOException {
         try {
             started.forEach(Command::terminate);
             conclave("stop").succeeded();
+            assertThat(unexpectedErrors())
+                    .as("errors in the log of %s", folder.getFileName())
+                    .isEmpty();
         } finally {
             Path log = home().resolve("server.log");
             if (Files.exists(log)) {

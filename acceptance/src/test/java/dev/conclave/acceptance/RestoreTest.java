@@ -15,12 +15,13 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
 
 /** The manual's steps after the loss of an outside database or broker, in the middle of runs. */
-@Chaos.Slow
+@Tag("slow")
 @Timeout(value = 8, unit = TimeUnit.MINUTES)
 class RestoreTest {
     private Deployment deployment;

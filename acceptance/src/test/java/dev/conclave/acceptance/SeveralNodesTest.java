@@ -21,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
@@ -31,7 +32,6 @@ import tools.jackson.databind.JsonNode;
  * small} has 11 and no bubblewrap. So of four agents, one goes to {@code small}.
  */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
-@Chaos.Slow
 class SeveralNodesTest {
     private static Deployment deployment;
     private static TestForge forge;
@@ -80,6 +80,7 @@ class SeveralNodesTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldSpreadTwentyAgentsByFreeSlotsAndStreamThemFromEitherInstance() throws IOException {
         CountingRun run = CountingRun.begin(deployment, 20, ":", "");
         List<CompletableFuture<List<String>>> streams =
@@ -97,6 +98,7 @@ class SeveralNodesTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldLetADrainedManagerFinishItsAgentsAndGiveItNoMore() throws IOException {
         CountingRun before = CountingRun.begin(deployment, 1, ":", "");
         assertThat(agentsOn("large", before)).hasSize(1);
@@ -118,6 +120,7 @@ class SeveralNodesTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldGiveATaskOnlyToAManagerWithItsBackend() throws IOException {
         CountingRun run = CountingRun.begin(deployment, 4, ":", "profile: bubblewrap");
 
@@ -159,6 +162,7 @@ class SeveralNodesTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldFinishRunsAndStreamsWithoutTheInstancesWhoseMachineHasVanished(TestInfo test) throws Exception {
         var chaos = new Chaos(test);
         CountingRun running = CountingRun.begin(deployment, 4, CountingRun.SPEND, "");
@@ -185,6 +189,7 @@ class SeveralNodesTest {
 
     /** The node keeps its way to Postgres, the provider and the forge, so only the rules can stop its agent. */
     @Test
+    @Tag("slow")
     void shouldMoveTheAgentOfANodeThatIsCutOffAndLetTheOldAttemptDoNothing(TestInfo test) throws Exception {
         HostedRepository shop = forge.create("acme/shop", "main");
         shop.commit("main", Map.of("readme", "A shop\n"));
@@ -216,6 +221,7 @@ class SeveralNodesTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldMoveTheAgentOfAManagerThatNeverReturns(TestInfo test) throws Exception {
         CountingRun run = CountingRun.begin(deployment, 4, CountingRun.SPEND, "");
         String agent = agentsOn("small", run).getFirst();

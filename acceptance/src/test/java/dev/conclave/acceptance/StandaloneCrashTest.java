@@ -8,13 +8,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
 
 /** All services in one process with the embedded broker and Postgres, whose home is a small file system of its own. */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
 class StandaloneCrashTest {
-    @Chaos.SlowTest
+    @Test
+    @Tag("slow")
     void shouldGoOnFromTheSameHomeAfterAKillAndAfterAFullDisk(TestInfo test) throws Exception {
         var chaos = new Chaos(test);
         try (var deployment = new Deployment()) {
