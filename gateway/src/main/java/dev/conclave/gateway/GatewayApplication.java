@@ -212,7 +212,7 @@ public final class GatewayApplication {
                 git,
                 github,
                 Map.of(
-                        "/v1/",
+                        "/v1",
                         new ModelBroker(
                                 settings.catalog(),
                                 budget,

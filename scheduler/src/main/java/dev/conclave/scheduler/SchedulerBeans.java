@@ -12,6 +12,7 @@ import dev.conclave.scheduler.effects.AssignmentBuilder;
 import dev.conclave.scheduler.effects.CommandExecutor;
 import dev.conclave.scheduler.effects.RunEventConsumer;
 import dev.conclave.scheduler.effects.RunUpdater;
+import dev.conclave.scheduler.effects.StepGuard;
 import dev.conclave.scheduler.metrics.PlatformGauges;
 import dev.conclave.scheduler.metrics.RunMetrics;
 import dev.conclave.scheduler.placement.DispatcherWakeup;
@@ -22,6 +23,7 @@ import dev.conclave.scheduler.store.FreezeStore;
 import dev.conclave.scheduler.store.OutcomeStore;
 import dev.conclave.scheduler.store.RunEndListener;
 import dev.conclave.scheduler.store.RunStore;
+import dev.conclave.scheduler.store.StepMarks;
 import dev.conclave.scheduler.store.UnfinishedRuns;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
@@ -42,6 +44,8 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     DispatcherWakeup.class,
     AssignmentBuilder.class,
     CommandExecutor.class,
+    StepMarks.class,
+    StepGuard.class,
     RunUpdater.class,
     FreezeService.class,
     SettingsBeans.class,

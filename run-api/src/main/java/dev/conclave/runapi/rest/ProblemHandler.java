@@ -39,6 +39,7 @@ final class ProblemHandler {
         if (response.isCommitted()) {
             throw fault; // The server then breaks the connection, so that half a reply is not taken for a whole one.
         }
+        response.resetBuffer();
         Exception cause = RuleFilter.hasLapsed(request)
                 ? AccessErrors.unauthorized("The token was revoked, or expired, while the request was open.")
                 : fault;

@@ -4,6 +4,7 @@ import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.protocol.Status;
+import dev.conclave.runapi.http.JsonResponses;
 import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.state.AgentState;
 import dev.conclave.scheduler.state.RunState;
@@ -12,6 +13,8 @@ import dev.conclave.scheduler.store.StoredRun;
 import dev.conclave.schemas.LargeValue;
 import dev.conclave.schemas.RunResult;
 import dev.conclave.schemas.UnreadableRecordException;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,6 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
+import org.springframework.http.HttpStatus;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The run object of the REST API. */
@@ -34,9 +38,10 @@ public final class RunObjectWriter {
         this.largeValues = largeValues;
     }
 
-    /** With every text whole. */
-    public ObjectNode whole(StoredRun run) {
-        return completed(PlainJson.whole(runs.report(run), largeValues), run);
+    /** Replies with the run object. Every text is whole, and the large ones are streamed from the blob store. */
+    public void send(StoredRun run, HttpStatus status, HttpServletResponse response) throws IOException {
+        ObjectNode object = completed(PlainJson.streamed(runs.report(run), largeValues), run);
+        JsonResponses.stream(response, status, out -> out.writeTree(object));
     }
 
     /** With long texts shortened, and long JSON left out. It reads no blob. */

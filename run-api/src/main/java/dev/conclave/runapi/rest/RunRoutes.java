@@ -2,7 +2,6 @@ package dev.conclave.runapi.rest;
 
 import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.service.Platform;
-import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.agents.NameRule;
@@ -18,17 +17,19 @@ import dev.conclave.scheduler.cluster.UnavailableException;
 import dev.conclave.scheduler.store.RunFilter;
 import dev.conclave.scheduler.store.StoredRun;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
 import java.util.List;
-import org.springframework.http.ResponseEntity;
+import java.util.Optional;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.core.JsonGenerator;
 
 /** Submits, shows and lists runs. */
 @RestController
@@ -36,6 +37,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class RunRoutes {
     private static final int MAX_WAIT_SECONDS = 24 * 3600;
     private static final int ID_LENGTH = 12;
+
+    /** How many runs of a page are in memory at once. A run of many agents, or with much metadata, takes a megabyte. */
+    private static final int RUNS_AT_ONCE = 25;
 
     private final Limits limits;
     private final ClusterView cluster;
@@ -60,40 +64,54 @@ final class RunRoutes {
     }
 
     @PostMapping
-    ResponseEntity<byte[]> submit(HttpServletRequest request, Caller caller) throws IOException {
+    void submit(HttpServletRequest request, Caller caller, HttpServletResponse response) throws IOException {
         RunFile file = RunFile.parse(request.getInputStream().readNBytes(limits.requestBytes() + 1), limits);
         if (!cluster.brokerAnswers()) {
             throw new UnavailableException("The broker does not answer. Try again once it is back.");
         }
         String id = file.id().orElseGet(() -> Tokens.random().substring(0, ID_LENGTH));
         intake.accept(id, file, Submitter.of(caller));
-        return JsonResponses.json(
-                ResponseEntity.accepted().location(URI.create("/api/v1/runs/" + id)), objects.whole(known.get(id)));
+        response.setHeader(HttpHeaders.LOCATION, "/api/v1/runs/" + id);
+        objects.send(known.get(id), HttpStatus.ACCEPTED, response);
     }
 
     @GetMapping("/{id}")
-    ResponseEntity<byte[]> get(@PathVariable String id, HttpServletRequest request) throws InterruptedException {
+    void get(@PathVariable String id, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, InterruptedException {
         int seconds = QueryReader.read(
                 request, query -> query.get("wait").integer(0, MAX_WAIT_SECONDS).orElse(0));
         if (seconds > 0 && NameRule.isValid(id)) {
             runs.awaitEnd(id, Duration.ofSeconds(seconds));
         }
-        return JsonResponses.ok(objects.whole(known.get(id)));
+        objects.send(known.get(id), HttpStatus.OK, response);
     }
 
     @GetMapping
-    ResponseEntity<byte[]> list(HttpServletRequest request, Caller caller) {
+    void list(HttpServletRequest request, Caller caller, HttpServletResponse response) throws IOException {
         RunFilter query = QueryReader.read(request, given -> QueryReader.runQuery(given, caller));
-        // One more of each than is shown tells whether there is more.
-        List<StoredRun> found = runs.list(query.withLimit(query.limit() + 1), RunObjectWriter.BRIEF_CHARACTERS + 1);
-        ObjectNode page = Json.MAPPER.createObjectNode();
-        page.putArray("runs")
-                .addAll(found.stream().limit(query.limit()).map(objects::brief).toList());
-        page.put(
-                "next_cursor",
-                found.size() > query.limit()
-                        ? Long.toString(found.get(query.limit() - 1).seq())
-                        : null);
-        return JsonResponses.ok(page);
+        JsonResponses.stream(response, HttpStatus.OK, out -> {
+            out.writeStartObject().writeArrayPropertyStart("runs");
+            Optional<Long> cursor = writePage(query, out);
+            out.writeEndArray()
+                    .writeStringProperty(
+                            "next_cursor", cursor.map(Object::toString).orElse(null))
+                    .writeEndObject();
+        });
+    }
+
+    /** Returns where the next page starts, if there is one. */
+    private Optional<Long> writePage(RunFilter query, JsonGenerator out) {
+        Long before = query.beforeSeq();
+        for (int left = query.limit(); left > 0; left -= RUNS_AT_ONCE) {
+            int shown = Math.min(left, RUNS_AT_ONCE);
+            // One more of each than is shown tells whether there is more.
+            List<StoredRun> found = runs.list(query.slice(before, shown + 1), RunObjectWriter.BRIEF_CHARACTERS + 1);
+            found.stream().limit(shown).map(objects::brief).forEach(out::writeTree);
+            if (found.size() <= shown) {
+                return Optional.empty();
+            }
+            before = found.get(shown - 1).seq();
+        }
+        return Optional.ofNullable(before);
     }
 }

@@ -19,6 +19,7 @@ import dev.conclave.scheduler.state.AgentState;
 import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.store.StoredRun;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -55,8 +56,10 @@ final class SwitchRoutes {
     }
 
     @PostMapping("/runs/{id}/{action:cancel|pause|resume}")
-    ResponseEntity<byte[]> switchRun(@PathVariable String id, @PathVariable String action, Caller caller) {
-        return apply(
+    void switchRun(@PathVariable String id, @PathVariable String action, Caller caller, HttpServletResponse response)
+            throws IOException {
+        apply(
+                response,
                 known.get(id),
                 action.equals("cancel")
                         ? new Input.Cancel(caller.id())
@@ -64,8 +67,13 @@ final class SwitchRoutes {
     }
 
     @PostMapping("/runs/{id}/agents/{name}/{action:revoke|pause|resume}")
-    ResponseEntity<byte[]> switchAgent(
-            @PathVariable String id, @PathVariable String name, @PathVariable String action, Caller caller) {
+    void switchAgent(
+            @PathVariable String id,
+            @PathVariable String name,
+            @PathVariable String action,
+            Caller caller,
+            HttpServletResponse response)
+            throws IOException {
         StoredRun run = known.get(id);
         if (run.state().agent(name).isEmpty()) {
             List<String> names =
@@ -77,7 +85,8 @@ final class SwitchRoutes {
         if (action.equals("resume") && run.state().status().equals(Status.PAUSED)) {
             throw new ResponseStatusException(HttpStatus.CONFLICT, "The whole run is paused. Resume the run instead.");
         }
-        return apply(
+        apply(
+                response,
                 run,
                 action.equals("revoke")
                         ? new Input.Revoke(name, caller.id())
@@ -99,10 +108,10 @@ final class SwitchRoutes {
         return JsonResponses.ok(reply);
     }
 
-    private ResponseEntity<byte[]> apply(StoredRun run, Input input) {
+    private void apply(HttpServletResponse response, StoredRun run, Input input) throws IOException {
         String id = run.submission().id();
         runs.apply(id, input);
-        return JsonResponses.ok(objects.whole(known.get(id)));
+        objects.send(known.get(id), HttpStatus.OK, response);
     }
 
     /** A profile that was removed from the configuration may still have runs, or be frozen. */

@@ -11,6 +11,7 @@ import dev.conclave.scheduler.results.RunResults;
 import dev.conclave.scheduler.state.BilledTime;
 import dev.conclave.scheduler.state.Command;
 import dev.conclave.scheduler.state.RunState;
+import dev.conclave.scheduler.state.RunStateMachine;
 import dev.conclave.scheduler.store.OutcomeStore;
 import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.scheduler.store.RunSubmission;
@@ -59,8 +60,18 @@ public final class CommandExecutor {
 
     /** Publishes {@code run.finished} and the result of a run that has ended. */
     public void publishResult(RunSubmission submission, RunState run) {
-        RunResult result = results.result(submission, run);
-        Event event = events.ofRun(submission.id(), EventTypes.RUN_FINISHED, "");
+        publish(results.result(submission, run));
+    }
+
+    /** Carries out the step of {@link SetAsideTransition}. */
+    void setAside(String runId, RunStateMachine.Step step) {
+        outcomes.dropResult(runId);
+        step.commands().forEach(command -> perform(runId, () -> store.plan(runId), step.run(), command));
+        publish(results.bareResult(store.find(runId).orElseThrow().submission(), step.run()));
+    }
+
+    private void publish(RunResult result) {
+        Event event = events.ofRun(result.getId(), EventTypes.RUN_FINISHED, "");
         Result answer = result.getResult();
         event.setRunFinished(RunFinished.newBuilder()
                 .setStatus(result.getStatus())
@@ -69,7 +80,7 @@ public final class CommandExecutor {
                 .setResult(answer == null ? null : Result.newBuilder(answer).build())
                 .build());
         outbox.add(event);
-        outbox.add(Topics.RESULTS, submission.id(), result);
+        outbox.add(Topics.RESULTS, result.getId(), result);
         meters.onResult(result);
     }
 

@@ -1,8 +1,5 @@
 package dev.conclave.scheduler.effects;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.conclave.kit.database.Database;
 import dev.conclave.scheduler.metrics.RunMetrics;
 import dev.conclave.scheduler.placement.DispatcherWakeup;
 import dev.conclave.scheduler.plan.RunPlan;
@@ -16,22 +13,18 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The one way in which a stored run changes. */
 public final class RunUpdater {
     private static final Logger LOG = LoggerFactory.getLogger(RunUpdater.class);
 
-    private record Change(RunState before, RunState after) {}
-
-    private final TransactionTemplate transactions;
+    private final StepGuard guard;
     private final RunStore store;
     private final CommandExecutor executor;
     private final RunMetrics meters;
@@ -39,16 +32,13 @@ public final class RunUpdater {
     private final Clock clock;
 
     public RunUpdater(
-            Database database,
+            StepGuard guard,
             RunStore store,
             CommandExecutor executor,
             RunMetrics meters,
             DispatcherWakeup wakeup,
             Clock clock) {
-        transactions =
-                new TransactionTemplate(requireNonNull(database.transactions().getTransactionManager()));
-        // No transaction ever holds two runs, so none can deadlock, and one run's fault undoes no other's work.
-        transactions.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        this.guard = guard;
         this.store = store;
         this.executor = executor;
         this.meters = meters;
@@ -58,26 +48,36 @@ public final class RunUpdater {
 
     /** Feeds the inputs to the scheduler, in one transaction. An unknown run is passed over. */
     public void apply(String runId, List<Input> inputs) {
-        Optional<Change> change = requireNonNull(transactions.execute(_ ->
-                store.lock(runId).map(run -> new Change(run, step(runId, run, inputs)))));
-        if (change.filter(done -> !done.before().needs().equals(done.after().needs()))
-                .isPresent()) {
+        var needsChanged = new AtomicBoolean();
+        guard.take(
+                runId,
+                () -> store.lock(runId)
+                        .map(before -> {
+                            RunState after = step(runId, before, inputs);
+                            needsChanged.set(!after.needs().equals(before.needs()));
+                            return !after.equals(before);
+                        })
+                        .orElse(false));
+        if (needsChanged.get()) {
             wakeup.signal();
         }
     }
 
     /** Makes the run's records on the topics those that its state calls for. An unknown run is to have none. */
     public void reconcile(String runId, Set<Command.Withdrawal> onTopics) {
-        transactions.executeWithoutResult(_ -> store.lock(runId)
-                .ifPresentOrElse(
-                        run -> perform(
-                                runId, planOf(runId), run, DesiredRecords.toMatch(run, onTopics, clock.instant())),
-                        () -> {
-                            LOG.atWarn()
-                                    .addKeyValue("run", runId)
-                                    .log("Withdrawing the agents of a run that the database does not have");
-                            onTopics.forEach(withdrawal -> executor.withdraw(runId, withdrawal));
-                        }));
+        guard.take(runId, () -> {
+            store.lock(runId)
+                    .ifPresentOrElse(
+                            run -> perform(
+                                    runId, planOf(runId), run, DesiredRecords.toMatch(run, onTopics, clock.instant())),
+                            () -> {
+                                LOG.atWarn()
+                                        .addKeyValue("run", runId)
+                                        .log("Withdrawing the agents of a run that the database does not have");
+                                onTopics.forEach(withdrawal -> executor.withdraw(runId, withdrawal));
+                            });
+            return false;
+        });
     }
 
     private RunState step(String runId, RunState before, List<Input> inputs) {

@@ -47,7 +47,15 @@ public final class RunResults {
 
     /** The record for the results topic, cut where many agents would make it too large. */
     public RunResult result(RunSubmission submission, RunState run) {
-        RunResult result = report(submission, run);
+        return fitted(report(submission, run));
+    }
+
+    /** The same without the agents' outcomes, which it does not read. */
+    public RunResult bareResult(RunSubmission submission, RunState run) {
+        return report(submission, run, Map.of());
+    }
+
+    private static RunResult fitted(RunResult result) {
         List<AgentResult> agents = Stream.concat(result.getAgents().stream(), result.getSynthesisAgents().stream())
                 .toList();
         agents.forEach(agent -> agent.setFailure(fitted(agent.getFailure(), agents.size())));
@@ -88,6 +96,10 @@ public final class RunResults {
                                                     .setFiles(List.of())
                                                     .build())
                             .setPatch(PatchArtifacts.of(outcome).orElse(null))
+                            .setFindings(
+                                    agent.does(JobKind.CHECK)
+                                            ? PatchArtifacts.findingsOf(outcome).orElse(null)
+                                            : null)
                             .setJob(origin == null ? null : origin.job())
                             .setSubject(origin == null ? null : origin.subject())
                             .setExitCode(agent.does(JobKind.PREPARE) ? outcome.getExitCode() : null)
@@ -98,8 +110,11 @@ public final class RunResults {
 
     /** With nothing left out. Until the run has ended, {@code finished_at} repeats {@code created_at}. */
     public RunResult report(RunSubmission submission, RunState run) {
-        Map<String, AgentFinished> ended =
-                run.agents().stream().anyMatch(AgentState::done) ? outcomes.agents(submission.id()) : Map.of();
+        boolean anyEnded = run.agents().stream().anyMatch(AgentState::done);
+        return report(submission, run, anyEnded ? outcomes.agents(submission.id()) : Map.of());
+    }
+
+    private RunResult report(RunSubmission submission, RunState run, Map<String, AgentFinished> ended) {
         Map<Boolean, List<AgentResult>> byOrigin = run.agents().stream()
                 .collect(Collectors.partitioningBy(
                         agent -> agent.origin() == null,

@@ -3,6 +3,7 @@ package dev.conclave.scheduler.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.blobs.BlobReferences;
+import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.EventFactory;
@@ -29,12 +30,19 @@ public final class OutcomeStore {
     private static final String ROUND = "round/";
     private static final String RESULT = "result";
 
+    /** A run's outcomes are read together. Once they take this much, all but the short texts of further ones are blobs. */
+    private static final long INLINE_BYTES_OF_RUN = 1 << 20;
+
+    private static final int SHORT_TEXT_BYTES = 4096;
+
     private final AvroSerde<Event> serde = AvroSerde.of(Topics.EVENTS);
     private final JdbcClient jdbc;
     private final EventFactory events;
     private final OwnerStore owners;
+    private final LargeValues largeValues;
 
-    public OutcomeStore(Database database, EventFactory events, OwnerStore owners) {
+    public OutcomeStore(Database database, EventFactory events, OwnerStore owners, LargeValues largeValues) {
+        this.largeValues = largeValues;
         this.jdbc = database.jdbc();
         this.events = events;
         this.owners = owners;
@@ -43,6 +51,9 @@ public final class OutcomeStore {
     public void keepAgent(String runId, String agent, AgentFinished outcome) {
         Event event = events.ofRun(runId, EventTypes.AGENT_FINISHED, agent);
         event.setAgentFinished(outcome);
+        if (bytesOf(runId) > INLINE_BYTES_OF_RUN) {
+            largeValues.bound(event, SHORT_TEXT_BYTES);
+        }
         keep(AGENT + agent, event);
     }
 
@@ -78,12 +89,26 @@ public final class OutcomeStore {
         return synthesis(runId, ROUND + round).orElseThrow().getJudges();
     }
 
+    /** Makes room for another result, in a run that ends otherwise than synthesis said. */
+    public void dropResult(String runId) {
+        jdbc.sql("delete from outcomes where run_id = ? and name = ?")
+                .params(runId, RESULT)
+                .update();
+    }
+
     public Optional<Result> result(String runId) {
         return synthesis(runId, RESULT).map(SynthesisCompleted::getResult);
     }
 
     private Optional<SynthesisCompleted> synthesis(String runId, String name) {
         return Optional.ofNullable(read("name = ?", runId, name).get(name)).map(Event::getSynthesisCompleted);
+    }
+
+    private long bytesOf(String runId) {
+        return jdbc.sql("select coalesce(sum(length(event)), 0) from outcomes where run_id = ?")
+                .param(runId)
+                .query((row, _) -> row.getLong(1))
+                .single();
     }
 
     private void keep(String name, Event event) {

@@ -23,7 +23,8 @@ public record RunFilter(
         @Nullable Long beforeSeq,
         int limit) {
 
-    public RunFilter withLimit(int other) {
-        return new RunFilter(statuses, since, until, startedBy, owner, repository, metadata, beforeSeq, other);
+    /** The same filter for so many runs before that place. */
+    public RunFilter slice(@Nullable Long before, int count) {
+        return new RunFilter(statuses, since, until, startedBy, owner, repository, metadata, before, count);
     }
 }

@@ -38,8 +38,7 @@ final class StoredJson {
 
     static <T> T read(int format, String json, Class<T> type) {
         if (format > FORMAT) {
-            throw new IllegalStateException(
-                    "A run is stored in format " + format + ", which a later release wrote. Upgrade Conclave.");
+            throw new LaterFormatException(format);
         }
         try {
             return MAPPER.readValue(json, type);

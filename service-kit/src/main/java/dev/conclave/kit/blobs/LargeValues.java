@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.LargeValue;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Moves large text between records and the blob store. A field that may be large is a union of a string and a
- * {@link LargeValue}, which Avro types as {@code Object}: set it to a string, and read it with {@link #whole}.
+ * {@link LargeValue}, which Avro types as {@code Object}: set it to a string, and read it with {@link #open}, or with
+ * {@link #whole} where its size is known to be modest.
  */
 public final class LargeValues {
     /** The most bytes of one text that travel in a record. */
@@ -39,6 +45,29 @@ public final class LargeValues {
         return field == null ? null : whole(field);
     }
 
+    /** The same text as a stream, which the caller closes. */
+    public Reader open(Object field) {
+        return field instanceof LargeValue large
+                ? new InputStreamReader(blobs.open(large.getSha256()), UTF_8)
+                : new StringReader(field.toString());
+    }
+
+    /** The text itself if it can travel in a record, and otherwise a {@link LargeValue}, so that it can be let go. */
+    public Object fieldOf(String text) {
+        // Cleaning can triple the size of a text, so it comes before the measuring.
+        return text.length() > INLINE_BYTES || Texts.exceeds(Texts.clean(text), INLINE_BYTES)
+                ? store(text, PREVIEW_CHARACTERS)
+                : text;
+    }
+
+    /** Fails as reading the value would, unless the store has it. */
+    void requireStored(LargeValue value) {
+        if (blobs.find(value.getSha256()).isEmpty()) {
+            throw new UncheckedIOException(
+                    "Could not read the blob " + value.getSha256(), new NoSuchFileException(value.getSha256()));
+        }
+    }
+
     /**
      * Cleans every text in the record, in place, and moves each one of more than {@code inlineBytes} to the blob store.
      * A field that cannot refer to a blob is cut at {@link #INLINE_BYTES} instead, with a mark.
@@ -56,11 +85,7 @@ public final class LargeValues {
         int previewCharacters = Math.min(PREVIEW_CHARACTERS, inlineBytes / 4);
         return switch (value) {
             case String text
-            when mayBeLarge(schema) && Texts.exceeds(text, inlineBytes) -> {
-                String clean = Texts.clean(text);
-                BlobStore.Blob blob = blobs.put(clean.getBytes(UTF_8));
-                yield new LargeValue(Texts.head(clean, previewCharacters), blob.sha256(), blob.bytes());
-            }
+            when mayBeLarge(schema) && Texts.exceeds(text, inlineBytes) -> store(text, previewCharacters);
             case String text ->
                 Texts.clean(Texts.exceeds(text, INLINE_BYTES) ? Texts.head(text, INLINE_BYTES / 4) + CUT : text);
             case LargeValue large ->
@@ -81,6 +106,11 @@ public final class LargeValues {
             }
             default -> value;
         };
+    }
+
+    private LargeValue store(String text, int previewCharacters) {
+        BlobStore.Blob blob = blobs.put(CleanTextStream.of(text));
+        return new LargeValue(Texts.clean(Texts.head(text, previewCharacters)), blob.sha256(), blob.bytes());
     }
 
     private static boolean mayBeLarge(Schema schema) {

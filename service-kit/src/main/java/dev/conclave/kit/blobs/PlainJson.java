@@ -8,7 +8,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
 import tools.jackson.core.JacksonException;
@@ -25,16 +24,31 @@ public final class PlainJson {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
+    private interface LargeForm {
+        JsonNode of(LargeValue value, boolean holdsJson);
+    }
+
     private PlainJson() {}
 
     /** With each large value as {@code {preview, sha256, bytes}}. */
     public static ObjectNode of(IndexedRecord record) {
-        return object(record, UnaryOperator.identity());
+        return object(record, (large, _) -> of(large));
     }
 
     /** With each large value whole. */
     public static ObjectNode whole(IndexedRecord record, LargeValues values) {
-        return object(record, values::whole);
+        return object(record, (large, holdsJson) -> text(values.whole(large), holdsJson));
+    }
+
+    /**
+     * A tree that is only for writing out. Its large values stay in the blob store until then, and are never in memory.
+     * That the store has them is checked now, while a reply can still be an error.
+     */
+    public static ObjectNode streamed(IndexedRecord record, LargeValues values) {
+        return object(record, (large, holdsJson) -> {
+            values.requireStored(large);
+            return NODES.pojoNode(new StreamedValue(values, large, holdsJson));
+        });
     }
 
     /** A time as every route and event shows it: in UTC, to the millisecond. */
@@ -42,7 +56,7 @@ public final class PlainJson {
         return TIME.format(time);
     }
 
-    private static ObjectNode object(IndexedRecord record, UnaryOperator<Object> large) {
+    private static ObjectNode object(IndexedRecord record, LargeForm large) {
         ObjectNode object = NODES.objectNode();
         for (Schema.Field field : record.getSchema().getFields()) {
             Object value = record.get(field.pos());
@@ -53,9 +67,10 @@ public final class PlainJson {
         return object;
     }
 
-    private static JsonNode node(Object value, boolean holdsJson, UnaryOperator<Object> large) {
-        return switch (value instanceof LargeValue ? large.apply(value) : value) {
-            case CharSequence text -> holdsJson ? parsed(text.toString()) : NODES.stringNode(text.toString());
+    private static JsonNode node(Object value, boolean holdsJson, LargeForm large) {
+        return switch (value) {
+            case LargeValue reference -> large.of(reference, holdsJson);
+            case CharSequence text -> text(text.toString(), holdsJson);
             case Instant time -> NODES.stringNode(time(time));
             case IndexedRecord record -> object(record, large);
             case List<?> items ->
@@ -74,6 +89,10 @@ public final class PlainJson {
             case Double number -> NODES.numberNode(number);
             case Object other -> throw new IllegalArgumentException("No JSON form for " + other.getClass());
         };
+    }
+
+    private static JsonNode text(String text, boolean holdsJson) {
+        return holdsJson ? parsed(text) : NODES.stringNode(text);
     }
 
     private static JsonNode parsed(String text) {

@@ -1,6 +1,5 @@
 package dev.conclave.bridge.reports;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.bridge.frames.ViolationException;
@@ -24,6 +23,7 @@ import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Failure;
 import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Grant;
+import dev.conclave.schemas.LargeValue;
 import dev.conclave.schemas.Message;
 import dev.conclave.schemas.ToolUse;
 import java.io.ByteArrayInputStream;
@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +78,7 @@ public final class FrameToEvent {
                 && !grant.getAssignment().getEnvironment().equals("local");
         json.set(
                 "assignment",
-                PlainJson.whole(grant.getAssignment(), largeValues).put("forge", forge));
+                PlainJson.streamed(grant.getAssignment(), largeValues).put("forge", forge));
         json.set("limits", Json.MAPPER.valueToTree(allowance(grant)));
         return Json.MAPPER.writeValueAsString(json);
     }
@@ -97,13 +98,10 @@ public final class FrameToEvent {
             artifacts.add(artifact(
                     frame.required(FrameField.ATTACHMENT_NAME), decoded(frame.required(FrameField.ATTACHMENT))));
         }
-        // Cleaning can triple the size of a text, so it comes before the measuring.
-        content = Texts.clean(content);
-        if (Texts.exceeds(content, LargeValues.INLINE_BYTES)) {
-            BlobStore.Blob whole = blobs.put(content.getBytes(UTF_8));
-            message.setContent(Texts.head(content, LargeValues.PREVIEW_CHARACTERS));
+        if (largeValues.fieldOf(content) instanceof LargeValue whole) {
+            message.setContent(whole.getPreview());
             message.setTruncated(true);
-            artifacts.add(new Artifact("message-" + number + ".txt", whole.sha256(), whole.bytes()));
+            artifacts.add(new Artifact("message-" + number + ".txt", whole.getSha256(), whole.getBytes()));
         }
         Event event = events.ofAttempt(attempt, EventTypes.MESSAGE, Long.toString(number));
         event.setMessage(message);
@@ -137,19 +135,11 @@ public final class FrameToEvent {
                     frame.oneOf(FrameField.FAILURE_KIND, FAILURE_KINDS),
                     Texts.shorten(Redactor.redact(frame.required(FrameField.FAILURE_MESSAGE)), 4000)));
         } else {
-            String evidence =
-                    frame.has(FrameField.EVIDENCE) ? Redactor.redactJson(frame.required(FrameField.EVIDENCE)) : null;
-            if (evidence != null && !evidence.startsWith("[")) {
-                throw new ViolationException("The evidence is not an array");
-            }
-            outcome.setAnswer(Redactor.redact(frame.required(FrameField.ANSWER)))
-                    .setReasoning(redacted(frame, FrameField.REASONING))
+            outcome.setEvidence(stored(frame, FrameField.EVIDENCE, FrameToEvent::evidence))
+                    .setAnswer(largeValues.fieldOf(Redactor.redact(frame.required(FrameField.ANSWER))))
+                    .setReasoning(stored(frame, FrameField.REASONING, Redactor::redact))
                     .setConfidence(frame.integerOrNull(FrameField.CONFIDENCE, 0, 100))
-                    .setOutput(
-                            frame.has(FrameField.OUTPUT)
-                                    ? Redactor.redactJson(frame.required(FrameField.OUTPUT))
-                                    : null)
-                    .setEvidence(evidence);
+                    .setOutput(stored(frame, FrameField.OUTPUT, Redactor::redactJson));
         }
         return events.finished(attempt, outcome.build());
     }
@@ -173,6 +163,19 @@ public final class FrameToEvent {
                 .setArtifacts(artifacts)
                 .build());
         return event;
+    }
+
+    /** Each large text of a verdict goes to the blob store before the next is read, so only one is ever in memory. */
+    private @Nullable Object stored(WorkerFrame frame, String name, UnaryOperator<String> redactor) {
+        return frame.has(name) ? largeValues.fieldOf(redactor.apply(frame.required(name))) : null;
+    }
+
+    private static String evidence(String json) {
+        String evidence = Redactor.redactJson(json);
+        if (!evidence.startsWith("[")) {
+            throw new ViolationException("The evidence is not an array");
+        }
+        return evidence;
     }
 
     private static InputStream decoded(String base64) {
