@@ -37,6 +37,7 @@ final class PlanReader {
     private final Value root;
     private final Profile profile;
     private final ProfileLimits ceiling;
+    private final DefaultModels models;
     private final AgentResolver resolver;
     private final SettingsSnapshot settings;
     private final @Nullable ExecutionConfig workflow;
@@ -45,10 +46,15 @@ final class PlanReader {
 
     /** The last parameter is told the message of each fault that is only a request for more than the profile gives. */
     PlanReader(
-            Value root, Profiles profiles, DefaultModels models, SettingsSnapshot settings, Consumer<String> excesses) {
+            Value root,
+            Profiles profiles,
+            String defaultProfile,
+            DefaultModels models,
+            SettingsSnapshot settings,
+            Consumer<String> excesses) {
         this.settings = settings;
         this.root = root;
-        Optional<Profile> chosen = profileOf(root.get("profile"), profiles);
+        Optional<Profile> chosen = profileOf(root.get("profile"), profiles, defaultProfile);
         // With no such profile the rest is still checked, but not against the bounds of the stand-in.
         profile = chosen.orElseGet(() -> profiles.byName().values().iterator().next());
         ceiling = new ProfileLimits(
@@ -57,6 +63,7 @@ final class PlanReader {
                     excesses.accept(message);
                     place.problem(message);
                 }));
+        this.models = models;
         resolver = new AgentResolver(models);
         workflow = root.get("workflow")
                 .oneOf(settings.workflows().keySet())
@@ -138,7 +145,16 @@ final class PlanReader {
         if (!settings.runsLocally()) {
             sandboxes.checkUsable(wish);
         }
-        return planOf(members, wish, settings);
+        return planOf(members, wish, priced(settings, agent.get("model")));
+    }
+
+    /** Under a budget the gateway refuses every call to a model that has no price, so the agent could only fail. */
+    private AgentSettings priced(AgentSettings agent, Value key) {
+        String model = agent.model();
+        if (model != null && ceiling.maxCostUsd(root.get("max_cost_usd")) != null) {
+            models.whyUnpriced(model).ifPresent(key::problem);
+        }
+        return agent;
     }
 
     private AgentPlan planOf(List<String> members, SandboxResolver.Wish wish, AgentSettings settings) {
@@ -164,7 +180,7 @@ final class PlanReader {
         }
         if (asksModel) {
             return resolver.judge(AgentKeys.model(model), strategy.equals(SUMMARY) ? null : CHAIRMAN)
-                    .map(settings -> planOf(List.of(), runWish, settings));
+                    .map(settings -> planOf(List.of(), runWish, priced(settings, model)));
         }
         if (!strategy.equals(CUSTOM)) {
             return Optional.empty();
@@ -178,15 +194,15 @@ final class PlanReader {
         return Optional.of(agent(agent, name.orElse(""), name.stream().toList()));
     }
 
-    private static Optional<Profile> profileOf(Value key, Profiles profiles) {
+    private static Optional<Profile> profileOf(Value key, Profiles profiles, String defaultName) {
         Map<String, Profile> known = profiles.byName();
         if (key.isPresent()) {
             return key.oneOf(known.keySet()).map(known::get);
         }
-        if (!known.containsKey(Profiles.DEFAULT)) {
-            key.problem("is required, since the server has no profile named default; use one of: "
+        if (!known.containsKey(defaultName)) {
+            key.problem("is required, since the server has no profile named " + defaultName + "; use one of: "
                     + String.join(", ", known.keySet()));
         }
-        return Optional.ofNullable(known.get(Profiles.DEFAULT));
+        return Optional.ofNullable(known.get(defaultName));
     }
 }

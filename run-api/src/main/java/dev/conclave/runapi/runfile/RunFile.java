@@ -25,11 +25,13 @@ public final class RunFile {
     private final String text;
     private final Document document;
     private final Limits limits;
+    private final String defaultProfile;
 
-    private RunFile(String text, Limits limits) {
+    private RunFile(String text, Document document, Limits limits, String defaultProfile) {
         this.text = text;
-        this.document = Document.parse(text, SOURCE, limits.requestDepth());
+        this.document = document;
         this.limits = limits;
+        this.defaultProfile = defaultProfile;
     }
 
     /**
@@ -45,10 +47,16 @@ public final class RunFile {
                     RefusedException.Reason.TOO_LARGE, new InvalidDocumentException(SOURCE, 0, message));
         }
         try {
-            return new RunFile(TextDecoder.decode(bytes, SOURCE), limits);
+            String text = TextDecoder.decode(bytes, SOURCE);
+            return new RunFile(text, Document.parse(text, SOURCE, limits.requestDepth()), limits, Profiles.DEFAULT);
         } catch (InvalidDocumentException e) {
             throw new RefusedException(RefusedException.Reason.INVALID, e);
         }
+    }
+
+    /** The same file, under that profile if it names none. */
+    public RunFile withDefaultProfile(String name) {
+        return new RunFile(text, document, limits, name);
     }
 
     public String text() {
@@ -67,7 +75,7 @@ public final class RunFile {
 
     /** The profile that it asks for, or the default one where that key is at fault. */
     public String profile() {
-        return peek("profile", profile -> profile.text(Profiles.DEFAULT), Profiles.DEFAULT);
+        return peek("profile", profile -> profile.text(defaultProfile), defaultProfile);
     }
 
     /** Its metadata, or none where that key is at fault. */
@@ -90,10 +98,13 @@ public final class RunFile {
             Profiles profiles, DefaultModels models, SettingsSnapshot settings, Predicate<String> uploaded) {
         var excesses = new HashSet<String>();
         try {
-            return document.read(root -> new PlanReader(root, profiles, models, settings, excesses::add)
+            return document.read(root -> new PlanReader(root, profiles, defaultProfile, models, settings, excesses::add)
                     .read(limits.requestAgents(), uploaded));
         } catch (InvalidDocumentException e) {
-            boolean onlyTooWide = e.problems().stream().map(Problem::message).allMatch(excesses::contains);
+            boolean onlyTooWide = e.problems().stream()
+                    .filter(problem -> !problem.isOverflow())
+                    .map(Problem::message)
+                    .allMatch(excesses::contains);
             throw new RefusedException(
                     onlyTooWide ? RefusedException.Reason.TOO_WIDE : RefusedException.Reason.INVALID, e);
         }

@@ -1,5 +1,6 @@
 package dev.conclave.kit.document;
 
+import dev.conclave.kit.text.Texts;
 import java.util.LinkedHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -74,6 +75,6 @@ public final class Document {
     }
 
     static String twinKey(String key) {
-        return "the key '" + key + "' is given twice; remove one";
+        return "the key '" + Texts.shorten(key, 60) + "' is given twice; remove one";
     }
 }

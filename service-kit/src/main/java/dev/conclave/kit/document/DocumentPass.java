@@ -1,19 +1,28 @@
 package dev.conclave.kit.document;
 
+import dev.conclave.kit.text.Texts;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a document: the faults so far, and the keys that were asked of each mapping. */
 final class DocumentPass {
+    /** More would help nobody, and would make the reply to a small document a large one. */
+    private static final int MAX_PROBLEMS = 50;
+
+    private static final int MAX_KEY_CHARACTERS = 300;
+
     private record Asked(Node.Mapping mapping, Set<String> keys) {}
 
     private final UnaryOperator<String> expand;
     private final Map<String, Problem> problems = new LinkedHashMap<>();
     private final Map<String, Asked> asked = new LinkedHashMap<>();
+    private @Nullable Problem overflow;
 
     DocumentPass(UnaryOperator<String> expand) {
         this.expand = expand;
@@ -25,8 +34,12 @@ final class DocumentPass {
 
     /** Only a field's first fault is kept, since the others follow from the stand-in that its reader was given. */
     void report(Node node, String field, String message) {
-        problems.putIfAbsent(
-                field, new Problem(node.place().source(), node.place().line(), field, message));
+        if (problems.size() < MAX_PROBLEMS) {
+            problems.putIfAbsent(
+                    field, new Problem(node.place().source(), node.place().line(), field, message));
+        } else if (!problems.containsKey(field)) {
+            overflow = Problem.overflow(node.place().source());
+        }
     }
 
     void asked(String field, Node.Mapping mapping, String key) {
@@ -37,18 +50,21 @@ final class DocumentPass {
 
     void finish() {
         asked.forEach((field, known) -> known.mapping().entries().forEach((key, node) -> {
-            if (!known.keys().contains(key)) {
+            if (overflow == null && !known.keys().contains(key)) {
                 report(node, child(field, key), "is not a known key. " + Suggestions.among(key, known.keys()));
             }
         }));
         if (!problems.isEmpty()) {
-            throw new InvalidDocumentException(problems.values().stream()
-                    .sorted(Comparator.comparing(Problem::source).thenComparingInt(Problem::line))
+            throw new InvalidDocumentException(Stream.concat(
+                            problems.values().stream()
+                                    .sorted(Comparator.comparing(Problem::source)
+                                            .thenComparingInt(Problem::line)),
+                            Stream.ofNullable(overflow))
                     .toList());
         }
     }
 
     static String child(String field, String key) {
-        return field.isEmpty() ? key : field + "." + key;
+        return (field.isEmpty() ? "" : field + ".") + Texts.shorten(key, MAX_KEY_CHARACTERS);
     }
 }
