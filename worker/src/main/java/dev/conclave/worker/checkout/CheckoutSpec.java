@@ -62,7 +62,7 @@ record CheckoutSpec(JsonFields fields) {
         return fields.get("protect") == null ? PathPatterns.TESTS : new PathPatterns(texts("protect"));
     }
 
-    private List<String> texts(String name) {
+    List<String> texts(String name) {
         return fields.list(name).stream().map(WorkerJson::asText).toList();
     }
 }

@@ -108,6 +108,21 @@ final class PatchRepository {
         return aside.run("write-tree");
     }
 
+    /** What the patch changes in the workspace as {@link #open} found it. */
+    List<Change> changesOf(Path patch) throws IOException, InterruptedException {
+        return between(start, overlay(start, between(base, treeWith(patch))));
+    }
+
+    /** Makes the tracked files those of {@link #open} with these changes. A later change displaces an earlier one. */
+    void show(List<Change> changes) throws IOException, InterruptedException {
+        git.run("read-tree", "--reset", "-u", overlay(start, changes));
+    }
+
+    /** Git on this repository, with the workspace as its work tree. */
+    SandboxGit git() {
+        return git;
+    }
+
     /** Puts the patch into the workspace, but for the changes that are withheld, and returns all of them. */
     List<Change> apply(Path patch, Predicate<Change> withheld) throws IOException, InterruptedException {
         String patched = overlay(start, between(base, treeWith(patch)));
