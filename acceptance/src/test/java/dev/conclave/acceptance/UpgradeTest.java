@@ -21,6 +21,9 @@ import tools.jackson.databind.JsonNode;
  * then moves it with the manual's own commands for backup and restore.
  */
 class UpgradeTest {
+    /** It was written before the release's last migration, and has no bundle and no unfinished repository run. */
+    private static final String EARLIEST = "0.1.0.tar.xz";
+
     static List<Path> releasedHomes() throws IOException {
         try (Stream<Path> archives = Files.list(TestTools.checkout().resolve("acceptance/src/test/resources/homes"))) {
             return archives.sorted().toList();
@@ -46,6 +49,14 @@ class UpgradeTest {
             user.api().send("POST", "/admin/unfreeze?profile=held", "");
             assertThat(user.api().await("waiting").at("/result/final_answer").asString())
                     .isEqualTo("7");
+            if (!archive.endsWith(EARLIEST)) {
+                user.conclave("audit", "verify", "expected/patch.audit.zip", "--key", "expected/audit.pub")
+                        .succeeded();
+                assertThat(user.api().await("waiting-patch").path("status").asString())
+                        .isEqualTo("succeeded");
+                assertThat(user.conclave("diff", "waiting-patch").succeeded().out())
+                        .contains("-41\n+42");
+            }
 
             followManual("Back up", user);
             Files.move(
