@@ -21,13 +21,6 @@
       <groupId>dev.conclave</groupId>
       <artifactId>service-kit</artifactId>
     </dependency>
-    <!-- The Postgres driver's own interfaces, which LISTEN needs, carry these annotations. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>4.3.1</version>
-      <scope>provided</scope>
-    </dependency>
     <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>test-kit</artifactId>

@@ -69,12 +69,14 @@ class CutOffTest {
                 var far = new Outbox(database, farPublisher);
                 var nearPublisher = new Publisher(kafka, texts);
                 var view = CompactedView.open(kafka, Topics.CONTROL)) {
+            far.start();
             farPublisher.publish(Topics.CONTROL, "connected", null).join();
             link.cut();
             database.transactions().executeWithoutResult(_ -> far.add(Topics.CONTROL, "switch", STATE));
             await().atMost(LONG).until(() -> isBeingSent(database));
 
             try (var near = new Outbox(database, nearPublisher)) {
+                near.start();
                 database.transactions().executeWithoutResult(_ -> near.add(Topics.CONTROL, "switch", null));
                 await().atMost(LONG).until(() -> recordsOf(topic) >= 2);
                 assertThat(topic.latest()).doesNotContainKey("switch");

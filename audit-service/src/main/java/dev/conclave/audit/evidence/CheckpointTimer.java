@@ -1,98 +1,51 @@
 package dev.conclave.audit.evidence;
 
+import dev.conclave.kit.loop.BackgroundLoop;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.SmartLifecycle;
 
 /** Has new rows signed within a second, and at once when a run ends or the service stops. It is idle otherwise. */
-public final class CheckpointTimer implements SmartLifecycle {
+public final class CheckpointTimer extends BackgroundLoop {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointTimer.class);
-    private static final Duration DELAY = Duration.ofSeconds(1);
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final CheckpointSigner checkpoints;
-    /** Starts with a permit, for what an instance left unsigned when it died. */
-    private final Semaphore unsigned = new Semaphore(1);
-
-    private final Semaphore urgent = new Semaphore(0);
-    private volatile @Nullable Thread signer;
+    /** Starts as true, for what an instance left unsigned when it died. */
+    private final AtomicBoolean unsigned = new AtomicBoolean(true);
 
     public CheckpointTimer(CheckpointSigner checkpoints) {
+        super("audit-checkpoints", Duration.ofSeconds(1), Duration.ofSeconds(5));
         this.checkpoints = checkpoints;
     }
 
     public void stored(List<Event> events) {
+        unsigned.set(true);
         if (events.stream().anyMatch(event -> event.getType().equals(EventTypes.RUN_FINISHED))) {
-            urgent.release();
-        }
-        unsigned.release();
-    }
-
-    @Override
-    public void start() {
-        Thread thread = Thread.ofPlatform().daemon().name("audit-checkpoints").unstarted(this::signUntilStopped);
-        signer = thread;
-        thread.start();
-    }
-
-    @Override
-    public void stop() {
-        Thread running = signer;
-        signer = null;
-        urgent.release();
-        unsigned.release();
-        try {
-            if (running != null && !running.join(PATIENCE)) {
-                running.interrupt();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            wake();
         }
     }
 
     @Override
-    public boolean isRunning() {
-        return signer != null;
-    }
-
-    /** So that it stops after the listener that stores rows. */
-    @Override
-    public int getPhase() {
-        return 0;
-    }
-
-    private void signUntilStopped() {
-        int failures = 0;
-        boolean last = false;
-        while (!last) {
-            try {
-                if (isRunning()) {
-                    unsigned.acquire();
-                    boolean _ = urgent.tryAcquire(DELAY.toMillis(), TimeUnit.MILLISECONDS);
-                }
-                unsigned.drainPermits();
-                urgent.drainPermits();
-                last = !isRunning();
-                checkpoints.catchUp();
-                failures = 0;
-            } catch (InterruptedException stopped) {
-                return;
-            } catch (RuntimeException e) {
-                if (Integer.bitCount(++failures) == 1) {
-                    LOG.atWarn()
-                            .addKeyValue("attempt", failures)
-                            .addKeyValue("cause", e.toString())
-                            .log("Could not sign a checkpoint");
-                }
-                unsigned.release();
-            }
+    protected void pass() {
+        if (unsigned.getAndSet(false) || isFailing()) {
+            checkpoints.catchUp();
         }
+    }
+
+    @Override
+    protected void lastPass() {
+        checkpoints.catchUp();
+    }
+
+    @Override
+    protected void warn(Exception cause, int inARow) {
+        LOG.atWarn()
+                .addKeyValue("attempt", inARow)
+                .addKeyValue("cause", cause.toString())
+                .log("Could not sign a checkpoint");
     }
 }

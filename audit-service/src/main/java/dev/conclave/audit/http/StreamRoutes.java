@@ -5,6 +5,7 @@ import dev.conclave.audit.query.RowPage;
 import dev.conclave.audit.query.RowPager;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.audit.store.CommitListener;
+import dev.conclave.kit.database.NotificationListener;
 import dev.conclave.schemas.EventTypes;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -56,16 +57,16 @@ class StreamRoutes {
         }
         response.setHeader("X-Accel-Buffering", "no");
         Writer out = ResponseWriter.text(response, "text/event-stream");
-        try (CommitListener.Watch watch = commits.watch(id)) {
+        try (NotificationListener.Watch watch = commits.watch(id)) {
             follow(id, seq, watch, out);
             out.flush();
         }
     }
 
-    private void follow(String runId, long after, CommitListener.Watch watch, Writer out)
+    private void follow(String runId, long after, NotificationListener.Watch watch, Writer out)
             throws IOException, InterruptedException {
         long seq = after;
-        while (commits.isRunning()) {
+        while (!commits.hasStopped()) {
             boolean more = false;
             try {
                 RowPage page = pages.ofRun(runId, seq);

@@ -3,6 +3,7 @@ package dev.conclave.kit.database;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.loop.BackgroundLoop;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topic;
@@ -14,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,9 +36,10 @@ import tools.jackson.core.type.TypeReference;
  *     topic text not null, key text not null, value bytea, headers text not null);
  * </pre>
  */
-public final class Outbox implements AutoCloseable {
+public final class Outbox extends BackgroundLoop {
     private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
     private static final int BATCH = 200;
+    private static final int BATCH_BYTES = 8 << 20;
 
     /** How soon a failed send, or what a dead instance left, is tried. */
     private static final Duration SWEEP = Duration.ofSeconds(2);
@@ -49,17 +51,14 @@ public final class Outbox implements AutoCloseable {
 
     private final Database database;
     private final Publisher publisher;
-    private final Semaphore work = new Semaphore(1);
-    private final Thread sender;
-    private volatile boolean closed;
 
     /** The answer to the last batch. Only the sender uses it. */
     private CompletableFuture<Void> outstanding = CompletableFuture.completedFuture(null);
 
     public Outbox(Database database, Publisher publisher) {
+        super("outbox", SWEEP, SWEEP);
         this.database = database;
         this.publisher = publisher;
-        sender = Thread.ofPlatform().daemon().name("outbox").start(this::sendUntilClosed);
     }
 
     public void add(Event event) {
@@ -71,7 +70,7 @@ public final class Outbox implements AutoCloseable {
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
             @Override
             public void afterCommit() {
-                work.release();
+                wake();
             }
         });
         EncodedRecord record = publisher.encode(topic, key, value);
@@ -88,46 +87,37 @@ public final class Outbox implements AutoCloseable {
                 .update();
     }
 
-    /** Sends what is waiting, if that is quick. The rest stays in the table for the next start. */
+    /** It runs until it is closed, since the beans that use it may add records while they close. */
     @Override
-    public void close() {
-        closed = true;
-        work.release();
-        try {
-            sender.join(SWEEP);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    public void stop() {}
+
+    @Override
+    protected void pass() {
+        if (outstanding.isDone()) {
+            database.transactions().executeWithoutResult(_ -> sendBatch());
         }
     }
 
-    private void sendUntilClosed() {
-        boolean failing = false;
-        boolean last = false;
-        while (!last) {
-            try {
-                boolean _ = work.tryAcquire(SWEEP.toMillis(), TimeUnit.MILLISECONDS);
-                work.drainPermits();
-                last = closed;
-                if (outstanding.isDone()) {
-                    database.transactions().executeWithoutResult(_ -> sendBatch());
-                    failing = false;
-                }
-            } catch (InterruptedException e) {
-                return;
-            } catch (RuntimeException e) {
-                if (!failing && !closed) {
-                    LOG.warn("Could not empty the outbox, and will keep trying", e);
-                }
-                failing = true;
-            }
-        }
+    /** Sends what is waiting, if that is quick. The rest stays in the table for the next start. */
+    @Override
+    protected void lastPass() {
+        pass();
+    }
+
+    @Override
+    protected void warn(Exception cause, int inARow) {
+        LOG.warn("Could not empty the outbox, and will keep trying", cause);
     }
 
     private void sendBatch() {
         // The row locks make a second instance wait, so that records leave in order.
         List<Row> rows = database.jdbc()
-                .sql("select id, topic, key, value, headers from outbox order by id limit ? for update")
-                .param(BATCH)
+                .sql("""
+                        with locked as (select * from outbox order by id limit ? for update)
+                        select id, topic, key, value, headers
+                        from (select *, coalesce(sum(length(value)) over (order by id), 0) as bytes from locked) as sized
+                        where bytes <= ? order by id""")
+                .params(BATCH, BATCH_BYTES)
                 .query((row, _) -> new Row(
                         row.getLong("id"),
                         new EncodedRecord(
@@ -161,8 +151,12 @@ public final class Outbox implements AutoCloseable {
                 .param(rows.stream().mapToLong(Row::id).toArray())
                 .query()
                 .singleRow();
-        if (rows.size() == BATCH) {
-            work.release();
+        long bytes = rows.stream()
+                .flatMap(row -> Stream.ofNullable(row.record().value()))
+                .mapToLong(value -> value.length)
+                .sum();
+        if (rows.size() == BATCH || bytes > BATCH_BYTES - Publisher.MAX_RECORD_BYTES) {
+            wake();
         }
     }
 }

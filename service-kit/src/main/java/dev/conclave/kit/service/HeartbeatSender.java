@@ -1,22 +1,19 @@
 package dev.conclave.kit.service;
 
 import dev.conclave.kit.kafka.Publisher;
+import dev.conclave.kit.loop.BackgroundLoop;
 import dev.conclave.schemas.Heartbeat;
 import dev.conclave.schemas.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.SmartLifecycle;
 
 /** Says every two seconds that this service is ready: from when all its beans have started until it begins to stop. */
-public final class HeartbeatSender implements SmartLifecycle {
+public final class HeartbeatSender extends BackgroundLoop {
     public static final Duration INTERVAL = Duration.ofSeconds(2);
 
     private static final Logger LOG = LoggerFactory.getLogger(HeartbeatSender.class);
@@ -25,12 +22,11 @@ public final class HeartbeatSender implements SmartLifecycle {
     private final String node;
     private final Publisher publisher;
     private final Clock clock;
-    private final Semaphore due = new Semaphore(1);
     private volatile Consumer<Heartbeat> details = _ -> {};
-    private volatile @Nullable Thread sender;
     private volatile Instant acknowledged = Instant.EPOCH;
 
     HeartbeatSender(String service, String node, Publisher publisher, Clock clock) {
+        super("heartbeats", INTERVAL, Duration.ofMillis(500));
         this.service = service;
         this.node = node;
         this.publisher = publisher;
@@ -44,7 +40,7 @@ public final class HeartbeatSender implements SmartLifecycle {
 
     /** Sends the next heartbeat at once, because its content has changed. */
     public void beatNow() {
-        due.release();
+        wake();
     }
 
     /** Whether the broker has taken one of the last five. */
@@ -52,60 +48,40 @@ public final class HeartbeatSender implements SmartLifecycle {
         return acknowledged.plus(INTERVAL.multipliedBy(5)).isAfter(clock.instant());
     }
 
+    /** The last to start, and the first to stop. */
     @Override
-    public void start() {
-        sender = Thread.ofPlatform().daemon().name("heartbeat-" + service).start(this::beatUntilStopped);
-    }
-
-    @Override
-    public void stop() {
-        Thread running = sender;
-        sender = null;
-        if (running != null) {
-            running.interrupt();
-            try {
-                running.join(INTERVAL);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
-
-    @Override
-    public boolean isRunning() {
-        return sender != null;
-    }
-
-    private void beatUntilStopped() {
-        String key = service + "/" + node;
-        try {
-            while (true) {
-                boolean _ = due.tryAcquire(INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
-                due.drainPermits();
-                beat(key);
-            }
-        } catch (InterruptedException stopped) {
-            // Closing the publisher sends it.
-            var _ = publisher.publish(Topics.HEARTBEATS, key, null);
-        }
+    public int getPhase() {
+        return DEFAULT_PHASE;
     }
 
     /** Waits for the acknowledgement, so that no stale heartbeats pile up during an outage. */
-    private void beat(String key) throws InterruptedException {
-        try {
-            Heartbeat heartbeat = Heartbeat.newBuilder()
-                    .setService(service)
-                    .setNode(node)
-                    .setTime(clock.instant())
-                    .build();
-            details.accept(heartbeat);
-            publisher.publish(Topics.HEARTBEATS, key, heartbeat).get();
-            acknowledged = clock.instant();
-        } catch (ExecutionException | RuntimeException e) {
-            LOG.atWarn()
-                    .addKeyValue("service", service)
-                    .addKeyValue("cause", e.toString())
-                    .log("Could not send a heartbeat");
-        }
+    @Override
+    protected void pass() throws InterruptedException, ExecutionException {
+        Heartbeat heartbeat = Heartbeat.newBuilder()
+                .setService(service)
+                .setNode(node)
+                .setTime(clock.instant())
+                .build();
+        details.accept(heartbeat);
+        publisher.publish(Topics.HEARTBEATS, key(), heartbeat).get();
+        acknowledged = clock.instant();
+    }
+
+    /** Closing the publisher sends it. */
+    @Override
+    protected void lastPass() {
+        var _ = publisher.publish(Topics.HEARTBEATS, key(), null);
+    }
+
+    @Override
+    protected void warn(Exception cause, int inARow) {
+        LOG.atWarn()
+                .addKeyValue("service", service)
+                .addKeyValue("cause", cause.toString())
+                .log("Could not send a heartbeat");
+    }
+
+    private String key() {
+        return service + "/" + node;
     }
 }
