@@ -61,7 +61,7 @@ final class AnthropicMessages implements WireApi {
                 .put("cache_creation_input_tokens", 0)
                 .put("cache_read_input_tokens", answer.usage().cacheRead())
                 .put("output_tokens", outputTokens);
-        return message;
+        return WireApi.billed(message, answer.usage());
     }
 
     private static ObjectNode toolUse(Reply.Call call, String id) {

@@ -17,11 +17,13 @@ public record ModelRequest(String path, Map<String, String> headers, JsonNode bo
             Set.of("tool_result", "function_call_output", "custom_tool_call_output");
 
     public String model() {
-        return body.path("model").asString("");
+        return path.contains("/v1beta/models/")
+                ? path.substring(path.lastIndexOf('/') + 1, path.lastIndexOf(':'))
+                : body.path("model").asString("");
     }
 
     public boolean streams() {
-        return body.path("stream").asBoolean(false);
+        return path.endsWith(":streamGenerateContent") || body.path("stream").asBoolean(false);
     }
 
     /** Whether the text occurs anywhere in the body's JSON. */
@@ -29,8 +31,13 @@ public record ModelRequest(String path, Map<String, String> headers, JsonNode bo
         return body.toString().contains(text);
     }
 
-    /** The tool results in the conversation so far, in any of the three APIs, each as its JSON. */
+    /** The tool results in the conversation so far, in any of the APIs, each as its JSON. */
     public List<String> toolResults() {
+        if (body.has("contents")) {
+            return body.path("contents").findValues("functionResponse").stream()
+                    .map(JsonNode::toString)
+                    .toList();
+        }
         JsonNode conversation = body.has("messages") ? body.path("messages") : body.path("input");
         return conversation
                 .valueStream()

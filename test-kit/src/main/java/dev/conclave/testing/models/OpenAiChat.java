@@ -20,7 +20,7 @@ final class OpenAiChat implements WireApi {
                 .put("index", 0)
                 .put("finish_reason", finishReason(answer))
                 .set("message", message(answer, id));
-        return completion;
+        return WireApi.billed(completion, answer.usage());
     }
 
     @Override
@@ -30,7 +30,7 @@ final class OpenAiChat implements WireApi {
         if (request.body().at("/stream_options/include_usage").asBoolean(false)) {
             ObjectNode last = envelope("chat.completion.chunk", request, id).set("usage", usage(answer.usage()));
             last.putArray("choices");
-            chunks.add(last);
+            chunks.add(WireApi.billed(last, answer.usage()));
         }
         chunks.add("[DONE]");
         return chunks.stream().map(chunk -> "data: " + chunk + "\n\n").toList();

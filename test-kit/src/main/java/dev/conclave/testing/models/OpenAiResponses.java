@@ -22,7 +22,7 @@ final class OpenAiResponses implements WireApi {
                 .put("total_tokens", input + usage.output())
                 .set("input_tokens_details", object().put("cached_tokens", usage.cacheRead()))
                 .set("output_tokens_details", object().put("reasoning_tokens", 0));
-        return response;
+        return WireApi.billed(response, usage);
     }
 
     @Override

@@ -19,9 +19,13 @@ public sealed interface Reply {
         return new Refusal(status, type, message, Map.of());
     }
 
-    /** Token counts in classes that do not overlap. Each API's own way to report them is derived from these. */
-    record Usage(long input, long output, long cacheRead) {
-        static final Usage SMALL = new Usage(100, 20, 0);
+    /**
+     * Token counts in classes that do not overlap. Each API's own way to report them is derived from these.
+     *
+     * @param more what else the reply says of its bill, such as {@code service_tier} or OpenRouter's {@code cost}
+     */
+    record Usage(long input, long output, long cacheRead, Map<String, Object> more) {
+        static final Usage SMALL = new Usage(100, 20, 0, Map.of());
     }
 
     record Call(String name, String input) {}
@@ -35,7 +39,12 @@ public sealed interface Reply {
     record Answer(@Nullable String text, @Nullable Call call, Usage usage, Runnable afterFirstEvent, boolean cut)
             implements Reply {
         public Answer using(long input, long output, long cacheRead) {
-            return new Answer(text, call, new Usage(input, output, cacheRead), afterFirstEvent, cut);
+            return new Answer(text, call, new Usage(input, output, cacheRead, usage.more()), afterFirstEvent, cut);
+        }
+
+        public Answer reporting(Map<String, Object> more) {
+            var reported = new Usage(usage.input(), usage.output(), usage.cacheRead(), more);
+            return new Answer(text, call, reported, afterFirstEvent, cut);
         }
 
         public Answer heldBy(Runnable hold) {

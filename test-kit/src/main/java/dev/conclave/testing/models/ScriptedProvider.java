@@ -22,8 +22,8 @@ import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Serves Anthropic Messages, OpenAI Chat Completions and OpenAI Responses on loopback, streamed or not, under any path
- * prefix. A script that decides by {@link ModelRequest#toolResults()} can serve many agents at once.
+ * Serves Anthropic Messages, OpenAI's two APIs and Gemini's on loopback, streamed or not, under any path prefix. What
+ * {@link ServiceRules} refuses never reaches the script. A script that decides by {@link ModelRequest#toolResults()} can serve many agents at once.
  */
 public final class ScriptedProvider implements AutoCloseable {
     private static final Map<String, WireApi> APIS = Map.of(
@@ -32,7 +32,11 @@ public final class ScriptedProvider implements AutoCloseable {
             "/chat/completions",
             new OpenAiChat(),
             "/responses",
-            new OpenAiResponses());
+            new OpenAiResponses(),
+            ":generateContent",
+            new GeminiContent(),
+            ":streamGenerateContent",
+            new GeminiContent());
 
     private final HttpServer server;
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
@@ -89,11 +93,14 @@ public final class ScriptedProvider implements AutoCloseable {
                 .findFirst();
         if (request.path().endsWith("/count_tokens")) {
             send(exchange, 200, WireApi.object().put("input_tokens", Reply.Usage.SMALL.input()));
+        } else if (request.path().endsWith(":countTokens")) {
+            send(exchange, 200, WireApi.object().put("totalTokens", Reply.Usage.SMALL.input()));
         } else if (api.isEmpty()) {
             refuse(exchange, Reply.error(404, "not_found_error", "No route " + request.path()));
         } else {
             String id = Tokens.random().substring(0, 16);
-            switch (script.apply(request)) {
+            Optional<Reply.Refusal> broken = ServiceRules.refusalOf(request);
+            switch (broken.isPresent() ? broken.get() : script.apply(request)) {
                 case Reply.Refusal refusal -> refuse(exchange, refusal);
                 case Reply.Answer answer
                 when request.streams() -> stream(exchange, answer, api.get().events(request, answer, id));

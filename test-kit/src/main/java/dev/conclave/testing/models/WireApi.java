@@ -20,6 +20,17 @@ interface WireApi {
         return object().put("type", type);
     }
 
+    /** Adds the rest of the bill to a reply with its usage. OpenAI names the tier beside the usage, not in it. */
+    static ObjectNode billed(ObjectNode reply, Reply.Usage usage) {
+        boolean anthropic = reply.path("type").asString("").equals("message");
+        usage.more()
+                .forEach((field, value) -> (field.equals("service_tier") && !anthropic
+                                ? reply
+                                : reply.withObjectProperty("usage"))
+                        .putPOJO(field, value));
+        return reply;
+    }
+
     /** An event that is named by the type in its data. */
     static String named(JsonNode data) {
         return "event: " + data.path("type").asString() + "\ndata: " + data + "\n\n";
