@@ -48,7 +48,7 @@ public record GatewaySettings(
 
     List<Secret> secrets() {
         return Stream.of(
-                        catalog.providers().stream().flatMap(provider -> Stream.ofNullable(provider.key())),
+                        catalog.secrets(),
                         apis.values().stream().flatMap(api -> api.secrets().stream()),
                         Stream.ofNullable(search.key()),
                         upstream.secrets(),

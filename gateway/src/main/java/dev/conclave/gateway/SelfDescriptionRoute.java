@@ -4,12 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.gateway.admission.Route;
 import dev.conclave.gateway.catalog.ModelCatalog;
-import dev.conclave.gateway.catalog.Provider;
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.kit.blobs.PlainJson;
-import dev.conclave.kit.text.Json;
 import dev.conclave.protocol.Denial;
 import dev.conclave.schemas.Grant;
 import java.io.IOException;
@@ -37,8 +35,9 @@ final class SelfDescriptionRoute implements Route {
             throw new Refusal(
                     404,
                     "not_found_error",
-                    "The gateway serves POST /v1/messages, /v1/chat/completions, /v1/responses, /tools/web_search and"
-                            + " /tools/web_fetch; GET /policy and /models/NAME; and /apis/NAME/PATH.");
+                    "The gateway serves POST /v1/messages, /v1/chat/completions, /v1/responses,"
+                            + " /v1beta/models/NAME:generateContent, /tools/web_search and /tools/web_fetch;"
+                            + " GET /policy and /models/NAME; and /apis/NAME/PATH.");
         }
     }
 
@@ -58,12 +57,7 @@ final class SelfDescriptionRoute implements Route {
         } catch (IllegalArgumentException e) {
             throw Refusal.badRequest("The model's name has a % that is not an escape. Write it as %25.");
         }
-        Provider provider = catalog.providerOf(name, null)
+        return catalog.describe(name)
                 .orElseThrow(() -> new Refusal(404, Denial.NO_PROVIDER, catalog.noProviderFor(name)));
-        return Json.MAPPER
-                .createObjectNode()
-                .put("name", name)
-                .put("provider", provider.name())
-                .put("api", provider.api().toString());
     }
 }

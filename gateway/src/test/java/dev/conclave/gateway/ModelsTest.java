@@ -90,14 +90,16 @@ class ModelsTest {
 
     @Test
     void shouldReplaceTheAgentsCredentialsWithTheProvidersKey() throws Exception {
-        String[] own = {"x-api-key", "a", "Authorization", "b", "OpenAI-Project", "c", "anthropic-beta", "kept"};
+        String[] own = {
+            "x-api-key", "a", "Authorization", "b", "OpenAI-Project", "c", "anthropic-beta", "effort-2025-11-24"
+        };
 
         agent.post("/v1/messages?beta=true", STREAM, own);
         agent.post("/v1/responses", "{'model':'gpt-6-test'}", own);
 
         assertThat(provider.requests().getFirst().headers())
                 .containsEntry("x-api-key", KEY)
-                .containsEntry("anthropic-beta", "kept")
+                .containsEntry("anthropic-beta", "effort-2025-11-24")
                 .containsKey("anthropic-version")
                 .doesNotContainKeys("authorization", "openai-project");
         assertThat(provider.requests().getLast().headers())
@@ -217,7 +219,7 @@ class ModelsTest {
             /v1/chat/completions | {'model':'gpt-6-test','n':0}                    | 400 | policy      | 'n'
             /v1/chat/completions | {'model':'gpt-6-test','stream':1}               | 400 | policy      | 'stream'
             /v1/responses        | {'model':'gpt-6-test','background':true}        | 400 | policy      | background
-            /v1/messages         | {'model':'claude-test','mcp_servers':[{}]}      | 403 | policy      | provider_tools
+            /v1/messages         | {'model':'claude-test','mcp_servers':[{}]}      | 403 | policy      | accept.fields
             /v1/messages         | {'model':'mystery'}                             | 404 | no_provider | .provider
             /v1/responses        | {'model':'claude-test'}                         | 404 | no_provider | anthropic API
             """)
@@ -256,7 +258,8 @@ class ModelsTest {
     @Test
     void shouldSayWhichApiAModelSpeaks() throws Exception {
         assertThat(agent.get("/models/vendor/big%3Afree").body())
-                .isEqualTo("{\"name\":\"vendor/big:free\",\"provider\":\"openai\",\"api\":\"openai\"}");
+                .isEqualTo(
+                        "{\"name\":\"vendor/big:free\",\"provider\":\"openai\",\"api\":\"openai\",\"endpoint\":\"chat\"}");
         assertThat(agent.get("/models/mystery").statusCode()).isEqualTo(404);
         assertThat(agent.get("/models/mystery").body()).contains("models.\\\"mystery\\\".provider");
         assertThat(agent.raw("GET /models/50% HTTP/1.1\r\n\r\n")).startsWith("HTTP/1.1 400");

@@ -10,10 +10,11 @@ import dev.conclave.testing.models.ScriptedProvider;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Anthropic's and OpenAI's own Node libraries as the gateway's clients. */
+/** The providers' own libraries for Node and Python as the gateway's clients. */
 @Tag("server")
 class OfficialSdksTest {
     private static final String CLIENTS = """
@@ -32,9 +33,15 @@ class OfficialSdksTest {
 
     @BeforeAll
     static void start() throws Exception {
-        provider = ScriptedProvider.start(_ -> Reply.text("ok").using(1000, 100, 0));
+        provider = ScriptedProvider.start(_ -> Reply.text("unscripted"));
         gateway = new TestGateway(
-                "providers: {anthropic: {base_url: 'URL'}, openai: {base_url: 'URL'}}".replace("URL", provider.url()));
+                "providers: {anthropic: {base_url: 'URL'}, openai: {base_url: 'URL'}, gemini: {base_url: 'URL'}}"
+                        .replace("URL", provider.url()));
+    }
+
+    @BeforeEach
+    void script() {
+        provider.script(_ -> Reply.text("ok").using(1000, 100, 0));
     }
 
     @AfterAll
@@ -84,12 +91,49 @@ class OfficialSdksTest {
         assertThat(agent.events(EventTypes.MODEL_REQUESTED)).hasSize(2);
     }
 
+    @Test
+    @Tag("slow")
+    void shouldServeThePythonSdksWithTheirOwnToolLoops() throws Exception {
+        provider.script(
+                request -> (request.mentions("weather") && request.toolResults().isEmpty()
+                                ? Reply.toolCall("weather", "{\"city\": \"Oslo\"}")
+                                : Reply.text(request.mentions("Rain in Oslo") ? "rain" : "ok"))
+                        .using(1000, 100, 0));
+        Agent agent = gateway.agent(TestGateway.grant(policy("private")).setSpendLimitUsd("5"));
+        Agent broke = gateway.agent(TestGateway.grant(policy("private")).setSpendLimitUsd("0.0001"));
+        String script = TestTools.checkout()
+                .resolve("gateway/src/test/resources/official_sdks.py")
+                .toString();
+
+        List<String> printed = output(
+                agent,
+                new ProcessBuilder(TestTools.modelTool("python/bin/python").toString(), script, broke.url()));
+
+        assertThat(printed)
+                .containsExactly(
+                        "anthropic ok ok rain 100 402",
+                        "chat ok ok rain 429",
+                        "responses ok ok rain 429",
+                        "gemini ok ok rain 100 402");
+        assertThat(agent.events(EventTypes.MODEL_COMPLETED))
+                .extracting(event -> event.getModel().getCostUsd())
+                .filteredOn(usd -> !usd.equals("0"))
+                .hasSize(16)
+                .containsOnly("0.003", "0.0028", "0.0032");
+        assertThat(broke.events(EventTypes.MODEL_REQUESTED)).hasSize(4);
+    }
+
     private static List<String> run(Agent agent, String script) throws Exception {
-        var node = new ProcessBuilder("node", "--input-type=module", "--eval", CLIENTS + script)
-                .directory(TestTools.nodeModules().getParent().toFile());
-        node.environment().clear();
-        node.environment().put("GATEWAY", agent.url());
-        Process process = node.start();
+        return output(
+                agent,
+                new ProcessBuilder("node", "--input-type=module", "--eval", CLIENTS + script)
+                        .directory(TestTools.nodeModules().getParent().toFile()));
+    }
+
+    private static List<String> output(Agent agent, ProcessBuilder client) throws Exception {
+        client.environment().clear();
+        client.environment().put("GATEWAY", agent.url());
+        Process process = client.start();
         List<String> printed = process.inputReader().readAllLines();
         String errors = process.errorReader().readAllAsString();
         assertThat(process.waitFor()).as(errors).isZero();

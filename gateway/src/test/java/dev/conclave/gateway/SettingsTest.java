@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.conclave.gateway.catalog.ModelCatalog;
+import dev.conclave.gateway.catalog.Provider;
+import dev.conclave.gateway.catalog.ProviderApi;
 import dev.conclave.gateway.catalog.TokenUsage;
 import dev.conclave.gateway.secrets.Secret;
 import dev.conclave.kit.config.Configuration;
@@ -15,10 +17,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class SettingsTest {
     private static final Map<String, String> KEYS = Map.of(
@@ -78,6 +83,69 @@ class SettingsTest {
         assertThat(catalog.priceOf("gpt-6-astra-pro", List.of())).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            OPENAI_API_KEY                | gpt-6.3-astra               | openai     | responses | 128000 | false
+            OPENAI_API_KEY                | gpt-5-pro                   | openai     | responses | 272000 | false
+            OPENAI_API_KEY                | gpt-4o-2024-11-20           | openai     | chat      | 16384  | false
+            OPENAI_API_KEY                | gpt-6-chosen                | openai     | chat      | 0      | false
+            OPENAI_API_KEY GEMINI_API_KEY | my-deployment               | openai     | chat      | 0      | false
+            ANTHROPIC_API_KEY             | claude-sonnet-5-6           | anthropic  | messages  | 128000 | false
+            OPENROUTER_API_KEY            | anthropic/claude-sonnet-5.6 | openrouter | chat      | 128000 | true
+            OPENROUTER_API_KEY            | openai/gpt-6.3-astra        | openrouter | chat      | 128000 | false
+            OPENROUTER_API_KEY            | claude-sonnet-5-6           | openrouter | messages  | 128000 | false
+            OPENAI_API_KEY GEMINI_API_KEY | gemini-3.8-flash            | gemini     | chat      | 65536  | false
+            """)
+    void shouldSayHowToCallAModel(
+            String variables, String model, String provider, String endpoint, long limit, boolean marksCache)
+            throws IOException {
+        Map<String, String> keys = Stream.of(variables.split(" ")).collect(Collectors.toMap(name -> name, _ -> "key"));
+
+        JsonNode description = read("models: {'*-chosen': {endpoint: chat}}", keys)
+                .catalog()
+                .describe(model)
+                .orElseThrow();
+
+        assertThat(description.path("provider").asString()).isEqualTo(provider);
+        assertThat(description.path("endpoint").asString()).isEqualTo(endpoint);
+        assertThat(description.path("max_output_tokens").asLong(0)).isEqualTo(limit);
+        assertThat(description.has("cache_control")).isEqualTo(marksCache);
+    }
+
+    @Test
+    void shouldPreferAProvidersOwnApiToOneThatItAlsoSpeaks() throws IOException {
+        ModelCatalog catalog = read(
+                        "providers: {proxy: {api: anthropic, base_url: 'http://proxy.test'}}",
+                        Map.of("OPENROUTER_API_KEY", "key", "GEMINI_API_KEY", "key"))
+                .catalog();
+
+        assertThat(catalog.providerOf("claude-opus-5-6", null).map(Provider::name))
+                .hasValue("proxy");
+        assertThat(catalog.providerOf("gemma-4", ProviderApi.GEMINI)
+                        .orElseThrow()
+                        .urlOf("/v1/models"))
+                .hasToString("https://generativelanguage.googleapis.com/v1beta/models");
+    }
+
+    @Test
+    void shouldSendAnthropicItsWorkspaceAndKnowWhichHeadersAreSecret() throws IOException {
+        GatewaySettings settings =
+                read("""
+                providers:
+                  proxy:
+                    api: openai
+                    base_url: http://proxy.test
+                    headers: {api-key: short-key, X-Pass: a-long-and-odd-value, X-Stage: production, X-Title: The title of our app}
+                """, Map.of("ANTHROPIC_API_KEY", "key-one-000", "ANTHROPIC_WORKSPACE_ID", "wrkspc_1"));
+
+        assertThat(settings.catalog().providers().getLast().headersFor(ProviderApi.ANTHROPIC, List.of()))
+                .extracting(Object::toString)
+                .contains("anthropic-workspace-id: wrkspc_1", "x-api-key: key-one-000");
+        assertThat(settings.secrets())
+                .extracting(Secret::value)
+                .containsExactlyInAnyOrder("key-one-000", "short-key", "a-long-and-odd-value");
+    }
+
     @Test
     void shouldKnowEverySecretAndShowNone() throws IOException {
         GatewaySettings settings = read("""
@@ -105,6 +173,10 @@ class SettingsTest {
             providers: {openai: {base_url: "http://a.test?key=hunter2"}}         | base_url                | no query
             providers: {openai: {api_key: "hunter2\\nmore"}}                     | api_key                 | line break
             providers: {openai: {api_key: "${UNSET}"}}                           | api_key                 | UNSET
+            providers: {openai: {headers: {Content-Length: hunter2}}}            | headers.Content-Length  | remove it
+            providers: {openai: {api: [openai, antropic]}}                       | api[1]                  | anthropic
+            providers: {openai: {accept: {beta: [a]}}}                           | accept.beta             | betas
+            models: {m: {endpoint: response}}                                    | models.m.endpoint       | responses
             models: {m: {provider: opnai}}                                       | models.m.provider       | openai
             models: {m: {usd_per_mtok: {input: 1}}}                              | usd_per_mtok.output     | is required
             models: {m: {usd_per_mtok: {input: -1, output: 1}}}                  | usd_per_mtok.input      | from 0

@@ -30,6 +30,11 @@ public final class TestTools {
         return program("weed");
     }
 
+    /** The connection pooler. */
+    public static Path pgbouncer() {
+        return program("pgbouncer");
+    }
+
     /** Prometheus's checker. */
     public static Path promtool() {
         return program("promtool");
@@ -38,6 +43,13 @@ public final class TestTools {
     /** The folder with a {@code pg_dump} and its kin that are as new as the tests' Postgres. Only for {@code make chaos}. */
     public static Path postgresTools() {
         return Path.of(required("CONCLAVE_TEST_POSTGRES_TOOLS", "pg_dump 18"));
+    }
+
+    /** A file that {@code infra/model-tools/install} makes, such as {@code python/bin/python}. */
+    public static Path modelTool(String name) {
+        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getenv("HOME") + "/.cache");
+        Path file = Path.of(cache, "conclave/model-tools", name);
+        return Files.exists(file) ? file : missing("This test needs " + file + ". Run it with 'make test-all'.");
     }
 
     /** The root of the checkout. */

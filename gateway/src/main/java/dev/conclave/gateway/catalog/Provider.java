@@ -1,70 +1,94 @@
 package dev.conclave.gateway.catalog;
 
+import dev.conclave.gateway.http.HeaderFilter;
+import dev.conclave.gateway.policy.FeatureAllowlist;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.gateway.secrets.Secret;
-import dev.conclave.gateway.upstream.UpstreamSettings;
-import dev.conclave.kit.config.Configuration;
-import dev.conclave.kit.document.Value;
-import java.util.LinkedHashMap;
+import dev.conclave.gateway.upstream.ConfiguredHeaders;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hc.core5.http.Header;
 import org.jspecify.annotations.Nullable;
 
-/** A server of models. One that runs locally may need no key. */
+/**
+ * A server of models. One that runs locally may need no key.
+ *
+ * @param apis those that it speaks, its own first
+ */
 public record Provider(
-        String name, ProviderApi api, Url baseUrl, @Nullable Secret key) {
-    private record Usual(String name, ProviderApi api, String baseUrl, String keyVariable) {}
+        String name,
+        List<ProviderApi> apis,
+        Url baseUrl,
+        @Nullable Secret key,
+        ConfiguredHeaders headers,
+        FeatureAllowlist allowlist) {
+    static final String OPENROUTER = "openrouter";
 
-    private static final List<Usual> USUAL = List.of(
-            new Usual("anthropic", ProviderApi.ANTHROPIC, "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
-            new Usual("openai", ProviderApi.OPENAI, "https://api.openai.com/v1", "OPENAI_API_KEY"),
-            new Usual("openrouter", ProviderApi.OPENAI, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"));
+    private static final String BETA = "anthropic-beta";
+    private static final Set<String> PUBLIC_HEADERS = Set.of(BETA, "http-referer", "x-title", "user-agent");
 
-    /** Those of the {@code providers} section, and then each usual one whose key variable is set. */
-    static List<Provider> readAll(Configuration configuration, Value section) {
-        var all = new LinkedHashMap<String, Provider>();
-        section.entries()
-                .forEach((name, value) ->
-                        read(configuration, name, value).ifPresent(provider -> all.put(name, provider)));
-        for (Usual usual : USUAL) {
-            usualKey(configuration, usual)
-                    .ifPresent(key -> all.putIfAbsent(
-                            usual.name(), new Provider(usual.name(), usual.api(), Url.parse(usual.baseUrl()), key)));
-        }
-        return List.copyOf(all.values());
+    /** A shorter value, such as {@code production}, may be an ordinary word, which masking would take out of replies. */
+    private static final int SECRET_LENGTH = 16;
+
+    /** Its own API, which decides how it takes its key and which models go to it unasked. */
+    public ProviderApi api() {
+        return apis.getFirst();
+    }
+
+    public boolean speaks(ProviderApi api) {
+        return apis.contains(api);
+    }
+
+    public boolean isOpenRouter() {
+        return name.equals(OPENROUTER)
+                || baseUrl.destination().host().toString().matches("(.+\\.)?openrouter\\.ai");
     }
 
     /** Where a route such as {@code /v1/messages} is served. */
     public Url urlOf(String route) {
-        // By convention, OpenAI's base URL includes the version and Anthropic's does not.
         String base = baseUrl.path().replaceFirst("/+$", "");
-        boolean hasVersion = base.endsWith("/v1") || (api == ProviderApi.OPENAI && !base.isEmpty());
-        return baseUrl.append(hasVersion ? route.substring("/v1".length()) : route);
+        if (route.startsWith("/v1beta/")) {
+            return baseUrl.append(base.endsWith("/v1beta") ? route.substring("/v1beta".length()) : route);
+        }
+        String unversioned = route.substring("/v1".length());
+        if (api() == ProviderApi.GEMINI) {
+            // Google serves OpenAI's routes below its own.
+            return urlOf("/v1beta" + (route.equals("/v1/models") ? "" : "/openai") + unversioned);
+        }
+        // By convention, OpenAI's base URL includes the version and Anthropic's does not.
+        boolean hasVersion = base.endsWith("/v1") || (api() == ProviderApi.OPENAI && !base.isEmpty());
+        return baseUrl.append(hasVersion ? unversioned : route);
     }
 
-    private static Optional<Provider> read(Configuration configuration, String name, Value value) {
-        Optional<Usual> usual =
-                USUAL.stream().filter(one -> one.name().equals(name)).findFirst();
-        Optional<ProviderApi> api = value.get("api")
-                .oneOf(List.of("anthropic", "openai"))
-                .map(text -> ProviderApi.valueOf(text.toUpperCase(Locale.ROOT)))
-                .or(() -> usual.map(Usual::api));
-        Optional<Url> url =
-                UpstreamSettings.baseUrl(value.get("base_url")).or(() -> usual.map(one -> Url.parse(one.baseUrl())));
-        Optional<Secret> key = value.get("api_key").isPresent()
-                ? UpstreamSettings.headerValue(value.get("api_key"))
-                : usual.flatMap(one -> usualKey(configuration, one));
-        if (api.isEmpty()) {
-            value.get("api").problem("is required; write anthropic or openai");
+    /** The headers of a request in that API: the caller's, then the key, and over both the configured ones. */
+    public List<Header> headersFor(ProviderApi spoken, List<Header> callers) {
+        var all = new ArrayList<>(callers);
+        if (spoken == ProviderApi.ANTHROPIC
+                && all.stream().noneMatch(header -> header.getName().equalsIgnoreCase("anthropic-version"))) {
+            all.add(HeaderFilter.of("anthropic-version", "2023-06-01"));
         }
-        if (url.isEmpty()) {
-            value.get("base_url").problem("is required; write a URL such as http://127.0.0.1:11434/v1");
+        if (key != null) {
+            all.add((api() == ProviderApi.GEMINI ? spoken : api()).headerOf(key));
         }
-        return api.flatMap(spoken -> url.map(base -> new Provider(name, spoken, base, key.orElse(null))));
+        headers.byName().forEach((header, value) -> {
+            // Beta features add up.
+            all.removeIf(given -> !header.equals(BETA)
+                    && given.getName().toLowerCase(Locale.ROOT).equals(header));
+            all.add(HeaderFilter.of(header, value.value()));
+        });
+        return all;
     }
 
-    private static Optional<Secret> usualKey(Configuration configuration, Usual usual) {
-        return configuration.variable(usual.keyVariable()).map(String::strip).map(Secret::new);
+    Stream<Secret> secrets() {
+        Stream<Secret> longValues = headers.byName().entrySet().stream()
+                .filter(header -> !PUBLIC_HEADERS.contains(header.getKey()))
+                .map(header -> header.getValue())
+                .filter(value -> value.value().length() >= SECRET_LENGTH);
+        return Stream.concat(
+                Stream.ofNullable(key),
+                Stream.concat(headers.secrets().stream(), longValues).distinct());
     }
 }

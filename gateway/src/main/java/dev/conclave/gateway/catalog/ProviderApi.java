@@ -8,13 +8,16 @@ import org.apache.hc.core5.http.Header;
 /** The family of wire formats that a provider speaks. */
 public enum ProviderApi {
     ANTHROPIC,
-    OPENAI;
+    OPENAI,
+    GEMINI;
 
     /** How a request shows the key. */
     public Header headerOf(Secret key) {
-        return this == ANTHROPIC
-                ? HeaderFilter.of("x-api-key", key.value())
-                : HeaderFilter.of("Authorization", "Bearer " + key.value());
+        return switch (this) {
+            case ANTHROPIC -> HeaderFilter.of("x-api-key", key.value());
+            case OPENAI -> HeaderFilter.of("Authorization", "Bearer " + key.value());
+            case GEMINI -> HeaderFilter.of("x-goog-api-key", key.value());
+        };
     }
 
     /** As the configuration names it. */

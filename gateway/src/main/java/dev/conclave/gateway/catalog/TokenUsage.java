@@ -6,6 +6,7 @@ import dev.conclave.schemas.TokenCounts;
  * What a call used, in classes that do not overlap.
  *
  * @param cacheWrite tokens written to a cache for its usual time
+ * @param cacheWriteHour those written for longer: an hour at Anthropic, twelve at OpenAI
  * @param searches the provider's own web searches
  */
 public record TokenUsage(long input, long output, long cacheRead, long cacheWrite, long cacheWriteHour, long searches) {

@@ -18,31 +18,29 @@ import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.gateway.trail.AuditTrail;
 import dev.conclave.gateway.upstream.UpstreamClient;
 import dev.conclave.kit.events.Attempt;
-import dev.conclave.protocol.Decision;
 import dev.conclave.protocol.Denial;
 import dev.conclave.protocol.Sentences;
-import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Grant;
-import dev.conclave.schemas.ModelCall;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Serves all under {@code /v1}: decides on each model call, and reserves its cost before the provider hears of it. */
+/** Serves the model APIs: decides on each model call, and reserves its cost before the provider hears of it. */
 public final class ModelBroker implements Route {
     private static final WorstCaseCost FREE = new WorstCaseCost(BigDecimal.ZERO, BigDecimal.ZERO, 0, 0);
 
-    private record Admitted(Provider provider, ModelCallBody prompt, OpenCall call) {}
+    /** The output limit that a budget gives a call that names none, where the model's own is not known. */
+    private static final long USUAL_OUTPUT_TOKENS = 16_384;
 
     private final ModelCatalog catalog;
     private final BudgetService budget;
     private final AuditTrail trail;
     private final ModelRelay relay;
     private final ModelBodies bodies;
+    private final CallPricer pricer;
 
     public ModelBroker(
             ModelCatalog catalog,
@@ -55,33 +53,34 @@ public final class ModelBroker implements Route {
         this.catalog = catalog;
         this.budget = budget;
         this.trail = trail;
+        pricer = new CallPricer(catalog);
         relay = new ModelRelay(upstreams, scrubber);
     }
 
     @Override
     public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
-        ModelCall.Builder facts = factsOf(exchange);
-        Admitted admitted;
+        var record = new ModelCallRecord(trail, grant, exchange.path());
+        OpenCall admitted;
         try {
-            admitted = admit(exchange, grant, facts);
+            admitted = admit(exchange, grant, record);
         } catch (Refusal refusal) {
-            deny(grant, facts, kindOf(refusal), refusal.reason());
-            throw refusal;
+            throw record.refused(refusal);
         }
-        try (OpenCall call = admitted.call()) {
-            call.announce(admitted.prompt());
-            relay.relay(exchange, admitted.provider(), admitted.prompt(), call);
+        try (OpenCall call = admitted) {
+            call.announce();
+            relay.relay(exchange, call);
         }
     }
 
     @Override
     public void recordDenial(Exchange exchange, Grant grant, PolicyDecision.Denied denied) throws Refusal {
+        var record = new ModelCallRecord(trail, grant, exchange.path());
         // The body stays unread, so the model is taken to be the agent's own.
-        String model = Objects.requireNonNullElse(grant.getAssignment().getModel(), "");
-        deny(grant, factsOf(exchange).setName(model), denied.kind(), denied.reason());
+        record.facts().setName(Objects.requireNonNullElse(grant.getAssignment().getModel(), ""));
+        record.record(denied);
     }
 
-    private Admitted admit(Exchange exchange, Grant grant, ModelCall.Builder facts) throws IOException, Refusal {
+    private OpenCall admit(Exchange exchange, Grant grant, ModelCallRecord record) throws IOException, Refusal {
         Endpoint endpoint = Endpoint.at(exchange.path())
                 .filter(_ -> exchange.method().equals("POST"))
                 .orElseThrow(() -> new Refusal(
@@ -91,35 +90,45 @@ public final class ModelBroker implements Route {
                                 + Stream.of(Endpoint.values())
                                         .map(one -> one.path)
                                         .toList()));
-        ModelCallBody prompt = ModelCallBody.parse(endpoint, exchange.readBody(GrantHolders.MAX_REQUEST_BYTES));
-        facts.setName(prompt.model());
+        ModelCallBody prompt =
+                ModelCallBody.parse(endpoint, exchange.path(), exchange.readBody(GrantHolders.MAX_REQUEST_BYTES));
+        record.facts().setName(prompt.model());
         Provider provider = providerOf(prompt);
-        facts.setProvider(provider.name());
+        record.facts().setProvider(provider.name());
         if (!grant.getPolicy().getProviderTools()) {
-            PolicyDecision verdict = prompt.restrictProviderTools();
+            PolicyDecision verdict = prompt.restrictProviderTools(provider, betasOf(exchange));
             if (verdict instanceof PolicyDecision.Denied denied) {
                 throw Refusal.of(denied);
             }
-            facts.setReason(verdict.reason().isEmpty() ? null : verdict.reason());
+            record.note(verdict.reason());
         }
         prompt.askForUsage();
+        BudgetClaim claim = reserve(exchange, grant, provider, prompt, record);
+        return new OpenCall(provider, prompt, claim, record, pricer, budget, bodies);
+    }
 
+    /** Reserves the call's worst case, and limits its output to what was reserved. */
+    private BudgetClaim reserve(
+            Exchange exchange, Grant grant, Provider provider, ModelCallBody prompt, ModelCallRecord record)
+            throws IOException, Refusal {
+        Endpoint endpoint = prompt.endpoint();
         BigDecimal limit =
                 endpoint.isFree() || grant.getSpendLimitUsd() == null ? null : new BigDecimal(grant.getSpendLimitUsd());
-        Optional<Price> price = catalog.priceOf(prompt.model(), prompt.tiers());
+        Optional<Price> price = pricer.priceToReserve(prompt);
         if (limit != null) {
             requireBoundedCost(prompt, price);
         }
-        long output = prompt.outputLimit().orElseGet(() -> catalog.maxOutputTokensOf(prompt.model()));
+        Optional<Long> known = prompt.outputLimit().or(() -> catalog.maxOutputTokensOf(prompt.model()));
+        long output = known.orElse(USUAL_OUTPUT_TOKENS);
         WorstCaseCost worstCase = endpoint.isFree()
                 ? FREE
-                : price.map(known -> prompt.demand(known, output)).orElse(null);
+                : price.map(one -> prompt.demand(one, output)).orElse(null);
         var claim = new BudgetClaim(
-                facts.getRequestId(),
+                record.facts().getRequestId(),
                 Attempt.of(grant),
                 prompt.model(),
                 provider.name(),
-                endpoint.path,
+                exchange.path(),
                 endpoint.isFree() ? 0 : prompt.estimatedInputTokens(),
                 endpoint.isFree() ? 0 : output,
                 worstCase);
@@ -131,19 +140,29 @@ public final class ModelBroker implements Route {
         };
         if (limit != null && requireNonNull(worstCase).perOutputToken().signum() > 0) {
             prompt.limitOutput(granted);
+            if (granted < output) {
+                record.note("lowered the output limit from " + output + " to " + granted + " tokens, for the budget");
+            } else if (known.isEmpty()) {
+                record.note("set an output limit of " + granted + " tokens, for the budget; the model has no"
+                        + " max_output_tokens in the configuration");
+            }
         }
-        if (granted < output) {
-            String lowered = "lowered the output limit from " + output + " to " + granted + " tokens, for the budget";
-            facts.setReason(facts.getReason() == null ? lowered : facts.getReason() + "; " + lowered);
-        }
-        return new Admitted(provider, prompt, new OpenCall(claim, facts, price, trail, budget, bodies));
+        return claim;
+    }
+
+    private static List<String> betasOf(Exchange exchange) {
+        return exchange.headers(name -> name.equals("anthropic-beta") || name.equals("openai-beta")).stream()
+                .flatMap(header -> Stream.of(header.getValue().split(",")))
+                .map(String::strip)
+                .filter(beta -> !beta.isEmpty())
+                .toList();
     }
 
     private Provider providerOf(ModelCallBody prompt) throws Refusal {
         ProviderApi spoken = prompt.endpoint().api;
         Provider provider = catalog.providerOf(prompt.model(), spoken)
                 .orElseThrow(() -> new Refusal(404, Denial.NO_PROVIDER, catalog.noProviderFor(prompt.model())));
-        if (provider.api() != spoken) {
+        if (!provider.speaks(spoken)) {
             throw new Refusal(
                     404,
                     Denial.NO_PROVIDER,
@@ -156,11 +175,11 @@ public final class ModelBroker implements Route {
 
     private void requireBoundedCost(ModelCallBody prompt, Optional<Price> price) throws Refusal {
         // The status after which that API's CLI stops and shows the message.
-        int status = prompt.endpoint().api == ProviderApi.ANTHROPIC ? 402 : 400;
+        int status = prompt.endpoint().api == ProviderApi.OPENAI ? 400 : 402;
         if (price.isEmpty()) {
             String key = catalog.priceOf(prompt.model(), List.of()).isEmpty()
                     ? "usd_per_mtok"
-                    : "multipliers for " + String.join(" and ", prompt.tiers());
+                    : "multipliers for " + String.join(" and ", prompt.tiers().unusual());
             throw new Refusal(
                     status,
                     Denial.NO_PRICE,
@@ -180,29 +199,8 @@ public final class ModelBroker implements Route {
     private static Refusal exhausted(Endpoint endpoint, BigDecimal limit) {
         String message = Sentences.BUDGET_EXHAUSTED + ": what is left of $" + limit.toPlainString()
                 + " cannot pay for this call. Raise max_cost_usd.";
-        return endpoint.api == ProviderApi.ANTHROPIC
+        return endpoint.api != ProviderApi.OPENAI
                 ? new Refusal(402, "billing_error", message)
                 : new Refusal(429, "insufficient_quota", message);
-    }
-
-    private static String kindOf(Refusal refusal) {
-        return switch (refusal.code()) {
-            case "billing_error", "insufficient_quota" -> Denial.BUDGET;
-            case Denial.NO_PRICE, Denial.NO_PROVIDER, Denial.RATE_LIMIT, Denial.UNAVAILABLE -> refusal.code();
-            default -> Denial.POLICY;
-        };
-    }
-
-    private void deny(Grant grant, ModelCall.Builder facts, String kind, String reason) throws Refusal {
-        facts.setDecision(Decision.DENIED).setDenial(kind).setReason(reason);
-        trail.decide(trail.event(Attempt.of(grant), EventTypes.MODEL_REQUESTED, facts.build()));
-    }
-
-    private static ModelCall.Builder factsOf(Exchange exchange) {
-        return ModelCall.newBuilder()
-                .setRequestId(UUID.randomUUID().toString())
-                .setName("")
-                .setRoute(exchange.path())
-                .setDecision(Decision.ALLOWED);
     }
 }

@@ -2,6 +2,8 @@ package dev.conclave.gateway.models;
 
 import dev.conclave.gateway.catalog.ModelCatalog;
 import dev.conclave.gateway.catalog.Price;
+import dev.conclave.gateway.catalog.Provider;
+import dev.conclave.gateway.catalog.ProviderApi;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.policy.ProviderTools;
@@ -10,9 +12,10 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
@@ -21,10 +24,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The body of a model call. Unless the gateway has to change it, the provider gets the very bytes that were sent. */
 final class ModelCallBody {
-    /** Prose has about four bytes to a token, and code about three. */
-    static final int BYTES_PER_TOKEN = 3;
-
-    private static final long TOKENS_PER_IMAGE = 5000;
     private static final long LEAST_OUTPUT_TOKENS = 256;
 
     /** Anthropic's lowest budget for thinking, which must stay below the output limit. */
@@ -39,51 +38,58 @@ final class ModelCallBody {
             "models",
             "fallbacks",
             "best_of",
-            "n_predict");
+            "n_predict",
+            "n_cmpl",
+            "multi_agent",
+            "cachedContent",
+            "continuationToken");
 
-    private static final Set<String> STANDARD_TIERS = Set.of("auto", "default", "standard", "standard_only", "global");
+    private static final String GEMINI_SETTINGS = "generationConfig";
+    private static final Pattern UNDERSCORE = Pattern.compile("_([a-z])");
 
     /** With a key given twice, the provider might read the value that the gateway did not check. */
     private static final ObjectReader READER = Json.MAPPER.reader().with(StreamReadFeature.STRICT_DUPLICATE_DETECTION);
 
     private final Endpoint endpoint;
+    private final String model;
     private final byte[] original;
     private final ObjectNode json;
+    private final long estimatedInputTokens;
     private boolean changed;
     private boolean usageAdded;
 
-    private ModelCallBody(Endpoint endpoint, byte[] original, ObjectNode json) {
+    /** The field in which the gateway has put an output limit where the request named none. */
+    private @Nullable String addedLimit;
+
+    private ModelCallBody(Endpoint endpoint, String model, byte[] original, ObjectNode json) {
         this.endpoint = endpoint;
+        this.model = model;
         this.original = original;
         this.json = json;
+        estimatedInputTokens = InputEstimator.tokensIn(json, original.length);
     }
 
-    static ModelCallBody parse(Endpoint endpoint, byte[] body) throws Refusal {
+    /** Reads the body of a call to the endpoint at that path. */
+    static ModelCallBody parse(Endpoint endpoint, String path, byte[] bytes) throws Refusal {
         JsonNode json;
         try {
-            json = READER.readTree(body);
+            json = READER.readTree(bytes);
         } catch (JacksonException e) {
             throw Refusal.badRequest(
                     "The body must be uncompressed JSON: " + Texts.shorten(e.getOriginalMessage(), 200));
         }
-        if (!(json instanceof ObjectNode object)
-                || !object.path("model").stringValueOpt().orElse("").matches("[!-~]{1,256}")) {
+        String model = endpoint.modelIn(path)
+                .or(() -> json.path("model").stringValueOpt())
+                .orElse("");
+        if (!(json instanceof ObjectNode object) || !model.matches("[!-~]{1,256}")) {
             throw Refusal.badRequest("The body must be a JSON object whose 'model' is the name of a model.");
         }
-        for (String field :
-                Stream.concat(endpoint.limitFields().stream(), Stream.of("n")).toList()) {
-            JsonNode count = object.path(field);
-            if (object.hasNonNull(field) && !(count.isInt() && count.intValue() >= (field.equals("n") ? 1 : 0))) {
-                throw Refusal.badRequest("'" + field + "' must be a positive whole number.");
-            }
+        var body = new ModelCallBody(endpoint, model, bytes, object);
+        if (endpoint.api == ProviderApi.GEMINI) {
+            body.normaliseForGemini();
         }
-        if (object.hasNonNull("stream") && !object.path("stream").isBoolean()) {
-            throw Refusal.badRequest("'stream' must be true or false.");
-        }
-        if (ProviderTools.isSet(object.path("background"))) {
-            throw Refusal.badRequest("A call in the background cannot be metered. Leave 'background' out.");
-        }
-        return new ModelCallBody(endpoint, body, object);
+        body.requireMeterable();
+        return body;
     }
 
     Endpoint endpoint() {
@@ -91,19 +97,15 @@ final class ModelCallBody {
     }
 
     String model() {
-        return json.path("model").stringValue();
+        return model;
     }
 
     boolean streams() {
-        return json.path("stream").asBoolean(false);
+        return endpoint == Endpoint.STREAM_GENERATE || json.path("stream").asBoolean(false);
     }
 
-    /** The dearer or cheaper ways to be served that it asks for, such as {@code priority} or {@code fast}. */
-    List<String> tiers() {
-        return Stream.of("service_tier", "speed", "inference_geo")
-                .flatMap(field -> json.path(field).stringValueOpt().stream())
-                .filter(tier -> !STANDARD_TIERS.contains(tier))
-                .toList();
+    ServiceTiers tiers() {
+        return ServiceTiers.NONE.with(json);
     }
 
     /** A field because of which its cost has no bound that the gateway could know. */
@@ -113,21 +115,21 @@ final class ModelCallBody {
                 .findFirst();
     }
 
-    PolicyDecision restrictProviderTools() {
-        PolicyDecision verdict = ProviderTools.restrict(json);
+    PolicyDecision restrictProviderTools(Provider provider, List<String> betas) {
+        PolicyDecision verdict = ProviderTools.restrict(json, model, betas, provider.allowlist(), provider.name());
         changed |= !verdict.reason().isEmpty();
         return verdict;
     }
 
     long estimatedInputTokens() {
-        return Math.ceilDiv(Math.max(0, original.length - excessImageBytes(json)), BYTES_PER_TOKEN);
+        return estimatedInputTokens;
     }
 
     /** The output limit that it names, if it does. */
     Optional<Long> outputLimit() {
         return endpoint.limitFields().stream()
-                .filter(json::hasNonNull)
-                .map(field -> json.path(field).longValue())
+                .filter(settings()::hasNonNull)
+                .map(field -> settings().path(field).longValue())
                 // Some servers take zero for no limit; Anthropic takes it at its word.
                 .filter(limit -> limit > 0 || endpoint == Endpoint.MESSAGES)
                 .max(Comparator.naturalOrder());
@@ -135,11 +137,11 @@ final class ModelCallBody {
 
     WorstCaseCost demand(Price price, long outputLimit) {
         long input = estimatedInputTokens();
-        boolean hourly =
-                json.findValues("ttl").stream().anyMatch(ttl -> ttl.toString().equals("\"1h\""));
+        boolean hourly = json.findValues("ttl").stream()
+                .anyMatch(ttl -> ttl.stringValueOpt().orElse("").endsWith("h"));
         return new WorstCaseCost(
                 price.mostForInput(input, hourly),
-                price.forOutput(json.hasNonNull("n") ? json.path("n").longValue() : 1, input),
+                price.forOutput(settings().path(endpoint.choicesField()).longValue(1), input),
                 outputLimit,
                 LEAST_OUTPUT_TOKENS + (json.path("thinking").has("budget_tokens") ? LEAST_THINKING_TOKENS : 0));
     }
@@ -150,17 +152,45 @@ final class ModelCallBody {
             return;
         }
         List<String> named =
-                endpoint.limitFields().stream().filter(json::hasNonNull).toList();
+                endpoint.limitFields().stream().filter(settings()::hasNonNull).toList();
         // OpenAI's reasoning models refuse max_tokens, and other servers know nothing else.
         String usual = ModelCatalog.isOpenAis(model())
                 ? endpoint.limitFields().getLast()
                 : endpoint.limitFields().getFirst();
-        (named.isEmpty() ? List.of(usual) : named).forEach(field -> json.put(field, tokens));
+        ObjectNode settings = endpoint.api == ProviderApi.GEMINI ? json.withObjectProperty(GEMINI_SETTINGS) : json;
+        (named.isEmpty() ? List.of(usual) : named).forEach(field -> settings.put(field, tokens));
+        addedLimit = named.isEmpty() ? usual : null;
         if (json.path("thinking") instanceof ObjectNode thinking
                 && thinking.path("budget_tokens").asLong(0) >= tokens) {
             thinking.put("budget_tokens", Math.max(LEAST_THINKING_TOKENS, tokens / 2));
         }
         changed = true;
+    }
+
+    /**
+     * Mends an output limit that the gateway added, if that is why the provider refused the call. The call's cost stays
+     * within its reservation.
+     *
+     * @return whether the call is worth sending again
+     */
+    boolean mendAddedLimit(String refusal) {
+        String field = addedLimit;
+        if (field == null || endpoint.api != ProviderApi.OPENAI) {
+            return false;
+        }
+        if (refusal.contains("model's maximum context length")) {
+            // As vLLM says it. The context has less room than the limit, and so is the tighter bound.
+            json.remove(field);
+            addedLimit = null;
+            return true;
+        }
+        if (field.equals("max_tokens") && refusal.contains("Use 'max_completion_tokens'")) {
+            // One of OpenAI's models under another name, as on Azure.
+            addedLimit = "max_completion_tokens";
+            json.set(addedLimit, json.remove(field));
+            return true;
+        }
+        return false;
     }
 
     /** A chat stream reports its usage only on request. */
@@ -185,23 +215,52 @@ final class ModelCallBody {
         return changed ? Json.MAPPER.writeValueAsBytes(json) : original;
     }
 
-    /** An image costs by its pixels, which providers cap, and not by its bytes. */
-    private static long excessImageBytes(JsonNode node) {
-        String type = node.path("type").stringValueOpt().orElse("");
-        JsonNode data = switch (type) {
-            case "image" -> node.path("source").path("data");
-            case "image_url" -> node.path("image_url").path("url");
-            case "input_image" -> node.path("image_url");
-            default -> null;
-        };
-        if (data != null) {
-            return data.stringValueOpt().orElse("").length() - TOKENS_PER_IMAGE * BYTES_PER_TOKEN;
+    /** Where the output limit and the number of replies stand. */
+    private JsonNode settings() {
+        return endpoint.api == ProviderApi.GEMINI ? json.path(GEMINI_SETTINGS) : json;
+    }
+
+    private void requireMeterable() throws Refusal {
+        for (String field : endpoint.limitFields()) {
+            requireCount(field, 0);
         }
-        Stream<JsonNode> parts = node.isArray()
-                ? node.valueStream()
-                : Stream.of("messages", "content", "output", type.isEmpty() ? "input" : "")
-                        .filter(node::has)
-                        .map(node::path);
-        return parts.mapToLong(ModelCallBody::excessImageBytes).sum();
+        requireCount(endpoint.choicesField(), 1);
+        if (json.hasNonNull("stream") && !json.path("stream").isBoolean()) {
+            throw Refusal.badRequest("'stream' must be true or false.");
+        }
+        if (ProviderTools.isSet(json.path("background"))) {
+            throw Refusal.badRequest("A call in the background cannot be metered. Leave 'background' out.");
+        }
+    }
+
+    private void requireCount(String field, int least) throws Refusal {
+        JsonNode count = settings().path(field);
+        if (settings().hasNonNull(field) && !(count.isInt() && count.intValue() >= least)) {
+            throw Refusal.badRequest("'" + field + "' must be a positive whole number.");
+        }
+    }
+
+    /** Gemini takes each field in two spellings, and the model in two places. The budget must see what Gemini will. */
+    private void normaliseForGemini() throws Refusal {
+        changed |= json.remove("model") != null;
+        toCamelCase(json);
+        if (json.path(GEMINI_SETTINGS) instanceof ObjectNode settings) {
+            toCamelCase(settings);
+        } else if (json.hasNonNull(GEMINI_SETTINGS)) {
+            throw Refusal.badRequest("'" + GEMINI_SETTINGS + "' must be an object.");
+        }
+    }
+
+    private void toCamelCase(ObjectNode object) throws Refusal {
+        for (String field : List.copyOf(object.propertyNames())) {
+            String camel =
+                    UNDERSCORE.matcher(field).replaceAll(match -> match.group(1).toUpperCase(Locale.ROOT));
+            if (!camel.equals(field)) {
+                if (object.replace(camel, object.remove(field)) != null) {
+                    throw Refusal.badRequest("'" + Texts.shorten(camel, 80) + "' is given twice.");
+                }
+                changed = true;
+            }
+        }
     }
 }

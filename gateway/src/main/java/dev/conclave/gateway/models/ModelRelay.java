@@ -3,12 +3,10 @@ package dev.conclave.gateway.models;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.gateway.catalog.Provider;
-import dev.conclave.gateway.catalog.ProviderApi;
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.secrets.Scrubber;
-import dev.conclave.gateway.secrets.Secret;
 import dev.conclave.gateway.upstream.UpstreamClient;
 import dev.conclave.gateway.upstream.UpstreamReply;
 import dev.conclave.gateway.upstream.UpstreamRequest;
@@ -18,8 +16,10 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hc.core5.http.Header;
 
 /** Sends an allowed call to its provider with the key, and passes the reply on while metering it. */
@@ -29,6 +29,7 @@ final class ModelRelay {
     /** No other header of the agent's passes: some would choose the account that pays, or another route. */
     private static final Predicate<String> PASSED = Pattern.compile("accept|user-agent|anthropic-(version|beta)"
                     + "|openai-beta|originator|(session|thread)[-_]id|x-app|x-client-request-id|x-title|http-referer"
+                    + "|x-goog-api-client"
                     + "|x-(stainless|claude-code|codex|openai-internal-codex)-.*")
             .asMatchPredicate();
 
@@ -40,8 +41,17 @@ final class ModelRelay {
         this.scrubber = scrubber;
     }
 
-    void relay(Exchange exchange, Provider provider, ModelCallBody prompt, OpenCall call) throws Refusal {
-        var usageReader = new UsageReader(provider.api(), prompt.estimatedInputTokens());
+    void relay(Exchange exchange, OpenCall call) throws Refusal {
+        boolean answered;
+        do {
+            answered = tryToRelay(exchange, call.provider(), call.prompt(), call);
+        } while (!answered);
+    }
+
+    /** False if the provider refused an output limit of the gateway's own, which has now been mended. */
+    private boolean tryToRelay(Exchange exchange, Provider provider, ModelCallBody prompt, OpenCall call)
+            throws Refusal {
+        var usageReader = new UsageReader(prompt.endpoint().api, prompt.estimatedInputTokens());
         boolean billed = !prompt.endpoint().isFree();
         try (UpstreamReply reply =
                 upstreams.sendToConfigured(requestOf(exchange, provider, prompt), exchange.tether())) {
@@ -52,9 +62,12 @@ final class ModelRelay {
             if (billed && (type.contains("event-stream") || (prompt.streams() && !type.contains("json")))) {
                 stream(reply, exchange.begin(reply.status(), headers, -1), prompt, usageReader, call);
                 exchange.end();
-                return;
+                return true;
             }
             byte[] body = scrubber.scrub(reply.readAll(MAX_REPLY_BYTES));
+            if (reply.status() == 400 && prompt.mendAddedLimit(new String(body, UTF_8))) {
+                return false;
+            }
             call.received(body);
             if (billed) {
                 usageReader.seeWhole(body);
@@ -63,6 +76,7 @@ final class ModelRelay {
                 call.concludeFree(reply.status() < 300 ? null : Texts.shorten(new String(body, UTF_8), 500));
             }
             exchange.respond(reply.status(), headers, body);
+            return true;
         } catch (IOException | RuntimeException e) {
             String fault = scrubber.scrub(exchange.tether().explain(e));
             if (billed && !(e instanceof UpstreamClient.NotSentException)) {
@@ -92,22 +106,24 @@ final class ModelRelay {
                 out.flush();
             }
         }
-        call.conclude(usageReader, "The stream ended without its last event");
+        call.conclude(usageReader, usageReader.isFinished() ? null : "The stream ended without its last event");
     }
 
     private static UpstreamRequest requestOf(Exchange exchange, Provider provider, ModelCallBody prompt) {
         var headers = new ArrayList<>(exchange.headers(PASSED));
         headers.add(HeaderFilter.of("Content-Type", "application/json"));
         headers.add(HeaderFilter.of("Accept-Encoding", "identity"));
-        boolean anthropic = provider.api() == ProviderApi.ANTHROPIC;
-        if (anthropic && exchange.header("anthropic-version").isEmpty()) {
-            headers.add(HeaderFilter.of("anthropic-version", "2023-06-01"));
-        }
-        Secret key = provider.key();
-        if (key != null) {
-            headers.add(provider.api().headerOf(key));
-        }
-        String query = exchange.target().endsWith("?beta=true") ? "?beta=true" : "";
-        return UpstreamRequest.of("POST", provider.urlOf(prompt.endpoint().path + query), headers, prompt.bytes());
+        // Of the query, only what chooses the form of the reply passes. Gemini's clients may put their key there.
+        String query = Stream.of(
+                        exchange.target().replaceFirst("^[^?]*\\??", "").split("&"))
+                .filter(Set.of("beta=true", "alt=sse")::contains)
+                .findFirst()
+                .map(parameter -> "?" + parameter)
+                .orElse("");
+        return UpstreamRequest.of(
+                "POST",
+                provider.urlOf(exchange.path() + query),
+                provider.headersFor(prompt.endpoint().api, headers),
+                prompt.bytes());
     }
 }

@@ -2,15 +2,11 @@ package dev.conclave.gateway.models;
 
 import dev.conclave.gateway.budget.BudgetClaim;
 import dev.conclave.gateway.budget.BudgetService;
-import dev.conclave.gateway.catalog.Price;
+import dev.conclave.gateway.catalog.Provider;
 import dev.conclave.gateway.catalog.TokenUsage;
 import dev.conclave.gateway.http.Refusal;
-import dev.conclave.gateway.trail.AuditTrail;
-import dev.conclave.schemas.Event;
-import dev.conclave.schemas.EventTypes;
-import dev.conclave.schemas.ModelCall;
 import java.math.BigDecimal;
-import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,47 +16,57 @@ import org.jspecify.annotations.Nullable;
  * too little.
  */
 final class OpenCall implements AutoCloseable {
+    private final Provider provider;
+    private final ModelCallBody prompt;
     private final BudgetClaim claim;
-    private final ModelCall.Builder facts;
-    private final Optional<Price> price;
-    private final AuditTrail trail;
+    private final ModelCallRecord record;
+    private final CallPricer pricer;
     private final BudgetService budget;
     private final ModelBodies bodies;
     private final ModelBodies.Recording reply;
-    private final long start = System.nanoTime();
     private boolean concluded;
-
     private BigDecimal cost = BigDecimal.ZERO;
-    private @Nullable Event unpublished;
 
     OpenCall(
+            Provider provider,
+            ModelCallBody prompt,
             BudgetClaim claim,
-            ModelCall.Builder facts,
-            Optional<Price> price,
-            AuditTrail trail,
+            ModelCallRecord record,
+            CallPricer pricer,
             BudgetService budget,
             ModelBodies bodies) {
+        this.provider = provider;
+        this.prompt = prompt;
         this.claim = claim;
-        this.facts = facts;
-        this.price = price;
-        this.trail = trail;
+        this.record = record;
+        this.pricer = pricer;
         this.budget = budget;
         this.bodies = bodies;
         reply = bodies.recordReply();
     }
 
-    void announce(ModelCallBody prompt) throws Refusal {
+    Provider provider() {
+        return provider;
+    }
+
+    ModelCallBody prompt() {
+        return prompt;
+    }
+
+    /** Returns once the audit trail has the call. */
+    void announce() throws Refusal {
         try {
-            facts.setBody(bodies.keepRequest(prompt));
-            trail.decide(trail.event(claim.attempt(), EventTypes.MODEL_REQUESTED, facts.build()));
+            record.facts().setBody(bodies.keepRequest(prompt));
+            record.allow();
         } catch (Refusal unrecorded) {
+            record.refused(unrecorded);
             concludeFree(unrecorded.reason());
             throw unrecorded;
         }
     }
 
     void answered(int status) {
-        facts.setStatus(status);
+        record.facts().setStatus(status);
     }
 
     /** The reply's body, or its next event. */
@@ -74,12 +80,12 @@ final class OpenCall implements AutoCloseable {
     }
 
     void conclude(UsageReader usageReader, @Nullable String reason) {
-        TokenUsage usage = usageReader.usage();
+        CallPricer.Charge charge = pricer.charge(provider, prompt, usageReader);
         conclude(
-                usage,
-                price.map(known -> known.costOf(usage)),
-                !usageReader.isExact(),
-                usageReader.error().orElse(reason));
+                usageReader.usage(),
+                charge.usd(),
+                !usageReader.isExact() || charge.doubt() != null,
+                usageReader.error().orElse(reason == null ? charge.doubt() : reason));
     }
 
     @Override
@@ -87,7 +93,7 @@ final class OpenCall implements AutoCloseable {
         try {
             concludeFree("the gateway failed");
         } finally {
-            budget.settle(claim, cost, unpublished);
+            budget.settle(claim, cost, record.unpublished());
         }
     }
 
@@ -97,14 +103,13 @@ final class OpenCall implements AutoCloseable {
         }
         concluded = true;
         cost = known.orElse(BigDecimal.ZERO);
-        facts.setTokens(usage.tokens())
+        record.facts()
+                .setTokens(usage.tokens())
                 .setCostUsd(known.map(usd -> usd.stripTrailingZeros().toPlainString())
                         .orElse(null))
                 .setEstimated(estimated)
-                .setReason(reason)
-                .setBody(reply.finish())
-                .setDurationMs(Duration.ofNanos(System.nanoTime() - start).toMillis());
-        Event outcome = trail.event(claim.attempt(), EventTypes.MODEL_COMPLETED, facts.build());
-        unpublished = trail.tryToConclude(outcome) ? null : outcome;
+                .setBody(reply.finish());
+        record.endedWith(Objects.requireNonNullElse(reason, ""));
+        record.close();
     }
 }

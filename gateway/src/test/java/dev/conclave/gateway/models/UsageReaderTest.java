@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.gateway.catalog.ProviderApi;
 import dev.conclave.gateway.catalog.TokenUsage;
-import dev.conclave.gateway.http.Refusal;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class UsageReaderTest {
     @Test
@@ -78,17 +79,51 @@ class UsageReaderTest {
     }
 
     @Test
-    void shouldEstimateAnImageByItsPixelsAndAnythingElseByItsBytes() throws Refusal {
-        String image = "{'type':'image','source':{'data':'" + "A".repeat(600_000) + "'}}";
+    void shouldKeepOpenAisLongCacheWritesApart() {
+        UsageReader usageReader = streamed(
+                ProviderApi.OPENAI,
+                "{'type':'response.completed','response':{'usage':{'input_tokens':100,'output_tokens':1,"
+                        + "'input_tokens_details':{'cache_write_tokens':90,"
+                        + "'cache_write_tokens_details':{'ttl_12h_tokens':70}}}}}");
 
-        assertThat(estimate("{'type':'tool_result','content':[" + image + "]}")).isBetween(5000L, 5100L);
-        assertThat(estimate("{'type':'tool_use','input':" + image + "}")).isGreaterThan(200_000);
+        assertThat(usageReader.usage()).isEqualTo(new TokenUsage(10, 1, 0, 20, 70, 0));
     }
 
-    private static long estimate(String block) throws Refusal {
-        String body = "{'model':'m','messages':[{'content':[" + block + "]}]}";
-        return ModelCallBody.parse(Endpoint.MESSAGES, body.replace('\'', '"').getBytes(UTF_8))
-                .estimatedInputTokens();
+    @Test
+    void shouldAddGeminisThoughtsAndKnowWhenItsStreamIsWhole() {
+        String first = "{'candidates':[{'content':{'parts':[{'text':'123456789'}]}}],"
+                + "'usageMetadata':{'promptTokenCount':100,'totalTokenCount':100}}";
+        String last = "{'candidates':[{'finishReason':'STOP','groundingMetadata':{'webSearchQueries':['a','b']}}],"
+                + "'usageMetadata':{'promptTokenCount':100,'cachedContentTokenCount':60,'toolUsePromptTokenCount':5,"
+                + "'candidatesTokenCount':2,'thoughtsTokenCount':30,'totalTokenCount':137}}";
+        var asOneArray = new UsageReader(ProviderApi.GEMINI, 999);
+        asOneArray.seeWhole(("[" + first + "," + last + "]").replace('\'', '"').getBytes(UTF_8));
+
+        assertThat(List.of(streamed(ProviderApi.GEMINI, first, last), asOneArray))
+                .allMatch(UsageReader::isExact)
+                .extracting(UsageReader::usage)
+                .containsOnly(new TokenUsage(45, 32, 60, 0, 0, 2));
+        assertThat(streamed(ProviderApi.GEMINI, first))
+                .returns(false, UsageReader::isExact)
+                .returns(TokenUsage.of(100, 3), UsageReader::usage);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'cost':0.0123                                                              | 0.0123
+            'cost':1.5e-7,'cost_details':{'upstream_inference_cost':9}                 | 0.00000015
+            'cost':0.01,'is_byok':true,'cost_details':{'upstream_inference_cost':0.2}  | 0.21
+            'cost':0                                                                   | 0
+            'cost':-1                                                                  |
+            'cost':1e999                                                               |
+            'cost':{'total_cost':1}                                                    |
+            """)
+    void shouldReadOpenRoutersOwnCost(String fields, String usd) {
+        assertThat(streamed(ProviderApi.OPENAI, "{'usage':{" + fields + "}}", "[DONE]")
+                        .reportedCost()
+                        .map(cost -> cost.stripTrailingZeros().toPlainString())
+                        .orElse(null))
+                .isEqualTo(usd);
     }
 
     private static UsageReader streamed(ProviderApi api, String... events) {
