@@ -50,6 +50,7 @@ final class Installation implements AutoCloseable {
         environment.put("JAVA_HOME", System.getProperty("java.home"));
         environment.put("CONCLAVE_HOME", home().toString());
         environment.put("DOCKER_HOST", "unix://" + folder.resolve("no-engine.sock"));
+        environment.put("AWS_EC2_METADATA_DISABLED", "true");
         // A test's server ends before the optimising compiler has paid for its share of the cores.
         environment.put("CONCLAVE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
     }
@@ -156,7 +157,7 @@ final class Installation implements AutoCloseable {
     private List<String> unexpectedErrors() throws IOException {
         var errors = new ArrayList<String>();
         for (Path place : List.of(home(), folder)) {
-            try (DirectoryStream<Path> logs = Files.newDirectoryStream(place, "{server.log*,err-*}")) {
+            try (DirectoryStream<Path> logs = Files.newDirectoryStream(place, "{server.log*,server.out,err-*}")) {
                 for (Path log : logs) {
                     try (Stream<String> lines = Files.lines(log, ISO_8859_1)) {
                         lines.filter(ERROR.asPredicate())
