@@ -115,7 +115,7 @@ final class Deployment implements AutoCloseable {
         return """
                 logging: {output: server.log}
                 audit: {key_file: %1$s/audit.key}
-                limits: {output_bytes: %2$d, workspace_bytes: %3$d}
+                limits: {output_bytes: %2$d, workspace_bytes: %3$d, gateway_wait_seconds: 15}
                 gateway: {lease_seconds: 20}
                 providers: {anthropic: {api: anthropic, base_url: "%4$s", api_key: made-up-anthropic-key-5c1d}}
                 models: {"claude-*": {provider: anthropic, usd_per_mtok: {input: 1, output: 10}}}

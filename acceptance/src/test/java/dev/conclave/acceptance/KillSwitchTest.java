@@ -82,6 +82,25 @@ class KillSwitchTest {
                 .isPositive();
     }
 
+    /** The agent gives up at the first refusal, and has less time than the freeze lasts. */
+    @Test
+    void shouldHoldARunningAgentOverAFreezeAndLetItGoOn() throws IOException {
+        try (var user = new Installation("profiles: {bubblewrap: {sandbox: {backend: bubblewrap}}}")) {
+            String script = "echo asking; until [ -e go ]; do curl -sfo /dev/null $CONCLAVE_GATEWAY/policy || exit 1;"
+                    + " [ $((SECONDS - ${last:-0})) -gt 8 ] && touch go; last=$SECONDS; sleep 0.2; done";
+            String id = user.api().submit(SharedServer.script("bubblewrap", script) + "timeout_seconds: 10");
+            user.api().awaitEvent(id, "type=agent.message");
+
+            user.api().send("POST", "/admin/freeze", "");
+            Instant frozen = Instant.now();
+            Waiting.patiently().until(() -> frozen.plusSeconds(12).isBefore(Instant.now()));
+            assertThat(user.api().get("/runs/" + id).path("status").asString()).isEqualTo("running");
+            user.api().send("POST", "/admin/unfreeze", "");
+
+            assertThat(user.api().await(id).path("status").asString()).isEqualTo("succeeded");
+        }
+    }
+
     @Test
     void shouldHoldRunsWhileFrozenEvenOverARestart() throws IOException {
         try (var user = new Installation("profiles: {default: {}, bubblewrap: {sandbox: {backend: bubblewrap}}}")) {

@@ -2,6 +2,10 @@ package dev.conclave.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.HashMap;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import dev.conclave.testing.PrivateEngine;
 import dev.conclave.testing.TestS3;
 import dev.conclave.testing.forge.HostedRepository;
@@ -136,8 +140,14 @@ class SeveralNodesTest {
         String onSmall = agentsOn("small", run).getFirst();
 
         post(second, "/admin/freeze");
-        awaitStatus(run, agents, "503");
+        var calls = new AtomicLong(-1);
+        Chaos.eventually().during(Duration.ofSeconds(5)).until(() -> calls.getAndSet(run.callsOf("")) == calls.get());
+        var answered = new HashMap<String, Integer>();
+        for (String agent : agents) {
+            answered.put(agent, run.statusesOf(agent).size());
+        }
         post(first, "/admin/unfreeze");
+        answered.forEach((agent, before) -> Chaos.eventually().until(() -> run.statusesOf(agent).size() > before));
         awaitStatus(run, agents, "200");
 
         String revoked = agentsOn("large", run).getFirst();

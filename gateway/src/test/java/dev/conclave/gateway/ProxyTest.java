@@ -39,7 +39,7 @@ class ProxyTest {
         origin = Origin.plain();
         docs = "docs.example.test:" + origin.port();
         gateway = new TestGateway("""
-                limits: {gateway_connections: 4, gateway_requests_per_second: 1, gateway_request_burst: 12}
+                limits: {gateway_connections: 4, gateway_requests_per_second: 1, gateway_request_burst: 12, gateway_wait_seconds: 1}
                 gateway:
                   hosts: {Docs.Example.test.: 127.0.0.1, cdn.example.test: 127.0.0.1, llm.example.test: 127.0.0.1}
                 providers:

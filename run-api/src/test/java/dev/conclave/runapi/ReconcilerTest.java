@@ -35,7 +35,8 @@ class ReconcilerTest {
             Grant damaged = launch(stage, "damaged");
             launch(stage, "unknown");
             stage.post("/admin/freeze?profile=default", "");
-            soon().until(() -> control.latest().containsKey("freeze/default"));
+            soon().until(() -> stage.tasks.latest().values().stream()
+                    .allMatch(held -> held.getDesired().equals("paused")));
             Map<String, ControlState> switches = control.latest();
             AgentTask task = stage.tasks.latest().get("forgotten/a/1");
             JdbcClient jdbc = stage.context.getBean(Database.class).jdbc();
@@ -73,9 +74,9 @@ class ReconcilerTest {
                                 .toList());
             });
             assertThat(stage.grants.all())
-                    .as("a restart does not prolong a grant")
+                    .as("the freeze rewrites a grant, and the restart does not")
                     .filteredOn(grant -> grant.getRunId().equals("sound"))
-                    .containsExactly(sound);
+                    .containsExactly(sound, Grant.newBuilder(sound).setExpiresAt(null).build());
         }
     }
 

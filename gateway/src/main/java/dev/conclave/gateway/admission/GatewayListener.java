@@ -1,5 +1,6 @@
 package dev.conclave.gateway.admission;
 
+import dev.conclave.protocol.Denial;
 import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.Refusal;
@@ -37,7 +38,10 @@ public final class GatewayListener implements SmartLifecycle {
     /** How long a connection lives that counts towards no agent's limit. */
     private static final Duration UNCOUNTED = Duration.ofSeconds(10);
 
+    private static final Duration FREEZE_POLL = Duration.ofMillis(100);
+
     private final SocketFolder sockets;
+    private final BodyMemory memory;
     private final GrantHolders callers;
     private final BiFunction<Exchange, Grant, Route> router;
     private final Set<ConnectionScope> open = ConcurrentHashMap.newKeySet();
@@ -49,6 +53,7 @@ public final class GatewayListener implements SmartLifecycle {
         this.sockets = sockets;
         this.callers = callers;
         this.router = router;
+        memory = new BodyMemory(Runtime.getRuntime().maxMemory(), callers.patience());
     }
 
     @Override
@@ -178,15 +183,32 @@ public final class GatewayListener implements SmartLifecycle {
             }
             throw limit.get();
         }
-        try {
-            if (callers.freezeOn(grant).isPresent()) {
-                var frozen = new Refusal(503, "frozen", "The gateway is frozen: nothing passes until that is lifted.");
+        try (BodyMemory.Share share = memory.new Share()) {
+            if (!outlastFreeze(exchange, grant, caller)) {
+                var frozen = new Refusal(503, Denial.FROZEN, "The gateway is frozen: nothing passes until that is lifted.");
                 route.recordDenial(exchange, grant, frozen.asDenial());
                 throw frozen;
             }
+            exchange.takeRoomFrom(share);
             route.serve(exchange, grant);
         } finally {
             caller.release(exchange);
         }
+    }
+
+    /** A freeze pauses sandboxes a moment after it closes the gateway. What they ask in between waits here. */
+    private boolean outlastFreeze(Exchange exchange, Grant grant, GrantHolder caller) throws IOException {
+        long start = System.nanoTime();
+        while (!callers.tryToBegin(caller, grant, exchange)) {
+            if (System.nanoTime() - start >= callers.patience().toNanos()) {
+                return false;
+            }
+            LockSupport.parkNanos(FREEZE_POLL.toNanos());
+            Optional<String> cut = exchange.tether().cause();
+            if (cut.isPresent()) {
+                throw new IOException(cut.get());
+            }
+        }
+        return true;
     }
 }

@@ -21,6 +21,7 @@ final class GrantHolder {
     private final RateBucket requests;
     private final RateBucket reports = new RateBucket(1, 1, System.nanoTime());
     private final Set<ConnectionScope> connections = new HashSet<>();
+    private final Set<ConnectionScope> served = new HashSet<>();
     private long bodyBytes;
     private @Nullable Future<?> lapse;
 
@@ -57,6 +58,16 @@ final class GrantHolder {
 
     synchronized void release(Exchange exchange) {
         bodyBytes -= weightOf(exchange);
+        served.remove(exchange.tether());
+    }
+
+    /** From now until its release, a freeze cuts the request. */
+    synchronized void serve(Exchange exchange) {
+        served.add(exchange.tether());
+    }
+
+    synchronized void cutServed(String reason) {
+        served.forEach(connection -> connection.cut(reason));
     }
 
     /** True once a second, so that an agent cannot flood the audit trail with requests beyond its limits. */
@@ -78,7 +89,7 @@ final class GrantHolder {
 
     /** The most that the request can make the gateway hold. Only model calls are held whole and may be large. */
     private static long weightOf(Exchange exchange) {
-        long most = exchange.path().startsWith("/v1/") ? GrantHolders.MAX_REQUEST_BYTES : 0;
+        long most = exchange.path().startsWith("/v1") ? GrantHolders.MAX_REQUEST_BYTES : 0;
         return exchange.bodyLength() < 0 ? most : Math.min(most, exchange.bodyLength());
     }
 

@@ -1,5 +1,6 @@
 package dev.conclave.gateway.admission;
 
+import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.kafka.CompactedView;
@@ -17,7 +18,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** All who have called and still have a grant. A withdrawal, a lapse or a freeze cuts their connections at once. */
+/** All who have called and still have a grant. A withdrawal or a lapse cuts their connections at once, and a freeze those that carry a request. */
 public final class GrantHolders implements AutoCloseable {
     /** The largest body that the gateway reads whole. */
     public static final int MAX_REQUEST_BYTES = 32 << 20;
@@ -49,7 +50,20 @@ public final class GrantHolders implements AutoCloseable {
         return grants.current(tokenHash);
     }
 
-    Optional<Freeze> freezeOn(Grant grant) {
+    Duration patience() {
+        return limits.gatewayWait();
+    }
+
+    /** Lets a request begin, unless its agent is frozen. */
+    synchronized boolean tryToBegin(GrantHolder caller, Grant grant, Exchange exchange) {
+        boolean free = freezeOn(grant).isEmpty();
+        if (free) {
+            caller.serve(exchange);
+        }
+        return free;
+    }
+
+    private Optional<Freeze> freezeOn(Grant grant) {
         return control.get(ControlKeys.freeze(null))
                 .or(() -> control.get(ControlKeys.freeze(grant.getPolicy().getProfile())))
                 .map(ControlState::getFreeze);
@@ -96,6 +110,6 @@ public final class GrantHolders implements AutoCloseable {
     private synchronized void cutFrozen() {
         byTokenHash.forEach((tokenHash, caller) -> grantOf(tokenHash)
                 .flatMap(this::freezeOn)
-                .ifPresent(freeze -> caller.cut("frozen by " + freeze.getActor())));
+                .ifPresent(freeze -> caller.cutServed("frozen by " + freeze.getActor())));
     }
 }

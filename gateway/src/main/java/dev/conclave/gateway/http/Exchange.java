@@ -3,6 +3,9 @@ package dev.conclave.gateway.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.SequenceInputStream;
+import java.io.ByteArrayInputStream;
+import org.springframework.util.StreamUtils;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
@@ -27,10 +30,18 @@ public final class Exchange {
     /** The two directions of a connection that has stopped being HTTP. */
     public record Raw(SocketChannel channel, ByteBuffer readAhead) {}
 
+    /** Memory for a large body, which may have to be waited for. */
+    public interface Room {
+        void reserve(int bytes) throws Refusal;
+    }
+
+    private static final int SMALL_BODY_BYTES = 1 << 20;
+
     private final SandboxConnection connection;
     private final ClassicHttpRequest request;
     private final InputStream body;
     private final long bodyLength;
+    private Room room = _ -> {};
     private boolean closing;
     private boolean bodyOpened;
     private boolean begun;
@@ -94,9 +105,17 @@ public final class Exchange {
         return body;
     }
 
+    public void takeRoomFrom(Room shared) {
+        room = shared;
+    }
+
     public byte[] readBody(int maxBytes) throws IOException, Refusal {
         if (bodyLength <= maxBytes) {
-            byte[] bytes = body().readNBytes(maxBytes + 1);
+            byte[] bytes = body().readNBytes(Math.min(maxBytes, SMALL_BODY_BYTES) + 1);
+            if (bytes.length > SMALL_BODY_BYTES && bytes.length <= maxBytes) {
+                room.reserve(bodyLength < 0 ? maxBytes : (int) bodyLength);
+                bytes = new SequenceInputStream(new ByteArrayInputStream(bytes), StreamUtils.nonClosing(body)).readNBytes(maxBytes + 1);
+            }
             if (bytes.length <= maxBytes) {
                 return bytes;
             }
@@ -132,9 +151,7 @@ public final class Exchange {
         if (begun) {
             return;
         }
-        var head = new BasicClassicHttpResponse(refusal.status());
-        refusal.retryHeaders().forEach(head::addHeader);
-        head.addHeader("X-Conclave-Error", refusal.code());
+        BasicClassicHttpResponse head = headOf(refusal);
         byte[] content;
         if (target().startsWith("/") || refusal.code().equals("insufficient_quota")) {
             // One shape that the clients of both Anthropic and OpenAI can show.
@@ -155,6 +172,15 @@ public final class Exchange {
         end();
     }
 
+    /** For a client that shows a refusal only in a shape of its own. */
+    public void refuse(Refusal refusal, String contentType, JsonNode shape) throws IOException {
+        if (!begun) {
+            byte[] content = Json.MAPPER.writeValueAsBytes(shape);
+            open(headOf(refusal), List.of(HeaderFilter.of("Content-Type", contentType)), content.length).write(content);
+            end();
+        }
+    }
+
     /** Accepts a CONNECT. */
     public Raw openTunnel() throws IOException {
         begun = true;
@@ -170,6 +196,13 @@ public final class Exchange {
     /** Whether the connection can take another request. */
     public boolean leavesConnectionUsable() throws IOException {
         return ended && !closing && body.read() < 0;
+    }
+
+    private static BasicClassicHttpResponse headOf(Refusal refusal) {
+        var head = new BasicClassicHttpResponse(refusal.status());
+        refusal.retryHeaders().forEach(head::addHeader);
+        head.addHeader("X-Conclave-Error", refusal.code());
+        return head;
     }
 
     private OutputStream open(BasicClassicHttpResponse head, List<Header> headers, long length) throws IOException {

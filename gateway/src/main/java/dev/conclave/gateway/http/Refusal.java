@@ -1,5 +1,6 @@
 package dev.conclave.gateway.http;
 
+import java.time.Duration;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.protocol.Denial;
 import java.util.Map;
@@ -10,6 +11,7 @@ public final class Refusal extends Exception {
 
     private final int status;
     private final String code;
+    private final Duration retryAfter;
 
     /**
      * Makes one.
@@ -17,7 +19,13 @@ public final class Refusal extends Exception {
      * @param code names its kind for a program
      */
     public Refusal(int status, String code, String message) {
+        this(status, code, message, Duration.ofSeconds(status == 503 ? 5 : 1));
+    }
+
+    /** Makes one that says how long a rate limit or an outage will last. */
+    public Refusal(int status, String code, String message, Duration retryAfter) {
         super(message, null, false, false);
+        this.retryAfter = retryAfter;
         this.status = status;
         this.code = code;
     }
@@ -48,11 +56,8 @@ public final class Refusal extends Exception {
 
     /** What tells a client whether and when to try again. */
     Map<String, String> retryHeaders() {
-        if (code.equals(Denial.RATE_LIMIT)) {
-            return Map.of("Retry-After", "1");
-        }
-        if (status == 503) {
-            return Map.of("Retry-After", "5");
+        if (code.equals(Denial.RATE_LIMIT) || status == 503) {
+            return Map.of("Retry-After", Long.toString(retryAfter.toSeconds()));
         }
         return status < 500 ? Map.of("x-should-retry", "false") : Map.of();
     }

@@ -1,5 +1,6 @@
 package dev.conclave.gateway.trail;
 
+import java.util.concurrent.locks.LockSupport;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.kit.events.Attempt;
@@ -26,6 +27,8 @@ import org.slf4j.LoggerFactory;
 /** No record, no action: a decision is acknowledged by Kafka before the gateway acts on it. */
 public final class AuditTrail {
     private static final Logger LOG = LoggerFactory.getLogger(AuditTrail.class);
+    private static final Duration ONE_TRY = Duration.ofSeconds(5);
+    private static final Duration PAUSE = Duration.ofMillis(20);
 
     private final Function<Event, CompletableFuture<Void>> publisher;
     private final BooleanSupplier rulesAreCurrent;
@@ -33,7 +36,12 @@ public final class AuditTrail {
     private final Scrubber scrubber;
     private final Duration patience;
 
-    /** {@code rulesAreCurrent} waits a little until the latest grants and freezes have taken effect, and says if they have. */
+    /**
+     * Makes one.
+     *
+     * @param rulesAreCurrent waits a little until the latest grants and freezes have taken effect, and says if they have
+     * @param patience how long a decision waits for Kafka
+     */
     public AuditTrail(
             Function<Event, CompletableFuture<Void>> publisher,
             BooleanSupplier rulesAreCurrent,
@@ -79,16 +87,24 @@ public final class AuditTrail {
     }
 
     /**
-     * Returns once Kafka has the decision.
+     * Returns once Kafka has the decision, for which it waits out a gap.
      *
      * @throws Refusal if that takes too long. The event may still arrive, so an allowed decision needs its outcome.
      */
     public void decide(Event decision) throws Refusal {
+        long start = System.nanoTime();
+        CompletableFuture<Void> sent = publisher.apply(decision);
         // After an outage the acknowledgement can overtake the news that the grant was withdrawn, which cuts the
         // caller.
-        if (!acknowledged(publisher.apply(decision)) || !rulesAreCurrent.getAsBoolean()) {
-            throw new Refusal(
-                    503, "unrecorded", "The gateway cannot reach its audit trail, and passes nothing until it can.");
+        while (!acknowledged(sent) || !rulesAreCurrent.getAsBoolean()) {
+            LockSupport.parkNanos(PAUSE.toNanos());
+            if (System.nanoTime() - start >= patience.toNanos() || Thread.currentThread().isInterrupted()) {
+                throw new Refusal(
+                        503, "unrecorded", "The gateway cannot reach its audit trail, and passes nothing until it can.");
+            }
+            if (sent.isCompletedExceptionally()) {
+                sent = publisher.apply(decision);
+            }
         }
     }
 
@@ -114,7 +130,7 @@ public final class AuditTrail {
 
     private boolean acknowledged(CompletableFuture<Void> sent) {
         try {
-            sent.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+            sent.get(Math.min(ONE_TRY.toMillis(), patience.toMillis()), TimeUnit.MILLISECONDS);
             return true;
         } catch (ExecutionException | TimeoutException e) {
             LOG.atWarn().addKeyValue("cause", e.toString()).log("Kafka has not acknowledged an event");

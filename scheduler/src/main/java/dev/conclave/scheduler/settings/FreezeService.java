@@ -1,5 +1,9 @@
 package dev.conclave.scheduler.settings;
 
+import dev.conclave.scheduler.effects.RunUpdater;
+import dev.conclave.scheduler.state.Input;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.EventFactory;
@@ -24,8 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The freeze switch, for one profile or, with null, for all. Postgres holds it for the scheduler, and Kafka for the gateways. */
 public final class FreezeService {
+    private static final Logger LOG = LoggerFactory.getLogger(FreezeService.class);
+
     private final Database database;
     private final RunStore runs;
+    private final RunUpdater updater;
     private final FreezeStore store;
     private final Outbox outbox;
     private final EventFactory events;
@@ -34,19 +41,21 @@ public final class FreezeService {
     public FreezeService(
             Database database,
             RunStore runs,
+            RunUpdater updater,
             FreezeStore store,
             Outbox outbox,
             EventFactory events,
             DispatcherWakeup wakeup) {
         this.database = database;
         this.runs = runs;
+        this.updater = updater;
         this.store = store;
         this.outbox = outbox;
         this.events = events;
         this.wakeup = wakeup;
     }
 
-    /** Once this returns, no further agent of the profile is given a slot. */
+    /** Once this returns, no further agent of the profile is given a slot, and those that run are being paused. */
     public void freeze(@Nullable String profile, String actor) {
         Event event = announcement("freeze", profile, actor);
         Freeze freeze = Freeze.newBuilder()
@@ -85,6 +94,24 @@ public final class FreezeService {
             }
         }
         unwanted.keySet().forEach(key -> outbox.add(Topics.CONTROL, key, null));
+        tellLiveRuns();
+    }
+
+    /** Makes the runs that have a live agent agree with the stored freezes. The caller holds the slots' lock. */
+    private void tellLiveRuns() {
+        List<Freeze> freezes = store.all();
+        for (RunStore.Unfinished run : runs.unfinished()) {
+            if (!run.needs().nodes().isEmpty()) {
+                boolean frozen = freezes.stream()
+                        .map(Freeze::getProfile)
+                        .anyMatch(profile -> profile == null || profile.equals(run.profile()));
+                try {
+                    updater.apply(run.id(), List.of(new Input.Freeze(frozen)));
+                } catch (RuntimeException e) {
+                    LOG.atError().addKeyValue("run", run.id()).setCause(e).log("A run was not told of a freeze");
+                }
+            }
+        }
     }
 
     private static ControlState recordOf(Freeze freeze) {
@@ -98,6 +125,12 @@ public final class FreezeService {
                 outbox.add(Topics.CONTROL, ControlKeys.freeze(profile), state);
                 outbox.add(event);
             }
+        });
+        // Each run changes in a transaction of its own, which must not get ahead of the switch. The next start, or the
+        // same command again, finishes what a crash cuts short.
+        database.transactions().executeWithoutResult(_ -> {
+            runs.lockSlots();
+            tellLiveRuns();
         });
     }
 

@@ -30,7 +30,7 @@ final class BillingTransitions {
                 return meter.with(reading.endedAt(end));
             }
             return meter.with(
-                    draft.paused || agent.paused() ? reading.pausedAt(draft.now) : reading.runningFrom(draft.now));
+                    draft.paused || draft.frozen || agent.paused() ? reading.pausedAt(draft.now) : reading.runningFrom(draft.now));
         });
     }
 

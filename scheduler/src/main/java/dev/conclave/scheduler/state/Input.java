@@ -63,5 +63,8 @@ public sealed interface Input {
     /** Pauses or resumes one agent, or the run where that is null. */
     record Pause(@Nullable String agent, boolean paused, String actor) implements Input {}
 
+    /** A freeze has begun or ceased to cover the run. */
+    record Freeze(boolean frozen) implements Input {}
+
     record Revoke(String agent, String actor) implements Input {}
 }

@@ -23,6 +23,7 @@ final class RunDraft {
     final List<Command> commands = new ArrayList<>();
     RunPhase phase;
     boolean paused;
+    boolean frozen;
 
     private final Map<String, AgentState> agents = new LinkedHashMap<>();
 
@@ -31,6 +32,7 @@ final class RunDraft {
         terms = run.terms();
         phase = run.phase();
         paused = run.paused();
+        frozen = run.frozen();
         openCalls = new LinkedHashSet<>(run.openCalls());
         deniedHosts = new LinkedHashSet<>(run.deniedHosts());
         deniedToPreparation = new LinkedHashSet<>(run.deniedToPreparation());
@@ -73,6 +75,7 @@ final class RunDraft {
                 terms,
                 phase,
                 paused,
+                frozen,
                 agents(),
                 List.copyOf(openCalls),
                 List.copyOf(deniedHosts),

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The state of a run. It holds no task, answer or other long text, since it is written again on each change.
  *
+ * @param frozen whether a freeze holds its live agents; the dispatcher holds back the others
  * @param openCalls the model calls that were allowed and have no outcome yet, by request id
  * @param deniedToPreparation the first few host entries that the job that prepares the run lacked
  * @param meters those of the attempts that are not yet paid in full
@@ -27,6 +28,7 @@ public record RunState(
         Terms terms,
         RunPhase phase,
         boolean paused,
+        boolean frozen,
         List<AgentState> agents,
         List<String> openCalls,
         List<String> deniedHosts,
@@ -76,7 +78,7 @@ public record RunState(
                                     AgentState.waiting(name, job, new AgentState.Origin(0, 0, JobKind.PREPARE, null))))
                     .toList();
         }
-        return new RunState(terms, new RunPhase.Working(0), false, agents, List.of(), List.of(), List.of(), List.of());
+        return new RunState(terms, new RunPhase.Working(0), false, false, agents, List.of(), List.of(), List.of(), List.of());
     }
 
     public static RunState rejected(Instant now) {
@@ -88,6 +90,7 @@ public record RunState(
         return new RunState(
                 new Terms(0, null, null, null, null, false, null, Map.of()),
                 new RunPhase.Ended(status, since),
+                false,
                 false,
                 List.of(),
                 List.of(),
@@ -120,9 +123,9 @@ public record RunState(
         return agents.stream().filter(agent -> agent.name().equals(name)).findFirst();
     }
 
-    /** Whether the agent stands still, by its own switch or by the run's. */
+    /** Whether the agent stands still, by its own switch, by the run's or by a freeze. */
     public boolean holds(AgentState agent) {
-        return !agent.done() && (paused || agent.paused());
+        return !agent.done() && (paused || agent.paused() || (frozen && agent.progress() instanceof AgentProgress.Live));
     }
 
     /** The agents of the run file that no other comes after. */

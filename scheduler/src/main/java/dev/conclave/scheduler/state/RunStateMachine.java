@@ -40,7 +40,11 @@ public final class RunStateMachine {
         }
         var draft = new RunDraft(run, now);
         switch (input) {
-            case Input.Placed placed -> AttemptTransitions.place(draft, placed);
+            case Input.Placed placed -> {
+                // No slot is given during a freeze, and a run with no live agent is not told of its end.
+                draft.frozen = false;
+                AttemptTransitions.place(draft, placed);
+            }
             case Input.Unplaceable unplaceable -> AttemptTransitions.refuse(draft, unplaceable);
             case Input.ManagerSilent silent -> AttemptTransitions.reportLost(draft, silent.node());
             case Input.Started started -> AttemptTransitions.start(draft, started);
@@ -57,6 +61,7 @@ public final class RunStateMachine {
             case Input.Synthesized synthesized -> onSynthesized(draft, synthesized.answer());
             case Input.Cancel cancel -> SwitchTransitions.cancel(draft, cancel);
             case Input.Pause pause -> SwitchTransitions.pause(draft, pause);
+            case Input.Freeze(boolean frozen) -> draft.frozen = frozen;
             case Input.Revoke revoke -> SwitchTransitions.revoke(draft, revoke);
             case Input.Tick _ -> {}
         }

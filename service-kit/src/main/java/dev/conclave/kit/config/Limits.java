@@ -1,5 +1,6 @@
 package dev.conclave.kit.config;
 
+import java.time.Duration;
 import dev.conclave.kit.document.Value;
 
 /** The {@code limits} section. A refusal or a cut names the key that caused it. */
@@ -14,7 +15,8 @@ public record Limits(
         long workspaceBytes,
         int gatewayRequestsPerSecond,
         int gatewayRequestBurst,
-        int gatewayConnections) {
+        int gatewayConnections,
+        Duration gatewayWait) {
     private static final int MIB = 1 << 20;
 
     public static Limits read(Value limits) {
@@ -29,6 +31,7 @@ public record Limits(
                 limits.get("workspace_bytes").whole(MIB, 1L << 50).orElse(16 * 1024L * MIB),
                 limits.get("gateway_requests_per_second").integer(1, 1_000_000).orElse(200),
                 limits.get("gateway_request_burst").integer(1, 1_000_000).orElse(2000),
-                limits.get("gateway_connections").integer(1, 65_536).orElse(256));
+                limits.get("gateway_connections").integer(1, 65_536).orElse(256),
+                Duration.ofSeconds(limits.get("gateway_wait_seconds").integer(1, 3600).orElse(60)));
     }
 }
