@@ -10,6 +10,13 @@ RUN mkdir -p /usr/share/man/man1 \
         python-is-python3 python3 python3-pip python3-venv ripgrep unzip \
     && rm -rf /var/lib/apt/lists/*
 
+# Debian's gh is years old. It stays where github.com cannot be reached, since the gateway serves both.
+ARG GH_VERSION=2.102.0
+RUN if curl -fsSL --connect-timeout 20 -o /tmp/gh.deb \
+        "https://github.com/cli/cli/releases/download/v${GH_VERSION}/gh_${GH_VERSION}_linux_$(dpkg --print-architecture).deb"; \
+    then dpkg --install /tmp/gh.deb && rm /tmp/gh.deb; \
+    else echo "gh ${GH_VERSION} could not be downloaded, so the image keeps the distribution's own." >&2; fi
+
 # Claude Code may not be redistributed, so each user's own build installs it.
 ARG CLAUDE_CODE_VERSION=2.1.358
 ARG CODEX_VERSION=0.177.3

@@ -86,6 +86,7 @@ class KillSwitchTest {
     @Test
     void shouldHoldARunningAgentOverAFreezeAndLetItGoOn() throws IOException {
         try (var user = new Installation("profiles: {bubblewrap: {sandbox: {backend: bubblewrap}}}")) {
+            user.conclave("start").succeeded();
             String script = "echo asking; until [ -e go ]; do curl -sfo /dev/null $CONCLAVE_GATEWAY/policy || exit 1;"
                     + " [ $((SECONDS - ${last:-0})) -gt 8 ] && touch go; last=$SECONDS; sleep 0.2; done";
             String id = user.api().submit(SharedServer.script("bubblewrap", script) + "timeout_seconds: 10");

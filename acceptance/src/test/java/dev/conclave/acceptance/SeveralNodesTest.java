@@ -2,10 +2,6 @@ package dev.conclave.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.HashMap;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import dev.conclave.testing.PrivateEngine;
 import dev.conclave.testing.TestS3;
 import dev.conclave.testing.forge.HostedRepository;
@@ -16,12 +12,15 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -147,7 +146,8 @@ class SeveralNodesTest {
             answered.put(agent, run.statusesOf(agent).size());
         }
         post(first, "/admin/unfreeze");
-        answered.forEach((agent, before) -> Chaos.eventually().until(() -> run.statusesOf(agent).size() > before));
+        answered.forEach((agent, before) ->
+                Chaos.eventually().until(() -> run.statusesOf(agent).size() > before));
         awaitStatus(run, agents, "200");
 
         String revoked = agentsOn("large", run).getFirst();

@@ -27,11 +27,11 @@ final class Checkout implements AutoCloseable {
     private final ForgeAccess forge;
     private final Map<String, String> environment = new HashMap<>();
 
-    Checkout(TestGateway gateway, Path parent, Grant.Builder grant) throws IOException {
+    Checkout(TestGateway gateway, Path parent, Grant.Builder grant, String path) throws IOException {
         agent = gateway.agent(grant);
         Path root = Files.createTempDirectory(parent, "agent");
         workspace = Files.createDirectory(root.resolve("workspace"));
-        environment.put("PATH", System.getenv("PATH"));
+        environment.put("PATH", path);
         environment.put("HOME", root.toString());
         environment.put("GIT_CONFIG_NOSYSTEM", "1");
         List.of("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class ForgeFixture {
     TestForge forge;
     TestGateway gateway;
+    String path = System.getenv("PATH");
     private Path root;
     private final List<Checkout> checkouts = new CopyOnWriteArrayList<>();
     private final AtomicInteger made = new AtomicInteger();
@@ -43,7 +44,7 @@ abstract class ForgeFixture {
                     expired: {type: pat, token: ghp_no0longer0valid}
                     bot: {type: github_app, app_id: %d, private_key_file: "%s"}
                     stranger: {type: github_app, app_id: 9, private_key_file: "%4$s"}
-                  repo_auth: {"acme/*": personal, "secret/*": personal, "apps/*": bot, "old/*": expired, "odd/*": stranger}
+                  repo_auth: {"acme/*": personal, "acme/web/*/*": personal, "secret/*": personal, "apps/*": bot, "old/*": expired, "odd/*": stranger}
                 """.formatted(forge.url(), TestForge.TOKEN, TestApp.ID, key));
     }
 
@@ -68,7 +69,7 @@ abstract class ForgeFixture {
     }
 
     Checkout checkout(Grant.Builder grant) throws IOException {
-        var checkout = new Checkout(gateway, root, grant);
+        var checkout = new Checkout(gateway, root, grant, path);
         checkouts.add(checkout);
         return checkout;
     }

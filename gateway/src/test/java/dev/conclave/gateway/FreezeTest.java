@@ -50,7 +50,9 @@ class FreezeTest {
     }
 
     private static void freeze(TestGateway gateway, String key) {
-        Freeze freeze = Freeze.newBuilder().setActor("admin").setTime(Instant.now()).build();
-        gateway.platform.publish(Topics.CONTROL, key, ControlState.newBuilder().setFreeze(freeze).build());
+        Freeze freeze =
+                Freeze.newBuilder().setActor("admin").setTime(Instant.now()).build();
+        gateway.platform.publish(
+                Topics.CONTROL, key, ControlState.newBuilder().setFreeze(freeze).build());
     }
 }

@@ -2,6 +2,8 @@ package dev.conclave.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.gateway.git.BranchOwnershipStore;
+import dev.conclave.gateway.git.RepositoryName;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.GitHubCall;
 import dev.conclave.testing.forge.HostedRepository;
@@ -9,6 +11,7 @@ import dev.conclave.testing.forge.Ticket;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -108,7 +111,7 @@ class GitHubTest extends ForgeFixture {
         assertThat(agent.succeeds("gh api --paginate 'repos/{owner}/{repo}/pulls?per_page=1' --jq '.[].title'"))
                 .isEqualTo("First\nSecond");
         assertThat(agent.fails("gh api repos/{owner}/{repo}/pulls/99")).contains("Not Found");
-        assertThat(agent.succeeds("gh auth status")).contains("conclave-bot");
+        assertThat(agent.succeeds("gh auth status")).contains("Logged in to forge.conclave.internal");
         assertThat(agent.fails("gh issue comment 1 --body Hello")).contains("Changing this Issue is not allowed");
 
         assertThat(issue.comments()).isEmpty();
@@ -179,20 +182,83 @@ class GitHubTest extends ForgeFixture {
                 .contains("refused the credential git.auth.expired");
     }
 
+    /** Each release lists the fields that it knows, so a new one is tried without a change here. */
+    @ParameterizedTest
+    @CsvSource({"pr view 1", "issue view 2", "pr list", "issue list", "repo view"})
+    void shouldAnswerEveryFieldThatGhKnows(String command) throws Exception {
+        HostedRepository shop = repository("acme");
+        shop.openPullRequest("First", "", "a", "trunk");
+        shop.openIssue("Second", "");
+        Checkout agent = cloneOf(shop);
+        List<String> fields = agent.fails("gh " + command + " --json")
+                .lines()
+                .filter(line -> line.startsWith("  ") && !line.matches(".*Emails?"))
+                .map(String::strip)
+                .toList();
+
+        assertThat(fields).hasSizeGreaterThan(15);
+        assertThat(agent.succeeds("gh " + command + " --json " + String.join(",", fields)))
+                .containsAnyOf("First", "Second", shop.name());
+    }
+
+    @Test
+    void shouldAnswerNullForAFieldThatNoRuleKnows() throws Exception {
+        HostedRepository shop = repository("acme");
+        String query = """
+                query($n: Int) {repository(owner: "acme", name: "%s") {...f owner {login mood} later: brandNew(first: $n) {id}}}
+                fragment f on Repository {nameWithOwner}""".formatted(shop.name().substring("acme/".length()));
+
+        assertThat(checkout(shop.name()).succeeds("gh api graphql -F n=5 -f query='" + query + "'"))
+                .isEqualTo("""
+                        {"data":{"repository":{"nameWithOwner":"%s","owner":{"login":"acme","mood":null},"later":null}},\
+                        "extensions":{"withheldByConclave":["brandNew","mood"]}}""".formatted(shop.name()));
+    }
+
+    @Test
+    void shouldTellARateLimitAndARenameFromARefusedCredential() throws Exception {
+        HostedRepository shop = repository("acme");
+        Ticket ticket = shop.openPullRequest("First", "", "a", "trunk");
+        forge.rename("apps/former");
+        Checkout agent = checkout(shop.name(), "apps/*");
+
+        forge.limitNext("/graphql");
+        assertThat(agent.fails("gh api graphql -f query='{node(id: \"" + ticket.nodeId() + "\") {id}}'"))
+                .contains("rate limit is reached");
+        forge.limitNext("/installation");
+        assertThat(agent.fails("gh api repos/" + repository("apps").name())).contains("rate limit is reached");
+        assertThat(agent.fails("gh api repos/apps/former")).contains("Use its new name");
+    }
+
     /** There gh uses another host and other paths than with any other forge. Only the API is asked, on loopback. */
     @Test
     void shouldServeGhWhenTheForgeIsGitHubItself(@TempDir Path folder) throws Exception {
         HostedRepository shop = repository("acme");
         shop.openPullRequest("First", "By one cent", "a", "trunk");
+        shop.openIssue("Totals", "");
         String configuration =
                 forge.configuration().replace("url: " + forge.url(), "api_url: " + forge.url() + "/api/v3");
 
         try (var own = new TestGateway(configuration);
-                var agent = new Checkout(own, folder, Checkout.grant(Checkout.rules("acme/*")))) {
+                var agent = new Checkout(own, folder, Checkout.grant(Checkout.rules("acme/*")), path)) {
             assertThat(agent.remote("acme/shop")).isEqualTo("http://github.com/acme/shop.git");
             assertThat(agent.succeeds("gh pr view https://github.com/" + shop.name() + "/pull/1"))
                     .contains("By one cent");
             assertThat(agent.succeeds("gh api repos/" + shop.name())).contains("trunk");
+            assertThat(agent.succeeds("export GH_REPO=" + shop.name() + "; gh issue view 2 && gh pr list"))
+                    .contains("Totals");
+            // This test's gateway cannot push, so the run is given its branch.
+            own.bean(BranchOwnershipStore.class)
+                    .branchCreated(
+                            RepositoryName.parse(shop.name()).orElseThrow(),
+                            "refs/heads/conclave/fix",
+                            new BranchOwnershipStore.Owner(agent.agent.runId(), "a", false));
+            shop.commit("conclave/fix", Map.of("fix", ""));
+            agent.succeeds("git init -q . && git remote add origin " + agent.remote(shop.name())
+                    + " && gh pr create --head conclave/fix --title T --body B"
+                    + " && gh pr edit 3 --body Better && gh pr comment 3 --body Done && gh pr close 3");
+            assertThat(shop.pullRequests().getLast())
+                    .extracting(Ticket::body, Ticket::state)
+                    .containsExactly("Better", "CLOSED");
         }
     }
 

@@ -3,6 +3,7 @@ package dev.conclave.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.GitOperation;
 import dev.conclave.schemas.GitRef;
 import dev.conclave.schemas.Policy;
@@ -10,6 +11,7 @@ import dev.conclave.testing.forge.HostedRepository;
 import dev.conclave.testing.forge.TestForge;
 import java.net.URI;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -335,7 +337,7 @@ class GitTest extends ForgeFixture {
         assertThat(agent.workspace.resolve("data.bin")).hasContent("Large content");
         assertThat(cloneOf(shop).workspace.resolve("data.bin")).hasContent("Large content");
         assertThat(forge.requests())
-                .filteredOn(request -> request.path().startsWith("/storage/"))
+                .filteredOn(request -> request.path().equals("/storage/" + Tokens.sha256("Large content")))
                 .hasSize(1);
 
         agent.commit();
@@ -346,6 +348,40 @@ class GitTest extends ForgeFixture {
                         .browse(agent.remote(shop.name()) + "/info/lfs/objects/" + "0".repeat(64) + "?size=1")
                         .body())
                 .contains("has no LFS file");
+    }
+
+    @Test
+    void shouldAskForManyLfsFilesAtOnceAndWaitOutARateLimit() throws Exception {
+        HostedRepository shop = repository("acme");
+        var files = new HashMap<>(Map.of(".gitattributes", "*.bin filter=lfs -text\n"));
+        for (int file = 0; file < 120; file++) {
+            files.put(file + ".bin", shop.lfsPointerTo("Content " + file));
+        }
+        shop.commit("trunk", files);
+        String batch = "/" + shop.name() + ".git/info/lfs/objects/batch";
+        forge.limitNext(batch);
+
+        assertThat(cloneOf(shop).succeeds("cat *.bin | grep -o Content | wc -l"))
+                .isEqualTo("120");
+        assertThat(forge.requests())
+                .filteredOn(request -> request.path().equals(batch))
+                .hasSizeBetween(3, 6);
+    }
+
+    @Test
+    void shouldFetchAndPushInASubgroupThatOnlyItsOwnPatternGrants() throws Exception {
+        HostedRepository shop = repository("acme/web/front");
+        shop.commit("trunk", Map.of(".gitattributes", "*.bin filter=lfs\n", "a.bin", shop.lfsPointerTo("Deep")));
+
+        assertThat(checkout("acme/*", "acme/web/*")
+                        .fails("git ls-remote http://forge.conclave.internal/" + shop.name()))
+                .contains("is not granted");
+        Checkout agent = checkout("acme/*/front/*").cloned(shop.name());
+        String commit = agent.commit();
+        agent.succeeds("git push origin HEAD:conclave/deep");
+
+        assertThat(agent.workspace.resolve("a.bin")).hasContent("Deep");
+        assertThat(shop.tipOf("conclave/deep")).contains(commit);
     }
 
     @Test

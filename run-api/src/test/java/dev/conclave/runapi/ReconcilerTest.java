@@ -76,7 +76,8 @@ class ReconcilerTest {
             assertThat(stage.grants.all())
                     .as("the freeze rewrites a grant, and the restart does not")
                     .filteredOn(grant -> grant.getRunId().equals("sound"))
-                    .containsExactly(sound, Grant.newBuilder(sound).setExpiresAt(null).build());
+                    .containsExactly(
+                            sound, Grant.newBuilder(sound).setExpiresAt(null).build());
         }
     }
 

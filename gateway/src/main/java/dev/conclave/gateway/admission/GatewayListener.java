@@ -1,6 +1,5 @@
 package dev.conclave.gateway.admission;
 
-import dev.conclave.protocol.Denial;
 import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.Refusal;
@@ -8,6 +7,7 @@ import dev.conclave.gateway.http.SandboxConnection;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.Denial;
 import dev.conclave.protocol.SocketNames;
 import dev.conclave.schemas.Grant;
 import java.io.IOException;
@@ -185,7 +185,8 @@ public final class GatewayListener implements SmartLifecycle {
         }
         try (BodyMemory.Share share = memory.new Share()) {
             if (!outlastFreeze(exchange, grant, caller)) {
-                var frozen = new Refusal(503, Denial.FROZEN, "The gateway is frozen: nothing passes until that is lifted.");
+                var frozen =
+                        new Refusal(503, Denial.FROZEN, "The gateway is frozen: nothing passes until that is lifted.");
                 route.recordDenial(exchange, grant, frozen.asDenial());
                 throw frozen;
             }

@@ -1,7 +1,7 @@
 package dev.conclave.gateway.admission;
 
-import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.ConnectionScope;
+import dev.conclave.gateway.http.Exchange;
 import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.sandboxes.GrantView;

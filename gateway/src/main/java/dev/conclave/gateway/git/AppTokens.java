@@ -87,7 +87,10 @@ final class AppTokens {
                     throw fault(app, repository, "check its app_id and private_key_file, and this machine's clock");
                 case 404, 422 ->
                     throw fault(app, repository, "there is no such repository, or the app is not installed on it");
-                default -> throw fault(app, repository, "GitHub answered " + reply.status());
+                case 301, 302, 307, 308 -> throw fault(app, repository, "it has moved. Use its new name");
+                default ->
+                    throw ForgeRateLimit.in(reply, clock.instant())
+                            .orElseGet(() -> fault(app, repository, "GitHub answered " + reply.status()));
             };
         }
     }

@@ -5,18 +5,25 @@ import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.upstream.UpstreamClient;
 import dev.conclave.gateway.upstream.UpstreamReply;
 import dev.conclave.gateway.upstream.UpstreamRequest;
+import dev.conclave.kit.text.Json;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
 
 /** Speaks to the forge with the credential that {@code repo_auth} gives a repository. */
 public final class ForgeClient {
+    private static final int MAX_JSON_BYTES = 1 << 20;
+
     private final ForgeSettings settings;
     private final UpstreamClient upstreams;
     private final AppTokens appTokens;
+    private final Clock clock;
 
     public ForgeClient(ForgeSettings settings, UpstreamClient upstreams, Clock clock) {
         this.settings = settings;
         this.upstreams = upstreams;
+        this.clock = clock;
         appTokens = new AppTokens(settings.apiUrl(), upstreams, clock);
     }
 
@@ -36,8 +43,26 @@ public final class ForgeClient {
         return upstreams.sendToConfigured(request, scope);
     }
 
-    /** A failing status in words. It is never passed on as 401, which would make git ask for a password. */
-    public Refusal explain(RepositoryName repository, int status) {
+    /** The JSON of a reply to a request of the gateway's own. Any other status than 200 is explained. */
+    public JsonNode read(RepositoryName repository, UpstreamReply reply) throws IOException, Refusal {
+        if (reply.status() != 200) {
+            throw explain(repository, reply);
+        }
+        JsonNode json = Json.MAPPER.readTree(reply.readAll(MAX_JSON_BYTES));
+        Optional<Refusal> limit =
+                ForgeRateLimit.in(reply, json.at("/errors/0/message").asString(""), clock.instant());
+        if (limit.isPresent()) {
+            throw limit.get();
+        }
+        return json;
+    }
+
+    /** A failing reply in words. It is never passed on as 401, which would make git ask for a password. */
+    public Refusal explain(RepositoryName repository, UpstreamReply reply) throws IOException {
+        return ForgeRateLimit.in(reply, clock.instant()).orElseGet(() -> explain(repository, reply.status()));
+    }
+
+    private Refusal explain(RepositoryName repository, int status) {
         if (status == 401) {
             appTokens.forget(repository);
         }

@@ -33,7 +33,7 @@ public record ForgeSettings(
         entries.forEach((name, entry) -> Credential.read(name, entry).ifPresent(one -> auth.put(name, one)));
         var repoAuth = new LinkedHashMap<String, String>();
         git.get("repo_auth").entries().forEach((pattern, name) -> {
-            if (!pattern.matches("\\*|[\\w.*-]+/[\\w.*-]+")) {
+            if (!pattern.matches("\\*|[\\w.*-]+(/[\\w.*-]+){1,21}")) {
                 name.problem("is not a repository; write OWNER/NAME, where * stands for any characters");
             }
             if (!name.isPresent()) {

@@ -5,10 +5,14 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** {@code OWNER/NAME} as it was spelled. Both parts are safe in a path and in a URL. */
+/**
+ * {@code OWNER/NAME} as it was spelled. On GitLab the owner is a group with up to 20 subgroups, such as {@code
+ * acme/web}. Every part is safe in a path and in a URL, and none ends like a mirror's folder.
+ */
 public record RepositoryName(String owner, String name) {
-    private static final Pattern FORM =
-            Pattern.compile("(\\w[\\w.-]{0,99})/(?!\\.+$)([\\w.-]{1,100})(?<!\\.git)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern FORM = Pattern.compile(
+            "(\\w[\\w.-]{0,99}(?:(?<!\\.git)/\\w[\\w.-]{0,99}){0,20})(?<!\\.git)/(?!\\.+$)([\\w.-]{1,100})(?<!\\.git)",
+            Pattern.CASE_INSENSITIVE);
 
     public static Optional<RepositoryName> parse(String text) {
         Matcher form = FORM.matcher(text);

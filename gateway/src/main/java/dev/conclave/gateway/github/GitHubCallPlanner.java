@@ -20,6 +20,7 @@ import dev.conclave.schemas.Grant;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -33,8 +34,14 @@ final class GitHubCallPlanner {
      *
      * @param repository whose credential it takes
      * @param request without the credential
+     * @param withheld the GraphQL fields that GitHub is not asked for
      */
-    record Plan(Operation operation, RepositoryName repository, PolicyDecision verdict, UpstreamRequest request) {}
+    record Plan(
+            Operation operation,
+            RepositoryName repository,
+            PolicyDecision verdict,
+            UpstreamRequest request,
+            Set<String> withheld) {}
 
     private final ForgeSettings settings;
     private final BranchOwnershipStore ledger;
@@ -59,7 +66,8 @@ final class GitHubCallPlanner {
                     Operation.READ,
                     repository,
                     RepositoryPolicy.decide(grant.getPolicy(), repository),
-                    UpstreamRequest.of("GET", settings.apiUrl().append(target), List.of(), new byte[0]));
+                    UpstreamRequest.of("GET", settings.apiUrl().append(target), List.of(), new byte[0]),
+                    Set.of());
         }
         JsonNode input = bodyOf(exchange);
         RestRequest.checkOpening(input);
@@ -69,7 +77,8 @@ final class GitHubCallPlanner {
                 Operation.OPEN,
                 repository,
                 decide(grant, opening(GraphQlRequest.textOf(input, "head"), repository, grant)),
-                UpstreamRequest.of("POST", url, List.of(), Json.MAPPER.writeValueAsBytes(input)));
+                UpstreamRequest.of("POST", url, List.of(), Json.MAPPER.writeValueAsBytes(input)),
+                Set.of());
     }
 
     Plan graphQl(Exchange exchange, Grant grant, GitHubCall.Builder facts) throws IOException, Refusal {
@@ -94,7 +103,8 @@ final class GitHubCallPlanner {
                 repository,
                 verdict,
                 UpstreamRequest.of(
-                        "POST", settings.graphQlUrl(), List.of(), request.body().getBytes(UTF_8)));
+                        "POST", settings.graphQlUrl(), List.of(), request.body().getBytes(UTF_8)),
+                request.withheld());
     }
 
     /** One credential serves a request, and an app's token opens one repository. */

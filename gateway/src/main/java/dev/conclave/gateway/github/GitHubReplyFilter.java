@@ -1,16 +1,14 @@
 package dev.conclave.gateway.github;
 
 import dev.conclave.gateway.http.Exchange;
-import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.kit.text.Json;
 import java.io.IOException;
-import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.hc.core5.http.Header;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -49,12 +47,16 @@ final class GitHubReplyFilter {
         return Json.MAPPER.missingNode();
     }
 
+    /** Tells a null that the gateway has put in from one of GitHub's. */
+    static void noteWithheld(JsonNode reply, Set<String> fields) {
+        if (!fields.isEmpty() && reply instanceof ObjectNode object) {
+            fields.forEach(object.withObjectProperty("extensions").putArray("withheldByConclave")::add);
+        }
+    }
+
     /** In the shape of GitHub's own errors, which gh prints. */
     static void refuse(Exchange exchange, Refusal refusal) throws IOException {
         ObjectNode json = Json.MAPPER.createObjectNode().put("message", "Conclave: " + refusal.reason());
-        List<Header> headers = List.of(
-                HeaderFilter.of("Content-Type", "application/json"),
-                HeaderFilter.of("X-Conclave-Error", refusal.code()));
-        exchange.respond(refusal.status(), headers, Json.MAPPER.writeValueAsBytes(json));
+        exchange.refuse(refusal, "application/json", json);
     }
 }

@@ -83,7 +83,7 @@ public final class GitHubRoute implements Route {
                 exchange.tether())) {
             facts.setStatus(reply.status());
             if (reply.status() == 401 || reply.status() == 301) {
-                throw forge.explain(plan.repository(), reply.status());
+                throw forge.explain(plan.repository(), reply);
             }
             if (reply.status() / 100 == 3) {
                 throw Operation.refusal("A download from outside GitHub's API");
@@ -91,10 +91,16 @@ public final class GitHubRoute implements Route {
             body = access.scrubber().scrub(reply.readAll(MAX_REPLY_BYTES));
             facts.setSucceeded(reply.status() < 300);
             record.endedWith(reply.status() < 300 ? "completed" : "GitHub answered " + reply.status());
-            if (reply.header("Content-Type").startsWith("application/json")) {
+            // A GraphQL reply is filtered whatever its type says, since it may hold more than the agent is to get.
+            if ((isGraphQl(exchange) && reply.status() < 300)
+                    || reply.header("Content-Type").startsWith("application/json")) {
                 JsonNode json = Json.MAPPER.readTree(body);
                 learn(json, isGraphQl(exchange), grant, plan, record);
                 GitHubReplyFilter.removeTokens(json);
+                if (isGraphQl(exchange)) {
+                    SelectionNarrower.restore(json.path("data"), plan.repository());
+                    GitHubReplyFilter.noteWithheld(json, plan.withheld());
+                }
                 body = Json.MAPPER.writeValueAsBytes(json);
             }
             status = reply.status();

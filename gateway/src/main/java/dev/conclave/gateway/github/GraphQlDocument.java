@@ -23,6 +23,7 @@ import graphql.language.VariableReference;
 import graphql.parser.InvalidSyntaxException;
 import graphql.parser.Parser;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -88,11 +89,7 @@ final class GraphQlDocument {
             } else if (selection instanceof InlineFragment inline) {
                 fields.addAll(fieldsOf(inline.getSelectionSet(), spread));
             } else if (selection instanceof FragmentSpread named && spread.add(named.getName())) {
-                FragmentDefinition fragment = fragments.get(named.getName());
-                if (fragment == null) {
-                    throw Refusal.badRequest("The fragment " + named.getName() + " is not defined.");
-                }
-                fields.addAll(fieldsOf(fragment.getSelectionSet(), spread));
+                fields.addAll(fieldsOf(fragment(named.getName()).getSelectionSet(), spread));
             }
         }
         return fields;
@@ -107,10 +104,25 @@ final class GraphQlDocument {
         return arguments;
     }
 
-    /** The body of a request for this operation, or for one that is made from it. */
-    String print(OperationDefinition sent) {
-        Document.Builder document = Document.newDocument().definition(sent);
-        fragments.values().forEach(document::definition);
+    FragmentDefinition fragment(String name) throws Refusal {
+        FragmentDefinition fragment = fragments.get(name);
+        if (fragment == null) {
+            throw Refusal.badRequest("The fragment " + name + " is not defined.");
+        }
+        return fragment;
+    }
+
+    /** The body of a request for this operation with other selections. GitHub refuses a variable that is not used. */
+    String print(SelectionSet selections, List<FragmentDefinition> spread) {
+        var used = new HashSet<String>();
+        collectVariables(selections, used);
+        spread.forEach(fragment -> collectVariables(fragment, used));
+        Document.Builder document = Document.newDocument()
+                .definition(operation.transform(builder -> builder.selectionSet(selections)
+                        .variableDefinitions(declared.values().stream()
+                                .filter(variable -> used.contains(variable.getName()))
+                                .toList())));
+        spread.forEach(document::definition);
         ObjectNode request = JSON.objectNode().put("query", AstPrinter.printAstCompact(document.build()));
         return Json.MAPPER.writeValueAsString(request.set("variables", variables));
     }
@@ -142,14 +154,19 @@ final class GraphQlDocument {
         if (variables.has(variable) || fallback == null) {
             return Objects.requireNonNullElse(variables.get(variable), JSON.nullNode());
         }
-        if (hasVariable(fallback)) {
+        var nested = new HashSet<String>();
+        collectVariables(fallback, nested);
+        if (!nested.isEmpty()) {
             throw Refusal.badRequest("The default of $" + variable + " must be a constant.");
         }
         return valueOf(fallback);
     }
 
-    private static boolean hasVariable(Node<?> node) {
-        return node instanceof VariableReference || node.getChildren().stream().anyMatch(child -> hasVariable(child));
+    private static void collectVariables(Node<?> node, Set<String> names) {
+        if (node instanceof VariableReference reference) {
+            names.add(reference.getName());
+        }
+        node.getChildren().forEach(child -> collectVariables(child, names));
     }
 
     private static <T> Map<String, T> byName(List<T> nodes, Function<T, String> nameOf) throws Refusal {

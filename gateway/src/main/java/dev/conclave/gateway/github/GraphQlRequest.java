@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.conclave.gateway.git.RepositoryName;
 import dev.conclave.gateway.http.Refusal;
 import graphql.language.Field;
-import graphql.language.OperationDefinition;
 import graphql.language.SelectionSet;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,9 +22,15 @@ import tools.jackson.databind.node.MissingNode;
  *
  * @param input that of the mutation
  * @param body what GitHub is to get
+ * @param withheld the fields that are left out of it
  */
 record GraphQlRequest(
-        Operation operation, List<RepositoryName> repositories, Set<String> nodeIds, JsonNode input, String body) {
+        Operation operation,
+        List<RepositoryName> repositories,
+        Set<String> nodeIds,
+        JsonNode input,
+        String body,
+        Set<String> withheld) {
     /** Under this alias the gateway asks for the pull request that was opened, whatever the agent selects. */
     static final String OPENED = "conclaveOpened";
 
@@ -65,31 +69,28 @@ record GraphQlRequest(
     private static GraphQlRequest readQuery(GraphQlDocument document) throws Refusal {
         var repositories = new ArrayList<RepositoryName>();
         var nodeIds = new LinkedHashSet<String>();
-        var spread = new EnumMap<SelectionZone, Set<String>>(SelectionZone.class);
         for (Field field : topFieldsOf(document)) {
             JsonNode arguments = document.argumentsOf(field);
-            SelectionZone zone = switch (field.getName()) {
-                case "repository" -> {
-                    String name = textOf(arguments, "owner") + "/" + textOf(arguments, "name");
-                    repositories.add(RepositoryName.parse(name)
-                            .orElseThrow(() -> Refusal.badRequest("'" + name + "' is not the name of a repository.")));
-                    yield SelectionZone.CONTENT;
-                }
-                case "node" -> {
-                    nodeIds.add(textOf(arguments, "id"));
-                    yield SelectionZone.CONTENT;
-                }
-                case "viewer" -> SelectionZone.OUTLINE;
-                case "__typename", "__type", "__schema" -> SelectionZone.SCHEMA;
-                default -> throw Operation.refusal("The query " + field.getName());
-            };
-            check(document, field, zone, spread);
+            if (field.getName().equals("repository")) {
+                String name = textOf(arguments, "owner") + "/" + textOf(arguments, "name");
+                repositories.add(RepositoryName.parse(name)
+                        .orElseThrow(() -> Refusal.badRequest("'" + name + "' is not the name of a repository.")));
+            } else if (field.getName().equals("node")) {
+                nodeIds.add(textOf(arguments, "id"));
+            }
         }
         if (nodeIds.size() > MAX_NODES) {
             throw Refusal.badRequest("A query may ask for " + MAX_NODES + " nodes by id. Send the others in another.");
         }
+        var narrower = new SelectionNarrower(document);
+        SelectionSet sent = narrower.narrow(document.operation().getSelectionSet(), SelectionZone.QUERY);
         return new GraphQlRequest(
-                Operation.READ, repositories, nodeIds, MissingNode.getInstance(), document.print(document.operation()));
+                Operation.READ,
+                repositories,
+                nodeIds,
+                MissingNode.getInstance(),
+                document.print(sent, narrower.fragments()),
+                narrower.withheld());
     }
 
     private static GraphQlRequest readMutation(GraphQlDocument document) throws Refusal {
@@ -110,29 +111,19 @@ record GraphQlRequest(
         var keys = new HashSet<>(mutation.keys());
         keys.addAll(List.of(mutation.target(), "clientMutationId"));
         Operation.requireOnly(keys, input);
-        check(document, field, SelectionZone.CONTENT, new EnumMap<>(SelectionZone.class));
-        OperationDefinition sent = mutation.operation() == Operation.OPEN
-                ? document.operation()
-                        .transform(builder -> builder.selectionSet(new SelectionSet(List.of(withOpened(field)))))
-                : document.operation();
+        var narrower = new SelectionNarrower(document);
+        SelectionSet sent = narrower.narrow(top, SelectionZone.MUTATION);
+        if (mutation.operation() == Operation.OPEN) {
+            sent = new SelectionSet(
+                    List.of(withOpened((Field) sent.getSelections().getFirst())));
+        }
         return new GraphQlRequest(
-                mutation.operation(), List.of(), Set.of(textOf(input, mutation.target())), input, document.print(sent));
-    }
-
-    /** Each fragment is checked once for each zone, so neither a cycle nor repetition makes this slow. */
-    private static void check(
-            GraphQlDocument document, Field parent, SelectionZone zone, Map<SelectionZone, Set<String>> spread)
-            throws Refusal {
-        SelectionSet selections = parent.getSelectionSet();
-        if (selections == null) {
-            return;
-        }
-        for (Field field : document.fieldsOf(selections, spread.computeIfAbsent(zone, _ -> new HashSet<>()))) {
-            if (OPENED.equals(field.getAlias())) {
-                throw Refusal.badRequest("The alias " + OPENED + " is the gateway's own. Choose another.");
-            }
-            check(document, field, zone.enter(field), spread);
-        }
+                mutation.operation(),
+                List.of(),
+                Set.of(textOf(input, mutation.target())),
+                input,
+                document.print(sent, narrower.fragments()),
+                narrower.withheld());
     }
 
     private static Field withOpened(Field mutation) {

@@ -76,10 +76,7 @@ final class NodeResolver {
         byte[] body = Json.MAPPER.writeValueAsBytes(Map.of("query", LOOKUP, "variables", Map.of("id", id)));
         try (UpstreamReply reply = forge.send(
                 UpstreamRequest.of("POST", forge.settings().graphQlUrl(), access.apiHeaders(), body), scope)) {
-            if (reply.status() != 200) {
-                throw forge.explain(candidate, reply.status());
-            }
-            JsonNode node = Json.MAPPER.readTree(reply.readAll(1 << 20)).at("/data/node");
+            JsonNode node = forge.read(candidate, reply).at("/data/node");
             JsonNode repository = node.has("repository") ? node.path("repository") : node;
             return RepositoryName.parse(repository.path("nameWithOwner").asString(""))
                     .map(name -> new Node(

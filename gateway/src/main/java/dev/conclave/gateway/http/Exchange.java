@@ -3,15 +3,14 @@ package dev.conclave.gateway.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.SequenceInputStream;
-import java.io.ByteArrayInputStream;
-import org.springframework.util.StreamUtils;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.List;
@@ -22,6 +21,7 @@ import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpVersion;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StreamUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -114,7 +114,8 @@ public final class Exchange {
             byte[] bytes = body().readNBytes(Math.min(maxBytes, SMALL_BODY_BYTES) + 1);
             if (bytes.length > SMALL_BODY_BYTES && bytes.length <= maxBytes) {
                 room.reserve(bodyLength < 0 ? maxBytes : (int) bodyLength);
-                bytes = new SequenceInputStream(new ByteArrayInputStream(bytes), StreamUtils.nonClosing(body)).readNBytes(maxBytes + 1);
+                bytes = new SequenceInputStream(new ByteArrayInputStream(bytes), StreamUtils.nonClosing(body))
+                        .readNBytes(maxBytes + 1);
             }
             if (bytes.length <= maxBytes) {
                 return bytes;
@@ -176,7 +177,8 @@ public final class Exchange {
     public void refuse(Refusal refusal, String contentType, JsonNode shape) throws IOException {
         if (!begun) {
             byte[] content = Json.MAPPER.writeValueAsBytes(shape);
-            open(headOf(refusal), List.of(HeaderFilter.of("Content-Type", contentType)), content.length).write(content);
+            open(headOf(refusal), List.of(HeaderFilter.of("Content-Type", contentType)), content.length)
+                    .write(content);
             end();
         }
     }

@@ -1,8 +1,8 @@
 package dev.conclave.gateway.http;
 
-import java.time.Duration;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.protocol.Denial;
+import java.time.Duration;
 import java.util.Map;
 
 /** An answer of the gateway's own, in place of what was asked for. Its message is for the agent. */

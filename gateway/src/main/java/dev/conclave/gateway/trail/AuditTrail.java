@@ -1,6 +1,5 @@
 package dev.conclave.gateway.trail;
 
-import java.util.concurrent.locks.LockSupport;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.kit.events.Attempt;
@@ -18,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.avro.generic.IndexedRecord;
@@ -98,9 +98,12 @@ public final class AuditTrail {
         // caller.
         while (!acknowledged(sent) || !rulesAreCurrent.getAsBoolean()) {
             LockSupport.parkNanos(PAUSE.toNanos());
-            if (System.nanoTime() - start >= patience.toNanos() || Thread.currentThread().isInterrupted()) {
+            if (System.nanoTime() - start >= patience.toNanos()
+                    || Thread.currentThread().isInterrupted()) {
                 throw new Refusal(
-                        503, "unrecorded", "The gateway cannot reach its audit trail, and passes nothing until it can.");
+                        503,
+                        "unrecorded",
+                        "The gateway cannot reach its audit trail, and passes nothing until it can.");
             }
             if (sent.isCompletedExceptionally()) {
                 sent = publisher.apply(decision);

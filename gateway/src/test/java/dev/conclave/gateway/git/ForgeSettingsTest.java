@@ -62,7 +62,11 @@ class ForgeSettingsTest {
     @ValueSource(
             strings = {
                 "acme",
-                "acme/shop/x",
+                "acme/../shop",
+                "acme/-/shop",
+                "acme/shop.git/refs",
+                "acme.GIT/web/shop",
+                "acme//shop",
                 "../shop",
                 "acme/..",
                 "acme/.",

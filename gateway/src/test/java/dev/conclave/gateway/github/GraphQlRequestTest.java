@@ -96,6 +96,16 @@ class GraphQlRequestTest {
         assertThat(again.input().path("body").asString()).isEqualTo("a\"} \\");
     }
 
+    @Test
+    void shouldNarrowOneFragmentForEachPlaceWhereItIsSpread() throws Refusal {
+        GraphQlRequest request =
+                read("{" + SHOP + " {...f parent {...f}}} fragment f on Repository {id homepageUrl}", Map.of());
+
+        assertThat(request.body())
+                .contains("f_CONTENT on Repository {id homepageUrl}")
+                .contains("f_OUTLINE on Repository {id conclaveWithheld_homepageUrl:__typename}");
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {"[{\"query\": \"{viewer {login}}\"}]", "{\"query\": \"{viewer {login}}\", \"variables\": \"{}\"}"

@@ -8,8 +8,10 @@ import java.util.regex.Pattern;
 
 /** Reads a profile's {@code git} section, and the names of repositories and branches wherever they stand. */
 public final class GitKeys {
-    private static final Pattern REPOSITORY =
-            Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}/(?!\\.+$)[A-Za-z0-9_.-]{1,100}");
+    /** On GitLab the owner is a group with up to 20 subgroups. A forge's host in front is a mistake, not a group. */
+    private static final Pattern REPOSITORY = Pattern.compile(
+            "(?!git(?:hub|lab)\\.com/.*/)(?:[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}(?<!\\.git)/){1,21}(?!\\.+$)[A-Za-z0-9_.-]{1,100}");
+
     private static final Pattern BRANCH =
             Pattern.compile("(?!.*(?:\\.\\.|//|/\\.|\\.lock(?:/|$)|[./]$))[A-Za-z0-9_][A-Za-z0-9_.+@/-]{0,199}");
     private static final int MAX_PATTERNS = 200;
@@ -44,7 +46,8 @@ public final class GitKeys {
      */
     public static String repository(String name) {
         if (!REPOSITORY.matcher(name).matches() || name.endsWith(".git")) {
-            throw new IllegalArgumentException("must be OWNER/NAME, such as acme/shop, with no host and no .git");
+            throw new IllegalArgumentException(
+                    "must be OWNER/NAME, such as acme/shop or acme/web/shop, with no host and no .git");
         }
         return name;
     }

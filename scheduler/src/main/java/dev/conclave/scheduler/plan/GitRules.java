@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.PatternMatchUtils;
+import org.springframework.util.StringUtils;
 
 /** What agents may do on the forge. In a pattern, {@code *} stands for any characters; in a repository's, but a slash. */
 public record GitRules(
@@ -16,8 +17,10 @@ public record GitRules(
 
     /** The forge takes names in any letter case. */
     public boolean covers(String repository) {
-        // Each has exactly one slash, so no star can reach across it.
+        // With as many slashes in the pattern as in the name, no star can reach across one.
         return repositories.stream()
+                .filter(pattern ->
+                        StringUtils.countOccurrencesOf(pattern, "/") == StringUtils.countOccurrencesOf(repository, "/"))
                 .anyMatch(pattern -> PatternMatchUtils.simpleMatch(
                         pattern.toLowerCase(Locale.ROOT), repository.toLowerCase(Locale.ROOT)));
     }

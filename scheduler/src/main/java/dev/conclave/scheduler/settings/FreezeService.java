@@ -1,14 +1,12 @@
 package dev.conclave.scheduler.settings;
 
-import dev.conclave.scheduler.effects.RunUpdater;
-import dev.conclave.scheduler.state.Input;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.EventFactory;
 import dev.conclave.protocol.ControlKeys;
+import dev.conclave.scheduler.effects.RunUpdater;
 import dev.conclave.scheduler.placement.DispatcherWakeup;
+import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.store.FreezeStore;
 import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.schemas.Control;
@@ -25,6 +23,8 @@ import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The freeze switch, for one profile or, with null, for all. Postgres holds it for the scheduler, and Kafka for the gateways. */
 public final class FreezeService {

@@ -30,7 +30,9 @@ final class BillingTransitions {
                 return meter.with(reading.endedAt(end));
             }
             return meter.with(
-                    draft.paused || draft.frozen || agent.paused() ? reading.pausedAt(draft.now) : reading.runningFrom(draft.now));
+                    draft.paused || draft.frozen || agent.paused()
+                            ? reading.pausedAt(draft.now)
+                            : reading.runningFrom(draft.now));
         });
     }
 

@@ -78,7 +78,8 @@ public record RunState(
                                     AgentState.waiting(name, job, new AgentState.Origin(0, 0, JobKind.PREPARE, null))))
                     .toList();
         }
-        return new RunState(terms, new RunPhase.Working(0), false, false, agents, List.of(), List.of(), List.of(), List.of());
+        return new RunState(
+                terms, new RunPhase.Working(0), false, false, agents, List.of(), List.of(), List.of(), List.of());
     }
 
     public static RunState rejected(Instant now) {
@@ -125,7 +126,8 @@ public record RunState(
 
     /** Whether the agent stands still, by its own switch, by the run's or by a freeze. */
     public boolean holds(AgentState agent) {
-        return !agent.done() && (paused || agent.paused() || (frozen && agent.progress() instanceof AgentProgress.Live));
+        return !agent.done()
+                && (paused || agent.paused() || (frozen && agent.progress() instanceof AgentProgress.Live));
     }
 
     /** The agents of the run file that no other comes after. */

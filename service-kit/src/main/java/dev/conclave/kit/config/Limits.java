@@ -1,7 +1,7 @@
 package dev.conclave.kit.config;
 
-import java.time.Duration;
 import dev.conclave.kit.document.Value;
+import java.time.Duration;
 
 /** The {@code limits} section. A refusal or a cut names the key that caused it. */
 public record Limits(
@@ -32,6 +32,7 @@ public record Limits(
                 limits.get("gateway_requests_per_second").integer(1, 1_000_000).orElse(200),
                 limits.get("gateway_request_burst").integer(1, 1_000_000).orElse(2000),
                 limits.get("gateway_connections").integer(1, 65_536).orElse(256),
-                Duration.ofSeconds(limits.get("gateway_wait_seconds").integer(1, 3600).orElse(60)));
+                Duration.ofSeconds(
+                        limits.get("gateway_wait_seconds").integer(1, 3600).orElse(60)));
     }
 }

@@ -2,6 +2,8 @@ package dev.conclave.testing.forge;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
@@ -11,6 +13,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** The part of GitHub's API that gh and the gateway use. It merges when asked to, so only the gateway can prevent that. */
 final class GitHubMock {
     private static final Pattern REPOSITORY = Pattern.compile("/api/v3/repos/([^/]+/[^/]+)(.*)");
+
+    final Set<String> formerNames = ConcurrentHashMap.newKeySet();
 
     private final String url;
     private final Map<String, HostedRepository> repositories;
@@ -25,6 +29,9 @@ final class GitHubMock {
     Response answer(ForgeRequest request) {
         Matcher path = REPOSITORY.matcher(request.path());
         HostedRepository repository = path.matches() ? repositories.get(path.group(1)) : null;
+        if (path.matches() && formerNames.contains(path.group(1))) {
+            return Response.message(301, "Moved Permanently").with("Location", url + "/api/v3/repositories/1");
+        }
         if (app.signed(request.token())) {
             if (request.path().equals("/api/v3/app/installations/1/access_tokens")) {
                 return app.issue(request.json());
@@ -41,6 +48,9 @@ final class GitHubMock {
                     .filter(one -> app.opens(request.token(), one.name()))
                     .toList();
             return Response.json(200, new GraphQlMock(url, visible).answer(request.json()));
+        }
+        if (request.path().equals("/api/v3/meta")) {
+            return Response.json(200, Response.object().put("installed_version", "3.19.0"));
         }
         if (request.path().equals("/api/v3/")) {
             return Response.json(200, Response.object());

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** GitHub's GraphQL objects, over the repositories that one token can see. A field that it does not know is null. */
+/** GitHub's GraphQL objects, over the repositories that one token can see. */
 final class GraphQlMock {
     private final String url;
     private final List<HostedRepository> visible;
@@ -28,18 +28,18 @@ final class GraphQlMock {
     }
 
     JsonNode answer(JsonNode request) {
-        ObjectNode reply = Response.object();
-        try {
-            reply.set("data", new Selections(request, this::resolve).select());
-        } catch (IllegalArgumentException e) {
-            reply.putArray("errors").addObject().put("message", e.getMessage());
-        }
-        return reply;
+        return GitHubSchema.answer(request, this::resolve);
     }
 
-    private JsonNode resolve(JsonNode parent, String field, JsonNode arguments) {
+    private JsonNode resolve(String type, JsonNode parent, String field, JsonNode arguments) {
         JsonNode input = arguments.path("input");
-        return switch (parent.path("__typename").asString("") + "." + field) {
+        return switch (type + "." + field) {
+            case "Issue.projectCards", "PullRequest.projectCards" ->
+                throw new IllegalArgumentException("Projects (classic) is being deprecated");
+            case "Issue.subIssues" ->
+                connection(ticket(parent.path("id")).subIssues().stream()
+                        .map(this::describe)
+                        .toList());
             case "Query.viewer" -> Response.object().put("login", "conclave-bot");
             case "Query.repository" ->
                 describe(named(arguments.path("owner").asString() + "/"
@@ -54,6 +54,11 @@ final class GraphQlMock {
                                 ticket.number() == arguments.path("number").asInt())
                         .findFirst()
                         .orElseThrow(() -> new IllegalArgumentException("Could not resolve to a PullRequest")));
+            case "Repository.issues" ->
+                connection(named(parent.path("nameWithOwner").asString()).tickets().stream()
+                        .filter(ticket -> !ticket.isPullRequest())
+                        .map(this::describe)
+                        .toList());
             case "Repository.pullRequests" ->
                 connection(named(parent.path("nameWithOwner").asString()).pullRequests().stream()
                         .filter(ticket -> arguments
@@ -125,7 +130,7 @@ final class GraphQlMock {
                 .put("nameWithOwner", repository.name())
                 .put("hasIssuesEnabled", true)
                 .put("viewerPermission", "WRITE");
-        json.putObject("owner").put("login", name[0]);
+        json.putObject("owner").put("__typename", "Organization").put("login", name[0]);
         json.putObject("defaultBranchRef").put("name", repository.defaultBranch());
         return json;
     }
@@ -149,7 +154,7 @@ final class GraphQlMock {
         json.set("repository", repository)
                 .set("headRepository", repository)
                 .set("headRepositoryOwner", repository.path("owner"));
-        json.putObject("author").put("login", "conclave-bot");
+        json.putObject("author").put("__typename", "User").put("login", "conclave-bot");
         return json.set(
                 "comments",
                 connection(ticket.comments().stream()

@@ -22,32 +22,37 @@ public final class TestForge implements AutoCloseable {
     /** The personal token that opens every repository. */
     public static final String TOKEN = "ghp_test0personal0token0123456789";
 
-    private static final Pattern GIT = Pattern.compile("/([^/]+/[^/]+)\\.git(/.*)");
+    private static final Pattern GIT = Pattern.compile("/([^/]+/.+?)\\.git(/.*)");
 
     private final Path root;
     private final HttpServer server;
+    private final HttpServer storage;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Map<String, HostedRepository> repositories = new ConcurrentHashMap<>();
     private final List<ForgeRequest> requests = new CopyOnWriteArrayList<>();
     private final Map<String, Runnable> interruptions = new ConcurrentHashMap<>();
     private final Set<String> unanswered = ConcurrentHashMap.newKeySet();
+    private final Set<String> limited = ConcurrentHashMap.newKeySet();
     private final TestApp app = new TestApp();
     private final GitHubMock github;
 
-    private TestForge(Path root, HttpServer server) {
+    private TestForge(Path root, HttpServer server, HttpServer storage) {
         this.root = root;
+        this.storage = storage;
         this.server = server;
         github = new GitHubMock(url(), repositories, app);
     }
 
     /** Starts one that keeps its repositories in the folder. */
     public static TestForge start(Path folder) throws IOException {
+        var loopback = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0);
         var forge = new TestForge(
-                Files.createDirectories(folder),
-                HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 256));
-        forge.server.createContext("/", forge::serve);
-        forge.server.setExecutor(forge.threads);
-        forge.server.start();
+                Files.createDirectories(folder), HttpServer.create(loopback, 256), HttpServer.create(loopback, 256));
+        for (HttpServer server : List.of(forge.server, forge.storage)) {
+            server.createContext("/", forge::serve);
+            server.setExecutor(forge.threads);
+            server.start();
+        }
         return forge;
     }
 
@@ -66,11 +71,16 @@ public final class TestForge implements AutoCloseable {
                 """.formatted(url(), TOKEN);
     }
 
-    /** Makes an empty repository {@code OWNER/NAME}. */
+    /** Makes an empty repository {@code OWNER/NAME}, or {@code GROUP/SUBGROUP/NAME}. */
     public HostedRepository create(String name, String defaultBranch) {
         var repository = new HostedRepository(name, root.resolve(name + ".git"), defaultBranch);
         repositories.put(name, repository);
         return repository;
+    }
+
+    /** From now on the API redirects what is asked under that name. */
+    public void rename(String formerName) {
+        github.formerNames.add(formerName);
     }
 
     public TestApp app() {
@@ -85,6 +95,11 @@ public final class TestForge implements AutoCloseable {
     /** Carries out the next request with that end of its path, and then closes the connection without an answer. */
     public void dropNextAnswer(String pathEnd) {
         unanswered.add(pathEnd);
+    }
+
+    /** Answers the next request with that end of its path as GitHub does past a rate limit. */
+    public void limitNext(String pathEnd) {
+        limited.add(pathEnd);
     }
 
     /** All that it was asked, refused or not. */
@@ -103,6 +118,7 @@ public final class TestForge implements AutoCloseable {
     @Override
     public void close() {
         server.stop(0);
+        storage.stop(0);
         threads.shutdownNow();
     }
 
@@ -124,6 +140,14 @@ public final class TestForge implements AutoCloseable {
 
     private Response answer(ForgeRequest request) throws IOException {
         Matcher git = GIT.matcher(request.path());
+        if (limited.removeIf(request.path()::endsWith)) {
+            return Response.message(403, "You have exceeded a secondary rate limit.")
+                    .with("Retry-After", "1");
+        }
+        if (request.path().startsWith("/lfs-objects/")) {
+            return LfsStore.redirect(
+                    request, "http://127.0.0.1:" + storage.getAddress().getPort());
+        }
         if (request.path().startsWith("/storage/")) {
             return LfsStore.download(request, repositories.values());
         }

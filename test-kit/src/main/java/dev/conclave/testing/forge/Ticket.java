@@ -12,6 +12,7 @@ public final class Ticket {
     private final String head;
     private final String base;
     private final List<String> comments = new CopyOnWriteArrayList<>();
+    private final List<Ticket> subIssues = new CopyOnWriteArrayList<>();
     private volatile String title;
     private volatile String body;
     private volatile String state = "OPEN";
@@ -57,6 +58,15 @@ public final class Ticket {
 
     public List<String> comments() {
         return List.copyOf(comments);
+    }
+
+    /** It may be in another repository. */
+    public void addSubIssue(Ticket issue) {
+        subIssues.add(issue);
+    }
+
+    List<Ticket> subIssues() {
+        return subIssues;
     }
 
     String repository() {

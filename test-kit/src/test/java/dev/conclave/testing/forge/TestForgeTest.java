@@ -49,21 +49,25 @@ class TestForgeTest {
     }
 
     @Test
-    void shouldAnswerGraphQlWithJustWhatIsSelected() throws Exception {
+    void shouldAnswerGraphQlWithJustWhatIsSelectedAndRefuseWhatGitHubDoes() throws Exception {
         shop.openPullRequest("Fix totals", "", "topic", "trunk");
-        String query =
-                "fragment pr on PullRequest {title} query($n: Int!) {r: repository(owner: \"acme\", name: \"shop\")"
-                        + " {pullRequest(number: $n) {...pr ... on Issue {body} milestone {title}}}}";
-        String body = Json.MAPPER.writeValueAsString(Map.of("query", query, "variables", Map.of("n", 1)));
 
+        assertThat(askForPullRequest("title milestone {title}"))
+                .isEqualTo("{\"data\":{\"r\":{\"pullRequest\":{\"title\":\"Fix totals\",\"milestone\":null}}}}");
+        assertThat(askForPullRequest("projectCards {totalCount}")).contains("Projects (classic) is being deprecated");
+        assertThat(askForPullRequest("mood")).contains("Field 'mood' in type 'PullRequest' is undefined");
+    }
+
+    private String askForPullRequest(String fields) throws Exception {
+        String query = "query($n: Int!) {r: repository(owner: \"acme\", name: \"shop\") {pullRequest(number: $n) {%s}}}"
+                .formatted(fields);
+        String body = Json.MAPPER.writeValueAsString(Map.of("query", query, "variables", Map.of("n", 1)));
         try (HttpClient client = HttpClient.newHttpClient()) {
             HttpRequest request = HttpRequest.newBuilder(URI.create(forge.url() + "/api/graphql"))
                     .header("Authorization", "Bearer " + TestForge.TOKEN)
                     .POST(HttpRequest.BodyPublishers.ofString(body))
                     .build();
-            assertThat(client.send(request, HttpResponse.BodyHandlers.ofString())
-                            .body())
-                    .isEqualTo("{\"data\":{\"r\":{\"pullRequest\":{\"title\":\"Fix totals\",\"milestone\":null}}}}");
+            return client.send(request, HttpResponse.BodyHandlers.ofString()).body();
         }
     }
 

@@ -37,7 +37,7 @@ final class RemoteRepository implements HttpConnectionFactory {
     private final List<JGitRequest> requests = new ArrayList<>();
     private Runnable beforePush = () -> {};
     private @Nullable IOException failedPush;
-    private int status = 200;
+    private @Nullable Refusal refusal;
 
     RemoteRepository(ForgeClient forge, RepositoryName name, ConnectionScope scope, Path scratch) throws Refusal {
         this.forge = forge;
@@ -59,9 +59,9 @@ final class RemoteRepository implements HttpConnectionFactory {
             return work.on(transport);
         } catch (IOException | URISyntaxException e) {
             String cause = e.getCause() instanceof IOException inner ? inner.getMessage() : null;
-            throw status == 200
+            throw refusal == null
                     ? forge.explain(name, access, scope.explain(e) + (cause == null ? "" : ": " + cause))
-                    : forge.explain(name, status);
+                    : refusal;
         } finally {
             for (JGitRequest request : requests) {
                 request.close();
@@ -105,10 +105,12 @@ final class RemoteRepository implements HttpConnectionFactory {
         headers.addAll(access.gitHeaders());
         UpstreamReply reply = forge.send(
                 new UpstreamRequest(request.method(), request.url(), headers, request.body(), request.length()), scope);
-        status = reply.status();
-        if (status != 200) {
-            reply.close();
-            throw new IOException("Status " + status);
+        refusal = null;
+        if (reply.status() != 200) {
+            try (reply) {
+                refusal = forge.explain(name, reply);
+            }
+            throw new IOException("Status " + reply.status());
         }
         return reply;
     }

@@ -32,7 +32,8 @@ record GitRequest(RepositoryName repository, Kind kind, String rest) {
         }
     }
 
-    private static final Pattern TARGET = Pattern.compile("/([^/]+/[^/]+?)(?:\\.git)?(/.*)");
+    private static final Pattern TARGET =
+            Pattern.compile("/([^?]+?)(?:\\.git)?(/info/(?:refs\\?.*|lfs/objects/[^/]+)|/git-[a-z]+-pack)");
 
     static Optional<GitRequest> parse(String method, String target) {
         Matcher form = TARGET.matcher(target);

@@ -107,7 +107,7 @@ public final class GitRoute implements Route {
                             .receive(settings.maxPushBytes());
                 }
             }
-            case LFS_BATCH -> LfsHandler.batch(exchange, granted, record);
+            case LFS_BATCH -> lfs.batch(exchange, request.repository(), granted, record);
             case LFS_FILE -> {
                 LfsHandler.Pointer pointer = LfsHandler.Pointer.of(request);
                 record.facts().setLfsObject(pointer.oid());
@@ -129,8 +129,7 @@ public final class GitRoute implements Route {
         if (!request.operation().startsWith("lfs")) {
             throw refusal;
         }
-        LfsHandler.respond(
-                exchange, refusal.status(), Json.MAPPER.createObjectNode().put("message", refusal.reason()));
+        exchange.refuse(refusal, LfsHandler.TYPE, Json.MAPPER.createObjectNode().put("message", refusal.reason()));
     }
 
     private GitRecord recordOf(GitRequest request, Grant grant) {
