@@ -130,9 +130,9 @@ class BuiltinAgentTest {
                             ? "42"
                             : request.toolResults().getFirst());
         }
-        return switch (request.path()) {
-            case "/v1/messages" -> Reply.toolCall("Bash", "{\"command\": \"" + COMMAND + "\"}");
-            case "/v1/responses" ->
+        return switch (request.model()) {
+            case "claude-sonnet-5-6" -> Reply.toolCall("Bash", "{\"command\": \"" + COMMAND + "\"}");
+            case "gpt-6.3-astra" ->
                 Reply.toolCall("exec", "text((await tools.exec_command({cmd: '" + COMMAND + "'})).output);");
             default -> Reply.toolCall("shell", "{\"command\": \"" + COMMAND + "\"}");
         };

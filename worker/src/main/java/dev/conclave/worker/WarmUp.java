@@ -1,6 +1,7 @@
 package dev.conclave.worker;
 
 import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.Drivers;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.Timing;

@@ -3,6 +3,7 @@ package dev.conclave.worker;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.Drivers;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.OutputFile;
 import dev.conclave.worker.agent.PausableDeadline;
@@ -15,6 +16,7 @@ import dev.conclave.worker.answers.OutputSchema;
 import dev.conclave.worker.calls.CallDispatcher;
 import dev.conclave.worker.checkout.Job;
 import dev.conclave.worker.forge.ForgeAccess;
+import dev.conclave.worker.inputs.InputFetcher;
 import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.link.BridgeLink;
@@ -143,7 +145,8 @@ public final class Worker {
                 artifacts);
     }
 
-    private Outcome runAgent(Session session) throws IOException, InterruptedException {
+    private Outcome runAgent(Session prepared) throws IOException, InterruptedException {
+        Session session = prepared.assignment().hasInputsToFetch() ? InputFetcher.fetch(sandbox, prepared) : prepared;
         Outcome outcome;
         try {
             if (session.assignment().isShell()) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Answer;
 import dev.conclave.worker.agent.BridgeLimits;
+import dev.conclave.worker.agent.Drivers;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.Timing;

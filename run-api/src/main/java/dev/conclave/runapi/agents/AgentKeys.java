@@ -3,6 +3,7 @@ package dev.conclave.runapi.agents;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
+import dev.conclave.protocol.drivers.DriverCatalog;
 import dev.conclave.scheduler.plan.AgentSettings;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -10,13 +11,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Reads the keys that shape an agent, each on its own. {@link AgentResolver} judges how they fit together. */
 public final class AgentKeys {
     private static final List<String> TOOLS = List.of("shell", "fs", "http", "browser", "web_search", "web_fetch");
-    private static final List<String> DIALECTS = List.of("text", "jsonl", "claude-code", "codex");
+    private static final List<String> DIALECTS = Stream.concat(
+                    Stream.of("text", "jsonl"), DriverCatalog.dialects().stream())
+            .toList();
+    private static final List<String> PROJECT_SETTINGS = List.of("instructions", "all", "none");
     private static final Pattern MODEL = Pattern.compile("[!-~&&[^-]][!-~]{0,199}");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
@@ -27,7 +32,7 @@ public final class AgentKeys {
 
     public static AgentSettings read(Value agent) {
         return new AgentSettings(
-                agent.get("driver").oneOf(DriverKind.NAMES).orElse(null),
+                agent.get("driver").oneOf(DriverCatalog.names()).orElse(null),
                 agent.get("environment")
                         .oneOf(List.of(AgentSettings.SANDBOX, AgentSettings.LOCAL))
                         .orElse(null),
@@ -49,7 +54,9 @@ public final class AgentKeys {
                 given(agent.get("command")).map(AgentKeys::command).orElse(null),
                 agent.get("output").oneOf(DIALECTS).orElse(null),
                 given(agent.get("options")).map(AgentKeys::options).orElse(null),
-                given(agent.get("output_schema")).map(AgentKeys::outputSchema).orElse(null));
+                given(agent.get("output_schema")).map(AgentKeys::outputSchema).orElse(null),
+                agent.get("reasoning_effort").oneOf(DriverCatalog.EFFORTS).orElse(null),
+                agent.get("project_settings").oneOf(PROJECT_SETTINGS).orElse(null));
     }
 
     public static @Nullable String model(Value model) {

@@ -1,6 +1,7 @@
 package dev.conclave.runapi.agents;
 
 import dev.conclave.kit.document.Value;
+import dev.conclave.protocol.drivers.DriverDescriptor.Trait;
 import dev.conclave.scheduler.plan.AgentSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,22 +24,25 @@ public final class AgentResolver {
     /** A default that the agent's driver has no use for is dropped. Such a key of the agent's own is a fault. */
     public AgentSettings resolve(Value agent, AgentSettings defaults) {
         AgentSettings own = AgentKeys.read(agent);
-        String name = Objects.requireNonNullElse(either(own.driver(), defaults.driver()), DriverKind.BUILTIN.key());
+        String name = Objects.requireNonNullElse(either(own.driver(), defaults.driver()), DriverKind.DEFAULT);
         DriverKind driver = DriverKind.of(name, own.environment() == null ? defaults.runsLocally() : own.runsLocally());
         if (own.driver() == null && agent.get("driver").isPresent()) {
             return own; // With the driver misspelt, every further fault would be a guess.
         }
-        if (own.runsLocally() && driver != DriverKind.LOCAL) {
+        if (own.runsLocally() && !driver.local()) {
             agent.get("environment").problem("can be local only with the builtin driver; remove it, or the driver");
         }
         driver.refuseIgnoredKeys(agent);
-        Value foreign = agent.get("options").get(driver == DriverKind.SHELL ? "args" : "detach");
-        if (driver.uses("options") && foreign.isPresent()) {
-            foreign.problem("is not an option of the " + driver.key() + " driver; remove it");
-        }
         AgentSettings resolved = fill(driver, own, defaults);
-        if (driver == DriverKind.COMMAND && resolved.command() == null) {
-            agent.get("command").problem("is required by the command driver; write a list such as [python3, solve.py]");
+        if (driver.descriptor().has(Trait.NEEDS_COMMAND) && resolved.command() == null) {
+            agent.get("command")
+                    .problem("is required by the " + name + " driver; write a list such as [python3, solve.py]");
+        }
+        List<String> efforts = driver.descriptor().efforts();
+        if (resolved.reasoningEffort() != null && !efforts.contains(resolved.reasoningEffort())) {
+            agent.get("reasoning_effort")
+                    .problem("cannot be " + resolved.reasoningEffort() + " with the " + name + " driver; use one of "
+                            + String.join(", ", efforts));
         }
         boolean meantAsCommand = own.command() != null;
         if (driver.needsModel() && resolved.model() == null && !meantAsCommand) {
@@ -49,8 +53,7 @@ public final class AgentResolver {
 
     /** One model call with no tools. Empty where no model is named and there is no default. */
     public Optional<AgentSettings> judge(@Nullable String model, @Nullable String role) {
-        var own = new AgentSettings(
-                null, null, model, role, null, null, null, null, null, null, null, null, null, null, null);
+        AgentSettings own = AgentSettings.ofModel(model, role);
         return Optional.of(fill(DriverKind.LOCAL, own, AgentSettings.NONE)).filter(judge -> judge.model() != null);
     }
 
@@ -63,7 +66,7 @@ public final class AgentResolver {
         int turns = Objects.requireNonNullElse(either(own.maxTurns(), defaults.maxTurns()), DEFAULT_MAX_TURNS);
         return new AgentSettings(
                 driver.key(),
-                driver == DriverKind.LOCAL ? AgentSettings.LOCAL : AgentSettings.SANDBOX,
+                driver.local() ? AgentSettings.LOCAL : AgentSettings.SANDBOX,
                 driver.uses("model") ? model : null,
                 role,
                 driver.uses("system_prompt")
@@ -78,7 +81,9 @@ public final class AgentResolver {
                 driver.uses("command") ? either(own.command(), defaults.command()) : null,
                 driver.uses("output") ? either(either(own.output(), defaults.output()), "text") : null,
                 driver.uses("options") ? either(own.options(), defaults.options()) : null,
-                either(own.outputSchema(), defaults.outputSchema()));
+                either(own.outputSchema(), defaults.outputSchema()),
+                driver.uses("reasoning_effort") ? either(own.reasoningEffort(), defaults.reasoningEffort()) : null,
+                driver.uses("project_settings") ? either(own.projectSettings(), defaults.projectSettings()) : null);
     }
 
     private static @Nullable Map<String, String> merged(

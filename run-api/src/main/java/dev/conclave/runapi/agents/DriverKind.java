@@ -1,74 +1,70 @@
 package dev.conclave.runapi.agents;
 
 import dev.conclave.kit.document.Value;
+import dev.conclave.protocol.drivers.DriverCatalog;
+import dev.conclave.protocol.drivers.DriverDescriptor;
+import dev.conclave.protocol.drivers.DriverDescriptor.Trait;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A way of running an agent, with the keys that have an effect on it. */
-enum DriverKind {
-    BUILTIN("builtin", "model system_prompt max_turns temperature max_tokens tools env working_directory sandbox"),
-    LOCAL("builtin", "model system_prompt temperature max_tokens"),
-    CLAUDE_CODE("claude-code", "model system_prompt max_turns max_tokens options env working_directory sandbox"),
-    CODEX("codex", "model system_prompt max_turns options env working_directory sandbox"),
-    COMMAND("command", "command output env working_directory sandbox"),
-    SHELL("shell", "command model options env working_directory sandbox");
+/**
+ * A driver in the place where it runs, which together decide the keys that have an effect on an agent.
+ *
+ * @param local whether it is one model call with no sandbox
+ */
+record DriverKind(DriverDescriptor descriptor, boolean local) {
+    static final String DEFAULT = DriverCatalog.ALL.getFirst().name();
+    static final DriverKind LOCAL = of(DEFAULT, true);
 
-    static final List<String> NAMES =
-            Stream.of(values()).map(DriverKind::key).distinct().toList();
+    /** Every driver takes these in a sandbox. */
+    private static final List<String> SANDBOX_KEYS = List.of("env", "working_directory", "sandbox");
 
-    private final String key;
-    private final String uses;
+    private static final List<String> LOOP_KEYS = List.of("max_turns", "tools");
 
-    DriverKind(String key, String uses) {
-        this.key = key;
-        this.uses = uses;
-    }
-
-    static DriverKind of(String key, boolean local) {
-        DriverKind driver = Stream.of(values())
-                .filter(candidate -> candidate.key.equals(key))
-                .findFirst()
-                .orElseThrow();
-        return local && driver == BUILTIN ? LOCAL : driver;
+    static DriverKind of(String name, boolean local) {
+        DriverDescriptor descriptor = DriverCatalog.find(name).orElseThrow();
+        return new DriverKind(descriptor, local && descriptor.has(Trait.RUNS_LOCALLY));
     }
 
     /** Its name in a run file. */
     String key() {
-        return key;
+        return descriptor.name();
     }
 
     /** A shell may be given a model, for the agent CLIs in it, but needs none. */
     boolean needsModel() {
-        return this != SHELL && uses("model");
+        return !descriptor.models().isEmpty();
     }
 
     boolean uses(String agentKey) {
-        return keys().anyMatch(agentKey::equals);
+        return local
+                ? descriptor.keys().contains(agentKey) && !LOOP_KEYS.contains(agentKey)
+                : descriptor.keys().contains(agentKey) || SANDBOX_KEYS.contains(agentKey);
     }
 
-    /** Reports each key of the agent that another driver would use, but this one would not. */
+    /** Reports each key and option of the agent that another driver would use, but this one would not. */
     void refuseIgnoredKeys(Value agent) {
-        String subject = this == LOCAL ? "environment: local, which is one model call" : "the " + key + " driver";
-        Stream.of(values())
-                .flatMap(DriverKind::keys)
+        String subject = local ? "environment: local, which is one model call" : "the " + key() + " driver";
+        Stream.concat(DriverCatalog.ALL.stream().flatMap(other -> other.keys().stream()), SANDBOX_KEYS.stream())
                 .distinct()
                 .filter(other -> !uses(other) && agent.get(other).isPresent())
                 .forEach(other -> agent.get(other)
                         .problem("has no effect with " + subject + "; remove it, or use driver: " + usersOf(other)
-                                + (this == LOCAL ? " in a sandbox" : "")));
-    }
-
-    private Stream<String> keys() {
-        return Pattern.compile(" ").splitAsStream(uses);
+                                + (local ? " in a sandbox" : "")));
+        DriverCatalog.ALL.stream()
+                .flatMap(other -> other.options().stream())
+                .distinct()
+                .filter(option -> uses("options") && !descriptor.options().contains(option))
+                .map(option -> agent.get("options").get(option))
+                .filter(Value::isPresent)
+                .forEach(option -> option.problem("is not an option of the " + key() + " driver; remove it"));
     }
 
     private static String usersOf(String agentKey) {
-        return Stream.of(values())
-                .filter(driver -> driver != SHELL && driver.uses(agentKey))
-                .map(DriverKind::key)
-                .distinct()
+        return DriverCatalog.ALL.stream()
+                .filter(driver -> !driver.has(Trait.SERVES_PERSON) && new DriverKind(driver, false).uses(agentKey))
+                .map(DriverDescriptor::name)
                 .collect(Collectors.joining(" or "));
     }
 }

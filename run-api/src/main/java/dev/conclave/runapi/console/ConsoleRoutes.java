@@ -1,5 +1,10 @@
 package dev.conclave.runapi.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.conclave.kit.text.Json;
+import dev.conclave.protocol.drivers.DriverCatalog;
+import dev.conclave.protocol.drivers.DriverDescriptor.Trait;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
@@ -43,6 +48,17 @@ public final class ConsoleRoutes {
         return serve("index.html", "text/html");
     }
 
+    /** The drivers that the form for a new run offers, as a module. */
+    @GetMapping("/console/drivers.js")
+    ResponseEntity<byte[]> drivers() {
+        var drivers = DriverCatalog.ALL.stream()
+                .filter(driver -> !driver.has(Trait.SERVES_PERSON))
+                .map(driver -> Map.of("name", driver.name(), "title", driver.title(), "keys", driver.keys()))
+                .toList();
+        String module = "export const DRIVERS = " + Json.MAPPER.writeValueAsString(drivers) + ";\n";
+        return respond(module.getBytes(UTF_8), "text/javascript");
+    }
+
     @GetMapping("/console/{*path}")
     ResponseEntity<byte[]> file(@PathVariable String path) throws IOException {
         Matcher file = FILE.matcher(path);
@@ -58,14 +74,18 @@ public final class ConsoleRoutes {
             if (content == null) {
                 throw notFound();
             }
-            return ResponseEntity.ok()
-                    .header(HttpHeaders.CONTENT_TYPE, type + ";charset=UTF-8")
-                    .header("Content-Security-Policy", POLICY)
-                    .header("X-Frame-Options", "DENY")
-                    .header("Referrer-Policy", "no-referrer")
-                    .header("Cross-Origin-Resource-Policy", "same-origin")
-                    .body(content.readAllBytes());
+            return respond(content.readAllBytes(), type);
         }
+    }
+
+    private static ResponseEntity<byte[]> respond(byte[] content, String type) {
+        return ResponseEntity.ok()
+                .header(HttpHeaders.CONTENT_TYPE, type + ";charset=UTF-8")
+                .header("Content-Security-Policy", POLICY)
+                .header("X-Frame-Options", "DENY")
+                .header("Referrer-Policy", "no-referrer")
+                .header("Cross-Origin-Resource-Policy", "same-origin")
+                .body(content);
     }
 
     private static ResponseStatusException notFound() {

@@ -1,5 +1,11 @@
 package dev.conclave.sandbox.backend;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.conclave.protocol.drivers.AgentProgram;
+import dev.conclave.protocol.drivers.AgentProgram.NativeBuild;
+import dev.conclave.protocol.drivers.DriverCatalog;
+import dev.conclave.protocol.drivers.DriverDescriptor;
 import dev.conclave.schemas.Mount;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,11 +14,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * The native programs behind {@code claude} and {@code codex} on the server's PATH. They need no Node, so they run in
- * any glibc image.
+ * The native builds behind the agents' commands on the server's PATH. They need no Node, so they run in any glibc image.
  *
  * @param mounts read-only, from the server's files to their places in a sandbox
  * @param folders what to add to the sandbox's PATH
@@ -20,60 +25,53 @@ import java.util.Optional;
 public record HostAgentPrograms(List<Mount> mounts, List<String> folders) {
     private static final byte[] ELF = {0x7f, 'E', 'L', 'F'};
     private static final boolean ARM = "aarch64".equals(System.getProperty("os.arch"));
-    private static final String PLATFORM = ARM ? "linux-arm64" : "linux-x64";
-    private static final String CODEX_TARGET = (ARM ? "aarch64" : "x86_64") + "-unknown-linux-musl";
 
     public static HostAgentPrograms on(SearchPath path) {
         var mounts = new ArrayList<Mount>();
         var folders = new ArrayList<String>();
-        path.find("claude")
-                .flatMap(SearchPath::real)
-                .flatMap(HostAgentPrograms::claude)
-                .ifPresent(program -> {
-                    mounts.add(mount(program, "/claude/claude"));
-                    folders.add(Layout.CLIS + "/claude");
-                });
-        List<Mount> codex = path.find("codex")
-                .flatMap(SearchPath::real)
-                .map(HostAgentPrograms::codex)
-                .orElse(List.of());
-        if (!codex.isEmpty()) {
-            mounts.addAll(codex);
-            folders.add(Layout.CLIS + "/codex/bin");
+        for (DriverDescriptor driver : DriverCatalog.ALL) {
+            AgentProgram program = driver.program();
+            NativeBuild build = program == null ? null : program.build();
+            if (program == null || build == null) {
+                continue;
+            }
+            Path place = Path.of(Layout.CLIS, program.command());
+            List<Mount> found = path.find(program.command())
+                    .flatMap(SearchPath::real)
+                    .map(command -> isNative(command) ? files(command, build, place) : npmFolder(command, build, place))
+                    .orElse(List.of());
+            if (!found.isEmpty()) {
+                mounts.addAll(found);
+                folders.add(
+                        requireNonNull(place.resolve(build.file()).getParent()).toString());
+            }
         }
         return new HostAgentPrograms(mounts, folders);
     }
 
-    private static Optional<Path> claude(Path command) {
-        return isNative(command)
-                ? Optional.of(command)
-                : inPackageBeside(command, "@anthropic-ai/claude-code-" + PLATFORM + "/claude");
+    /** Its folder may hold anything else, so only the program and its companions are lent. */
+    private static List<Mount> files(Path command, NativeBuild build, Path place) {
+        Path target = place.resolve(build.file());
+        return Stream.concat(
+                        Stream.of(mount(command, target)),
+                        build.companions().stream()
+                                .filter(name -> isNative(command.resolveSibling(name)))
+                                .map(name -> mount(command.resolveSibling(name), target.resolveSibling(name))))
+                .toList();
     }
 
-    /** Codex runs no command without the programs that come with it. */
-    private static List<Mount> codex(Path command) {
-        if (isNative(command)) {
-            Path helper = command.resolveSibling("codex-code-mode-host");
-            return isNative(helper)
-                    ? List.of(mount(command, "/codex/bin/codex"), mount(helper, "/codex/bin/codex-code-mode-host"))
-                    : List.of(mount(command, "/codex/bin/codex"));
-        }
-        return inPackageBeside(command, "@openai/codex-" + PLATFORM + "/vendor/" + CODEX_TARGET + "/bin/codex")
-                .map(Path::getParent)
-                .map(Path::getParent)
-                .map(vendor -> List.of(mount(vendor, "/codex")))
-                .orElse(List.of());
-    }
-
-    /** Looks a package up as Node does, since npm nests a dependency or hoists it as it sees fit. */
-    private static Optional<Path> inPackageBeside(Path script, String file) {
+    /** Looks the package up as Node does, since npm nests a dependency or hoists it as it sees fit. */
+    private static List<Mount> npmFolder(Path script, NativeBuild build, Path place) {
+        String name =
+                build.folder().replace("{cpu}", ARM ? "arm64" : "x64").replace("{machine}", ARM ? "aarch64" : "x86_64");
         for (Path folder = script.getParent(); folder != null; folder = folder.getParent()) {
-            Path program = folder.resolve("node_modules").resolve(file);
-            if (isNative(program)) {
-                return SearchPath.real(program);
+            Path candidate = folder.resolve("node_modules").resolve(name);
+            if (isNative(candidate.resolve(build.file()))) {
+                return SearchPath.real(candidate).map(real -> mount(real, place)).stream()
+                        .toList();
             }
         }
-        return Optional.empty();
+        return List.of();
     }
 
     private static boolean isNative(Path file) {
@@ -84,10 +82,10 @@ public record HostAgentPrograms(List<Mount> mounts, List<String> folders) {
         }
     }
 
-    private static Mount mount(Path source, String target) {
+    private static Mount mount(Path source, Path target) {
         return Mount.newBuilder()
                 .setSource(source.toString())
-                .setTarget(Layout.CLIS + target)
+                .setTarget(target.toString())
                 .setReadOnly(true)
                 .build();
     }

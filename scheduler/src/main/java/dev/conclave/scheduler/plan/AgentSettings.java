@@ -25,12 +25,82 @@ public record AgentSettings(
         @Nullable List<String> command,
         @Nullable String output,
         @Nullable String options,
-        @Nullable String outputSchema) {
+        @Nullable String outputSchema,
+        @Nullable String reasoningEffort,
+        @Nullable String projectSettings) {
     public static final String LOCAL = "local";
     public static final String SANDBOX = "sandbox";
 
-    public static final AgentSettings NONE =
-            new AgentSettings(null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+    public static final AgentSettings NONE = only(null, null, null, null, null);
+
+    /** For a setup, a check or a pull request, which the worker does itself. */
+    public static final AgentSettings JOB = only("command", SANDBOX, null, null, 1);
+
+    public AgentSettings(
+            @Nullable String driver,
+            @Nullable String environment,
+            @Nullable String model,
+            @Nullable String role,
+            @Nullable String systemPrompt,
+            @Nullable Integer maxTurns,
+            @Nullable Double temperature,
+            @Nullable Integer maxTokens,
+            @Nullable List<String> tools,
+            @Nullable Map<String, String> env,
+            @Nullable String workingDirectory,
+            @Nullable List<String> command,
+            @Nullable String output,
+            @Nullable String options,
+            @Nullable String outputSchema) {
+        this(
+                driver,
+                environment,
+                model,
+                role,
+                systemPrompt,
+                maxTurns,
+                temperature,
+                maxTokens,
+                tools,
+                env,
+                workingDirectory,
+                command,
+                output,
+                options,
+                outputSchema,
+                null,
+                null);
+    }
+
+    public static AgentSettings ofModel(@Nullable String model, @Nullable String role) {
+        return only(null, null, model, role, null);
+    }
+
+    private static AgentSettings only(
+            @Nullable String driver,
+            @Nullable String environment,
+            @Nullable String model,
+            @Nullable String role,
+            @Nullable Integer maxTurns) {
+        return new AgentSettings(
+                driver,
+                environment,
+                model,
+                role,
+                null,
+                maxTurns,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
+    }
 
     public AgentSettings in(String otherEnvironment) {
         return new AgentSettings(
@@ -48,7 +118,9 @@ public record AgentSettings(
                 command,
                 output,
                 options,
-                outputSchema);
+                outputSchema,
+                reasoningEffort,
+                projectSettings);
     }
 
     /** Whether a person works in its sandbox, in place of an agent. */

@@ -41,9 +41,13 @@ public record Answer(
         return new Answer(text, given, confidence, evidence, structured, output);
     }
 
-    /** Keeps the object that the answer came in, since a schema may ask for just such an object. */
-    public Answer withWhole(JsonFields whole) {
+    /** Keeps the JSON that the answer came in, since a schema may ask for just such a value. */
+    public Answer withWhole(Object whole) {
         return new Answer(text, reasoning, confidence, evidence, whole, output);
+    }
+
+    public Answer withText(String other) {
+        return new Answer(other, reasoning, confidence, evidence, structured, output);
     }
 
     public Answer withOutput(Object checked) {
@@ -53,10 +57,14 @@ public record Answer(
     /** A fraction such as 0.85 is a share of one. A figure off the scale is dropped, not guessed at. */
     private static @Nullable Integer confidenceIn(JsonFields beside) {
         BigDecimal given = beside.number("confidence");
+        String quoted = beside.text("confidence", "").strip();
+        if (quoted.matches("[0-9]{1,3}(\\.[0-9]{1,9})? ?%?")) {
+            given = new BigDecimal(quoted.replace("%", "").strip());
+        }
         if (given == null || given.signum() < 0 || given.doubleValue() > 100) {
             return null;
         }
-        boolean share = given.scale() > 0 && given.doubleValue() <= 1;
+        boolean share = !quoted.endsWith("%") && given.scale() > 0 && given.doubleValue() <= 1;
         return (int) Math.round(given.doubleValue() * (share ? 100 : 1));
     }
 }

@@ -27,4 +27,13 @@ public record Session(
         all.putAll(variables);
         return new Session(assignment, workspace, directory, scratch, all, gateway, transcript, timing);
     }
+
+    public Session with(WorkerAssignment other) {
+        return new Session(other, workspace, directory, scratch, environment, gateway, transcript, timing);
+    }
+
+    /** Tells the user something in Conclave's own name, among the agent's messages. */
+    public void note(String sentence) {
+        transcript.add(AgentMessage.of(AgentMessage.Kind.STDERR, "conclave: " + sentence));
+    }
 }

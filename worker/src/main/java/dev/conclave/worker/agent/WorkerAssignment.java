@@ -6,8 +6,8 @@ import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the worker is to do. {@code fields} is the grant's assignment, as in {@code schemas/Assignment.avsc}. */
@@ -62,6 +62,11 @@ public record WorkerAssignment(String run, String agent, JsonFields fields, Brid
         return fields.list("previous_results");
     }
 
+    public boolean hasInputsToFetch() {
+        return !fields.list("attachments").isEmpty()
+                || !fields.list("result_blobs").isEmpty();
+    }
+
     public Map<String, String> files() {
         return texts(fields.object("files"));
     }
@@ -105,8 +110,32 @@ public record WorkerAssignment(String run, String agent, JsonFields fields, Brid
         return schema == null ? null : WorkerJson.write(schema);
     }
 
+    public @Nullable String reasoningEffort() {
+        return fields.text("reasoning_effort");
+    }
+
+    public ProjectSettings projectSettings() {
+        return ProjectSettings.valueOf(
+                fields.text("project_settings", "instructions").toUpperCase(Locale.ROOT));
+    }
+
+    /** The files that came with the task, once the worker has fetched them. */
+    public List<TaskAttachment> attachments() {
+        return fields.list("attachments").stream().map(TaskAttachment::of).toList();
+    }
+
+    /** Those attachments that go to the model as images. */
+    public List<TaskAttachment> images() {
+        return attachments().stream().filter(file -> file.imageType() != null).toList();
+    }
+
+    public WorkerAssignment with(String field, Object value) {
+        return new WorkerAssignment(run, agent, fields.with(field, value), limits);
+    }
+
     /** Refuses options that the driver does not know, so that none is ignored. */
-    public void requireOptionsAmong(Set<String> known) {
+    public void requireKnownOptions() {
+        List<String> known = Drivers.descriptorOf(driver()).options();
         for (String name : fields.object("options").members().keySet()) {
             if (!known.contains(name)) {
                 throw new SetupException("The " + driver() + " driver has no option '" + name + "'. It takes "

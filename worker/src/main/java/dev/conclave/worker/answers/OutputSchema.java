@@ -3,6 +3,7 @@ package dev.conclave.worker.answers;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.SpecificationVersion;
 import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.Answer;
@@ -31,23 +32,37 @@ public final class OutputSchema {
             for (Object candidate : candidates(success.answer(), schemaText)) {
                 List<String> found = faultsOf(schema, candidate);
                 if (found.isEmpty()) {
-                    return new Outcome.Succeeded(success.answer().withOutput(candidate), success.exitCode());
+                    return new Outcome.Succeeded(checked(success.answer(), candidate), success.exitCode());
                 }
                 faults = faults.isEmpty() ? found : faults;
             }
             reason = faults.isEmpty()
                     ? "The answer is not JSON, which output_schema requires."
                     : "The answer does not satisfy output_schema: " + String.join("; ", faults);
+        } catch (BoundedPatterns.TooCostlyException e) {
+            reason = String.valueOf(e.getMessage());
         } catch (RuntimeException | StackOverflowError e) {
             reason = "output_schema cannot be used. It must be valid, and each $ref must lead to a part of it: " + e;
         }
         return new Outcome.Failed(FailureKind.BAD_OUTPUT, reason, success.exitCode());
     }
 
+    /** Where the schema has its own use for a member named {@code answer}, the other members belong to the answer too. */
+    private static Answer checked(Answer answer, Object output) {
+        JsonFields object = JsonFields.of(output);
+        Object member = object.get("answer");
+        boolean unwrapped = member != null && WorkerJson.asText(member).equals(answer.text());
+        return (unwrapped && AnswerParser.hasOtherMembers(object) ? answer.withText(WorkerJson.write(output)) : answer)
+                .withOutput(output);
+    }
+
     private static Schema compile(String text) {
         return SchemaRegistry.withDefaultDialect(
                         SpecificationVersion.DRAFT_2020_12,
-                        registry -> registry.schemaLoader(loader -> loader.fetchRemoteResources(false)))
+                        registry -> registry.schemaLoader(loader -> loader.fetchRemoteResources(false))
+                                .schemaRegistryConfig(SchemaRegistryConfig.builder()
+                                        .regularExpressionFactory(new BoundedPatterns())
+                                        .build()))
                 .getSchema(text, InputFormat.JSON);
     }
 
@@ -65,7 +80,7 @@ public final class OutputSchema {
             candidates.add(answer.structured());
         }
         Optional<Object> whole = WorkerJson.parse(answer.text());
-        List<AnswerParser.Block> blocks = whole.isPresent() ? List.of() : AnswerParser.blocks(answer.text());
+        List<AnswerParser.Block> blocks = whole.isPresent() ? List.of() : AnswerParser.exactBlocks(answer.text());
         whole.ifPresent(candidates::add);
         if (!blocks.isEmpty()) {
             candidates.add(blocks.getLast().value());

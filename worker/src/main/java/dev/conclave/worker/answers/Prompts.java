@@ -1,7 +1,14 @@
 package dev.conclave.worker.answers;
 
+import dev.conclave.worker.agent.FileNames;
+import dev.conclave.worker.agent.TaskAttachment;
 import dev.conclave.worker.agent.WorkerAssignment;
+import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 
 /** The words that every model agent is given, whatever its driver. */
 public final class Prompts {
@@ -23,6 +30,8 @@ public final class Prompts {
 
             """;
 
+    private static final int LOCAL_TEXT_BYTES = 200_000;
+
     private Prompts() {}
 
     /** The system prompt: the role's and the user's, then the form of the answer. */
@@ -33,8 +42,8 @@ public final class Prompts {
         return given == null ? format : given + "\n\n" + format;
     }
 
-    /** The task, then the context and earlier results as data. */
-    public static String task(WorkerAssignment assignment) {
+    /** The task, then the context, earlier results and attachments as data. */
+    public static String task(WorkerAssignment assignment) throws IOException {
         String task = assignment.task();
         // A CLI would run a prompt that starts with a slash as one of its own commands.
         var prompt = new StringBuilder(task.stripLeading().startsWith("/") ? "The task:\n\n" : "").append(task);
@@ -45,7 +54,35 @@ public final class Prompts {
         if (!assignment.previousResults().isEmpty()) {
             prompt.append(data("previous_results", "What earlier agents concluded", assignment.previousResults()));
         }
+        var attachments = new ArrayList<JsonFields>();
+        for (TaskAttachment attachment : assignment.attachments()) {
+            attachments.add(describe(attachment, assignment.isLocal()));
+        }
+        if (!attachments.isEmpty()) {
+            prompt.append(data("attachments", "The list of files that came with the task", attachments));
+        }
         return prompt.toString();
+    }
+
+    /** A local agent can open no file, so it is given the text of one. */
+    private static JsonFields describe(TaskAttachment attachment, boolean local) throws IOException {
+        JsonFields entry = JsonFields.EMPTY
+                .with("name", attachment.name())
+                .with("path", local ? null : FileNames.text(attachment.file()));
+        if (attachment.imageType() != null) {
+            return entry.with("shown_to_you_as_an_image", true);
+        }
+        if (!local) {
+            return entry;
+        }
+        if (Files.size(attachment.file()) > LOCAL_TEXT_BYTES) {
+            return entry.with("left_out", "It is too large.");
+        }
+        try {
+            return entry.with("text", Files.readString(attachment.file()));
+        } catch (CharacterCodingException e) {
+            return entry.with("left_out", "It is not UTF-8 text.");
+        }
     }
 
     /** JSON may escape a slash, which keeps the data from closing its own tag. */

@@ -18,6 +18,7 @@ import dev.conclave.worker.builtin.text.Clip;
 import dev.conclave.worker.builtin.tools.ToolResult;
 import dev.conclave.worker.builtin.tools.Toolbox;
 import dev.conclave.worker.json.WorkerJson;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,20 +27,24 @@ final class AgentLoop {
     private static final int CORRECTIONS = 2;
     private static final int LOCAL_CORRECTIONS = 1;
     private static final String LAST_TURN = "\n\n[Your next reply is the last. Call no tool: give your final answer.]";
+    private static final String WRITTEN_CALL = "The reply is a tool call written as text, so nothing was run."
+            + " The model's server may not support tool calls for this model.";
 
     private final WorkerAssignment assignment;
     private final Transcript transcript;
     private final Model model;
     private final Toolbox toolbox;
+    private final List<String> tools;
     private final boolean local;
     private Conversation conversation;
 
-    AgentLoop(Session session, Model model, Toolbox toolbox, boolean local) {
+    AgentLoop(Session session, Model model, Toolbox toolbox, List<String> tools) throws IOException {
         this.assignment = session.assignment();
         this.transcript = session.transcript();
         this.model = model;
         this.toolbox = toolbox;
-        this.local = local;
+        this.tools = tools;
+        local = assignment.isLocal();
         conversation = Conversation.about(Prompts.task(assignment));
     }
 
@@ -103,14 +108,24 @@ final class AgentLoop {
         if (reply.text().isBlank()) {
             return Outcome.failed(FailureKind.NO_RESULT, "The reply was empty.");
         }
-        var outcome = new Outcome.Succeeded(AnswerParser.read(reply.text()), null);
+        var success = new Outcome.Succeeded(AnswerParser.read(reply.text()), null);
         String schema = assignment.outputSchema();
-        return schema == null ? outcome : OutputSchema.check(schema, outcome);
+        Outcome outcome = schema == null ? success : OutputSchema.check(schema, success);
+        // An answer in the form that was asked for may well quote a call.
+        boolean asAsked = schema == null
+                ? !success.answer().text().equals(reply.text().strip())
+                : outcome instanceof Outcome.Succeeded;
+        return asAsked || !WrittenToolCall.isIn(reply.text(), tools)
+                ? outcome
+                : Outcome.failed(FailureKind.BAD_OUTPUT, WRITTEN_CALL);
     }
 
     private void correct(ModelTurn reply, String fault) {
         report(AgentMessage.Kind.STDERR, "conclave: " + fault + " The model is asked again.");
-        add(new Round(reply, List.of(), fault + "\n\nGive your final answer again, with that put right."));
+        String advice = fault.equals(WRITTEN_CALL) && !tools.isEmpty()
+                ? "Call the tool through the API's function calling, or give your final answer."
+                : "Give your final answer again, with that put right.";
+        add(new Round(reply, List.of(), fault + "\n\n" + advice));
     }
 
     private void useTools(ModelTurn reply, boolean beforeLastTurn) throws InterruptedException {

@@ -2,51 +2,70 @@ package dev.conclave.worker.claude;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.FileNames;
-import dev.conclave.worker.agent.Outcome;
+import dev.conclave.worker.agent.HomeFiles;
 import dev.conclave.worker.agent.Session;
-import dev.conclave.worker.agent.SetupException;
+import dev.conclave.worker.agent.TaskAttachment;
 import dev.conclave.worker.agent.WorkerAssignment;
 import dev.conclave.worker.answers.Prompts;
 import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
-import dev.conclave.worker.process.AgentProcess;
+import dev.conclave.worker.process.Dialect;
+import dev.conclave.worker.process.ProgramDriver;
 import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Runs the {@code claude} on the sandbox's PATH, against the gateway and with no questions asked. */
-public final class ClaudeCodeDriver implements Driver {
+public final class ClaudeCodeDriver implements ProgramDriver {
+    /** Claude Code remembers an approved key by its end. */
+    private static final int KEY_END = 20;
+
     @Override
-    public Outcome run(Session session) throws IOException, InterruptedException {
-        WorkerAssignment assignment = session.assignment();
-        assignment.requireOptionsAmong(Set.of("args"));
-        var launch = new ProgramLaunch(command(session), environment(session), Prompts.task(assignment));
-        if (launch.findProgram(session.directory()).isEmpty()) {
-            throw new SetupException(
-                    "Claude Code is not in the sandbox: there is no 'claude' on its PATH. Install it"
-                            + " with 'npm install -g @anthropic-ai/claude-code', or use the image from 'conclave image build'.");
+    public ProgramLaunch launch(Session session) throws IOException {
+        Session configured = session.with(variables(session));
+        return new ProgramLaunch(command(configured), configured.environment(), input(session.assignment()));
+    }
+
+    @Override
+    public Dialect dialect(Session session, int maxTurns) {
+        return new ClaudeCodeDialect(session.transcript());
+    }
+
+    @Override
+    public Session setUpForPerson(Session session) throws IOException {
+        Map<String, String> variables = commonVariables(session);
+        String model = session.assignment().model();
+        if (model != null) {
+            variables.putIfAbsent("ANTHROPIC_MODEL", model);
         }
-        return AgentProcess.run(session, launch, new ClaudeCodeDialect(session.transcript()));
+        String key = variables.getOrDefault("ANTHROPIC_API_KEY", "");
+        JsonFields trusted = JsonFields.EMPTY.with("hasTrustDialogAccepted", true);
+        JsonFields state = JsonFields.EMPTY
+                .with("hasCompletedOnboarding", true)
+                .with("bypassPermissionsModeAccepted", true)
+                .with(
+                        "customApiKeyResponses",
+                        JsonFields.EMPTY.with("approved", List.of(key.substring(Math.max(0, key.length() - KEY_END)))))
+                .with("projects", JsonFields.EMPTY.with(FileNames.text(session.workspace()), trusted));
+        HomeFiles.writeUnlessThere(session, ".claude.json", WorkerJson.write(state));
+        return session.with(variables);
     }
 
     private static List<String> command(Session session) throws IOException {
         WorkerAssignment assignment = session.assignment();
         Path instructions = session.scratch().resolve("instructions.md");
-        Files.write(instructions, (Prompts.instructions(assignment) + projectNotes(session)).getBytes(UTF_8));
+        Files.write(instructions, Prompts.instructions(assignment).getBytes(UTF_8));
 
         var command = new ArrayList<>(List.of("claude", "-p", "--output-format", "stream-json", "--verbose"));
         command.add("--dangerously-skip-permissions");
-        // A repository's own settings could run hooks and servers unasked, and send model calls elsewhere.
-        command.addAll(List.of("--setting-sources", "user", "--strict-mcp-config"));
+        // A repository's settings can switch the flag above off, and nobody is there to be asked.
+        command.addAll(List.of("--allowedTools", "Bash,Edit,Write,NotebookEdit"));
         // The provider would run a search, outside the gateway's rules.
         command.addAll(List.of("--disallowedTools", "WebSearch,WebFetch"));
         command.addAll(List.of("--append-system-prompt-file", FileNames.text(instructions)));
@@ -55,42 +74,62 @@ public final class ClaudeCodeDriver implements Driver {
         if (model != null) {
             command.add("--model=" + model);
         }
+        String effort = assignment.reasoningEffort();
+        if (effort != null) {
+            command.add("--effort=" + effort);
+        }
+        if (!assignment.images().isEmpty()) {
+            command.add("--input-format=stream-json");
+        }
         JsonFields schema = assignment.fields().object("output_schema");
         if (ToolSchemas.suits(schema)) {
             command.addAll(List.of("--json-schema", WorkerJson.write(schema)));
         }
-        command.addAll(assignment.arguments());
+        command.addAll(new ClaudeCodeSettings(session).before(assignment.arguments()));
         return command;
     }
 
-    private static Map<String, String> environment(Session session) {
-        var environment = new HashMap<>(session.environment());
-        // As root it refuses to skip permissions unless it is told this.
-        environment.put("IS_SANDBOX", "1");
-        environment.putIfAbsent("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-        // Work in the background would give a result before it is done, and then keep the process alive.
-        environment.putIfAbsent("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-        // The usual ten take three minutes to report a wrong key.
-        environment.putIfAbsent("CLAUDE_CODE_MAX_RETRIES", "5");
-        Integer maxTokens = session.assignment().maxTokens();
-        if (maxTokens != null) {
-            environment.put("CLAUDE_CODE_MAX_OUTPUT_TOKENS", maxTokens.toString());
+    /** Plain text, unless there are images, which only a message in {@code stream-json} can carry. */
+    private static String input(WorkerAssignment assignment) throws IOException {
+        String task = Prompts.task(assignment);
+        if (assignment.images().isEmpty()) {
+            return task;
         }
-        return environment;
+        var blocks = new ArrayList<JsonFields>();
+        for (TaskAttachment image : assignment.images()) {
+            JsonFields source =
+                    typed("base64").with("media_type", image.imageType()).with("data", image.base64());
+            blocks.add(typed("image").with("source", source));
+        }
+        blocks.add(typed("text").with("text", task));
+        JsonFields message = JsonFields.EMPTY.with("role", "user").with("content", blocks);
+        return WorkerJson.write(typed("user").with("message", message)) + "\n";
     }
 
-    /** Leaving out the repository's settings also drops its CLAUDE.md, which is only text, so that is passed on here. */
-    private static String projectNotes(Session session) throws IOException {
-        var notes = new StringBuilder();
-        for (Path folder : new LinkedHashSet<>(List.of(session.workspace(), session.directory()))) {
-            Path file = folder.resolve("CLAUDE.md");
-            if (Files.isRegularFile(file)) {
-                notes.append("\n\nThe project's notes, from ")
-                        .append(FileNames.text(file))
-                        .append(":\n\n")
-                        .append(new String(Files.readAllBytes(file), UTF_8));
-            }
+    private static Map<String, String> variables(Session session) {
+        Map<String, String> variables = commonVariables(session);
+        // With this, no settings file can choose the provider, its address, a proxy, a key or the model.
+        variables.put("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", "1");
+        // Work in the background would give a result before it is done, and then keep the process alive.
+        variables.putIfAbsent("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+        // The usual ten take three minutes to report a wrong key.
+        variables.putIfAbsent("CLAUDE_CODE_MAX_RETRIES", "5");
+        Integer maxTokens = session.assignment().maxTokens();
+        if (maxTokens != null) {
+            variables.put("CLAUDE_CODE_MAX_OUTPUT_TOKENS", maxTokens.toString());
         }
-        return notes.toString();
+        return variables;
+    }
+
+    private static Map<String, String> commonVariables(Session session) {
+        var variables = new HashMap<>(session.environment());
+        // As root it refuses to skip permissions unless it is told this.
+        variables.put("IS_SANDBOX", "1");
+        variables.putIfAbsent("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+        return variables;
+    }
+
+    private static JsonFields typed(String type) {
+        return JsonFields.EMPTY.with("type", type);
     }
 }

@@ -1,50 +1,72 @@
 package dev.conclave.worker.codex;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.FileNames;
-import dev.conclave.worker.agent.Outcome;
+import dev.conclave.worker.agent.HomeFiles;
+import dev.conclave.worker.agent.ProjectFiles;
+import dev.conclave.worker.agent.ProjectSettings;
 import dev.conclave.worker.agent.Session;
-import dev.conclave.worker.agent.SetupException;
+import dev.conclave.worker.agent.TaskAttachment;
 import dev.conclave.worker.agent.WorkerAssignment;
 import dev.conclave.worker.answers.Prompts;
 import dev.conclave.worker.json.WorkerJson;
-import dev.conclave.worker.process.AgentProcess;
+import dev.conclave.worker.process.Dialect;
+import dev.conclave.worker.process.ProgramDriver;
 import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the {@code codex} on the sandbox's PATH, against the gateway and with no questions asked. */
-public final class CodexDriver implements Driver {
+public final class CodexDriver implements ProgramDriver {
     @Override
-    public Outcome run(Session session) throws IOException, InterruptedException {
+    public ProgramLaunch launch(Session session) throws IOException {
         WorkerAssignment assignment = session.assignment();
-        assignment.requireOptionsAmong(Set.of("args"));
         Path home = Files.createDirectories(session.scratch().resolve("codex"));
-        Files.write(home.resolve("config.toml"), settings(session).getBytes(UTF_8));
-        var environment = new HashMap<>(session.environment());
-        environment.put("CODEX_HOME", FileNames.text(home));
+        String settings = setting("model_reasoning_effort", assignment.reasoningEffort())
+                + instructionSettings(session, home)
+                + gatewaySettings(session);
+        Files.write(home.resolve("config.toml"), settings.getBytes(UTF_8));
+        return new ProgramLaunch(
+                command(session),
+                session.with(Map.of("CODEX_HOME", FileNames.text(home))).environment(),
+                Prompts.task(assignment));
+    }
 
-        var launch = new ProgramLaunch(command(assignment), environment, Prompts.task(assignment));
-        if (launch.findProgram(session.directory()).isEmpty()) {
-            throw new SetupException("Codex is not in the sandbox: there is no 'codex' on its PATH. Install it with"
-                    + " 'npm install -g @openai/codex', or use the image from 'conclave image build'.");
-        }
-        var dialect =
-                new CodexDialect(session.transcript(), FileNames.text(session.directory()), assignment.maxTurns());
-        return AgentProcess.run(session, launch, dialect);
+    @Override
+    public Dialect dialect(Session session, int maxTurns) {
+        return new CodexDialect(session.transcript(), FileNames.text(session.directory()), maxTurns);
+    }
+
+    @Override
+    public Session setUpForPerson(Session session) throws IOException {
+        HomeFiles.writeUnlessThere(
+                session,
+                ".codex/config.toml",
+                setting("model", session.assignment().model()) + trust(session.workspace()) + gatewaySettings(session));
+        return session;
     }
 
     /** The schema is not passed as a flag: OpenAI refuses most schemas in that place, and Codex does not check it. */
-    private static List<String> command(WorkerAssignment assignment) {
+    private static List<String> command(Session session) throws IOException {
+        WorkerAssignment assignment = session.assignment();
         var command = new ArrayList<>(List.of("codex", "exec", "--json", "--skip-git-repo-check"));
+        for (TaskAttachment image : assignment.images()) {
+            // Codex would split the file's own name at a comma.
+            String extension = requireNonNull(image.imageType()).replace("image/", ".");
+            Path link = session.scratch().resolve("image-" + command.size() + extension);
+            command.add("--image=" + FileNames.text(Files.createSymbolicLink(link, image.file())));
+        }
         command.add("--dangerously-bypass-approvals-and-sandbox");
+        if (assignment.projectSettings() == ProjectSettings.ALL) {
+            command.add("--dangerously-bypass-hook-trust");
+        }
         String model = assignment.model();
         if (model != null) {
             command.add("--model=" + model);
@@ -54,13 +76,32 @@ public final class CodexDriver implements Driver {
         return command;
     }
 
-    private static String settings(Session session) {
-        return "developer_instructions = " + tomlString(Prompts.instructions(session.assignment())) + "\n"
-                + gatewaySettings(session);
+    /**
+     * Codex reads AGENTS.md and skills from any project, and the rest of {@code .codex} only from one that it trusts.
+     * It never takes a provider from one.
+     */
+    private static String instructionSettings(Session session, Path home) throws IOException {
+        String instructions = Prompts.instructions(session.assignment());
+        String ours = setting("developer_instructions", instructions);
+        return switch (session.assignment().projectSettings()) {
+            case NONE -> ours + "project_doc_max_bytes = 0\nskills.include_instructions = false\n";
+            case INSTRUCTIONS -> {
+                var leftOut = new ArrayList<>(ProjectFiles.find(session, ".codex/config.toml", ".codex/hooks.json"));
+                leftOut.addAll(CodexSubagents.copy(session, home));
+                ProjectFiles.reportLeftOut(session, leftOut);
+                yield ours;
+            }
+            case ALL -> {
+                // The project's own developer_instructions would replace ours.
+                Files.write(home.resolve("AGENTS.md"), instructions.getBytes(UTF_8));
+                boolean atRoot = session.directory().equals(session.workspace());
+                yield trust(session.workspace()) + (atRoot ? "" : trust(session.directory()));
+            }
+        };
     }
 
     /** Its built-in provider would first spend seven seconds trying a WebSocket. */
-    public static String gatewaySettings(Session session) {
+    private static String gatewaySettings(Session session) {
         return """
             model_provider = "conclave"
             check_for_update_on_startup = false
@@ -79,6 +120,14 @@ public final class CodexDriver implements Driver {
             request_max_retries = 2
             stream_max_retries = 3
             """.formatted(session.gateway());
+    }
+
+    private static String trust(Path folder) {
+        return setting("projects." + tomlString(FileNames.text(folder)) + ".trust_level", "trusted");
+    }
+
+    private static String setting(String key, @Nullable String value) {
+        return value == null ? "" : key + " = " + tomlString(value) + "\n";
     }
 
     /** A JSON string is a TOML string, but for the one control character that JSON leaves bare. */

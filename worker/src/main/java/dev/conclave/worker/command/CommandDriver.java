@@ -1,44 +1,44 @@
 package dev.conclave.worker.command;
 
-import dev.conclave.worker.agent.Driver;
-import dev.conclave.worker.agent.FileNames;
-import dev.conclave.worker.agent.Outcome;
+import dev.conclave.protocol.drivers.DriverCatalog;
+import dev.conclave.worker.agent.Drivers;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
-import dev.conclave.worker.agent.Transcript;
 import dev.conclave.worker.agent.WorkerAssignment;
-import dev.conclave.worker.claude.ClaudeCodeDialect;
-import dev.conclave.worker.codex.CodexDialect;
-import dev.conclave.worker.process.AgentProcess;
 import dev.conclave.worker.process.Dialect;
+import dev.conclave.worker.process.ProgramDriver;
 import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
-import java.util.Set;
 
 /** Runs the user's program, and reads it in the dialect that {@code output} names. */
-public final class CommandDriver implements Driver {
+public final class CommandDriver implements ProgramDriver {
     @Override
-    public Outcome run(Session session) throws IOException, InterruptedException {
+    public ProgramLaunch launch(Session session) {
         WorkerAssignment assignment = session.assignment();
-        assignment.requireOptionsAmong(Set.of());
         if (assignment.command().isEmpty()) {
             throw new SetupException("The command driver needs a command, such as [sh, -c, \"make test\"].");
         }
-        var launch = new ProgramLaunch(assignment.command(), session.environment(), assignment.task());
-        return AgentProcess.run(session, launch, dialectOf(session));
+        return new ProgramLaunch(assignment.command(), session.environment(), assignment.task());
     }
 
-    private static Dialect dialectOf(Session session) {
+    @Override
+    public Dialect dialect(Session session, int maxTurns) throws IOException {
         String output = session.assignment().output();
-        Transcript transcript = session.transcript();
         return switch (output) {
             case "text" ->
-                new TextDialect(transcript, session.assignment().limits().textBytes());
-            case "jsonl" -> new JsonlDialect(transcript);
-            case "claude-code" -> new ClaudeCodeDialect(transcript);
-            case "codex" -> new CodexDialect(transcript, FileNames.text(session.directory()), Integer.MAX_VALUE);
-            default ->
-                throw new SetupException("output: '" + output + "' is unknown. Use text, jsonl, claude-code or codex.");
+                new TextDialect(
+                        session.transcript(), session.assignment().limits().textBytes());
+            case "jsonl" -> new JsonlDialect(session.transcript());
+            default -> borrowed(output, session);
         };
+    }
+
+    /** A command has no {@code max_turns}. */
+    private static Dialect borrowed(String name, Session session) throws IOException {
+        if (DriverCatalog.dialects().contains(name) && Drivers.named(name) instanceof ProgramDriver lender) {
+            return lender.dialect(session, Integer.MAX_VALUE);
+        }
+        throw new SetupException("output: '" + name + "' is unknown. Use text, jsonl, "
+                + String.join(" or ", DriverCatalog.dialects()) + ".");
     }
 }

@@ -9,7 +9,6 @@ import dev.conclave.worker.agent.WorkerAssignment;
 import dev.conclave.worker.calls.CallDispatcher;
 import dev.conclave.worker.calls.SandboxTerminal;
 import java.io.IOException;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +29,7 @@ public final class ShellDriver implements Driver {
     @Override
     public Outcome run(Session session) throws IOException, InterruptedException {
         WorkerAssignment assignment = session.assignment();
-        assignment.requireOptionsAmong(Set.of("detach"));
+        assignment.requireKnownOptions();
         calls.serve(InteractiveAgentSetup.prepare(session));
         SandboxTerminal terminal = calls.terminal();
         if (!assignment.endsWithTerminal() && !assignment.command().isEmpty()) {

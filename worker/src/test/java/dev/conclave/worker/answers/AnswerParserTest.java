@@ -40,7 +40,9 @@ class AnswerParserTest {
                 "{\"answer\": \"\"}"
             })
     void shouldTakeAnythingElseWholeWithNoConfidence(String reply) {
-        assertThat(AnswerParser.read(reply)).isEqualTo(Answer.plain(reply));
+        assertThat(AnswerParser.read(reply))
+                .extracting(Answer::text, Answer::reasoning, Answer::confidence)
+                .containsExactly(reply, null, null);
     }
 
     @ParameterizedTest

@@ -69,7 +69,7 @@ class BuiltinDriverTest {
         assertThat(answer.confidence()).isEqualTo(80);
         assertThat(gateway.calls.get(1).list("messages"))
                 .isEqualTo(WorkerJson.parse("""
-                [{"role": "user", "content": "the task"},
+                [{"role": "user", "content": [{"type": "text", "text": "the task"}]},
                  {"role": "assistant", "content": [
                    {"type": "thinking", "thinking": "Let me see", "signature": "c2ln"},
                    {"type": "redacted_thinking", "data": "eA=="},
@@ -126,7 +126,9 @@ class BuiltinDriverTest {
         assertThat(gateway.calls)
                 .singleElement()
                 .satisfies(call -> assertThat(call.members())
-                        .containsOnlyKeys("path", "model", field, "temperature", "stream", "stream_options", "messages")
+                        .containsKeys("path", "model", field, "temperature", "stream", "stream_options", "messages")
+                        .doesNotContainKeys(
+                                "tools", field.equals("max_tokens") ? "max_completion_tokens" : "max_tokens")
                         .containsEntry(field, new BigDecimal(99))
                         .containsEntry("temperature", new BigDecimal("0.5")));
     }

@@ -1,3 +1,4 @@
+import { DRIVERS } from '../drivers.js';
 import { fill, h } from '../kit/dom.js';
 import { field, form, showFault } from '../kit/forms.js';
 import { button, empty, heading, note } from '../kit/widgets.js';
@@ -38,7 +39,7 @@ function fieldsForm(signal) {
   const fields = {
     task: field('task', 'Task', { rows: 5, spellcheck: 'true', placeholder: 'What is every agent to do?' }),
     driver: field('driver', 'Driver', {
-      options: { builtin: 'Built-in agent', 'claude-code': 'Claude Code', codex: 'Codex', command: 'Shell command' },
+      options: Object.fromEntries(DRIVERS.map(({ name, title }) => [name, title])),
       onchange: () => adapt(),
     }),
     model: field('model', 'Model', { placeholder: 'The default' }),
@@ -56,8 +57,9 @@ function fieldsForm(signal) {
   const all = Object.values(fields);
   const general = h('div');
   function adapt() {
-    fields.model.element.hidden = fields.driver.value === 'command';
-    fields.command.element.hidden = fields.driver.value !== 'command';
+    const { keys } = DRIVERS.find(({ name }) => name === fields.driver.value);
+    fields.model.element.hidden = !keys.includes('model');
+    fields.command.element.hidden = !keys.includes('command');
   }
   adapt();
   fields.profile.element.append(h('datalist', { id: 'profiles' }, profiles.map((value) => h('option', { value }))));

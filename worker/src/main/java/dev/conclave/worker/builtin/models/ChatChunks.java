@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a chat completion together from its chunks. What servers add for thinking is kept, to be sent back. */
 final class ChatChunks {
-    private static final Set<String> TEXTS = Set.of("content", "refusal", "reasoning", "reasoning_content");
+    private static final Set<String> TEXTS = Set.of("refusal", "reasoning", "reasoning_content");
+    private static final String THINKING_PARTS = "thinking_parts";
 
     private static final class PartialCall {
         private final JsonFragments call = new JsonFragments();
@@ -36,7 +38,8 @@ final class ChatChunks {
                 JsonFields.of(chunk.list("choices").stream().findFirst().orElse(null));
         boolean whole = choice.get("delta") == null && choice.get("message") != null;
         JsonFields delta = choice.object(whole ? "message" : "delta");
-        message.add(delta, TEXTS);
+        message.add(JsonFragments.without(delta, "content"), TEXTS);
+        addContent(Objects.requireNonNullElse(delta.get("content"), ""), "content");
         delta.list("tool_calls").forEach(part -> addCall(JsonFields.of(part)));
         for (Object item : delta.list("reasoning_details")) {
             JsonFields part = JsonFields.of(item);
@@ -50,15 +53,16 @@ final class ChatChunks {
     }
 
     Optional<ModelTurn> reply() {
-        if (finishReason == null) {
-            return Optional.empty();
-        }
+        return Optional.ofNullable(finishReason).flatMap(ChatChunks::stopOf).map(this::replyEndedBy);
+    }
+
+    private ModelTurn replyEndedBy(ModelTurn.Stop stop) {
         JsonFields said = message.whole();
         var made = new ArrayList<ModelTurn.Call>();
         var sentBack = new ArrayList<JsonFields>();
         for (PartialCall partial : calls) {
             JsonFields whole = partial.call.whole();
-            ModelTurn.Call call = callOf(whole.text("id", ""), partial.function.whole());
+            ModelTurn.Call call = ModelTurn.Call.of(whole.text("id", ""), partial.function.whole());
             made.add(call);
             sentBack.add(JsonFragments.without(whole, "index")
                     .with("id", call.id())
@@ -78,13 +82,9 @@ final class ChatChunks {
                 .with("reasoning_content", said.text("reasoning_content"))
                 .with("reasoning_details", details.isEmpty() ? null : details)
                 .with("tool_calls", sentBack.isEmpty() ? null : sentBack);
-        ModelTurn.Stop stop = switch (finishReason) {
-            case "length" -> ModelTurn.Stop.CUT_OFF;
-            case "content_filter" -> ModelTurn.Stop.REFUSED;
-            default -> refusal.isEmpty() ? ModelTurn.Stop.FINISHED : ModelTurn.Stop.REFUSED;
-        };
-        String thinking = said.text("reasoning_content", said.text("reasoning", ""));
-        return Optional.of(new ModelTurn(text + refusal, thinking, made, stop, usage, turn));
+        String thinking = said.text("reasoning_content", said.text("reasoning", said.text(THINKING_PARTS, "")));
+        return new ModelTurn(
+                text + refusal, thinking, made, refusal.isEmpty() ? stop : ModelTurn.Stop.REFUSED, usage, turn);
     }
 
     /** Some servers give every call the index 0, or none, so a new id also starts a new call. */
@@ -101,11 +101,45 @@ final class ChatChunks {
         call.function.add(part.object("function"), Set.of("arguments"));
     }
 
-    private static ModelTurn.Call callOf(String id, JsonFields function) {
-        String arguments = WorkerJson.asText(Objects.requireNonNullElse(function.get("arguments"), ""));
-        return new ModelTurn.Call(
-                id.isEmpty() ? "call_" + Long.toHexString(System.nanoTime()) : id,
-                function.text("name", ""),
-                arguments.isBlank() ? "{}" : arguments);
+    /** Some servers send a list of parts where a string should be, with the thinking among them, or a bare number. */
+    private void addContent(Object content, String member) {
+        if (content instanceof List<?> parts) {
+            parts.forEach(part -> addContent(part, member));
+        } else if (content instanceof JsonFields part) {
+            Object thinking = part.get("thinking");
+            if (thinking != null) {
+                addContent(thinking, THINKING_PARTS);
+            } else if (part.text("refusal") != null) {
+                addContent(part.text("refusal", ""), "refusal");
+            } else {
+                addContent(
+                        part.text("text", ""), part.text("type", "").contains("reasoning") ? THINKING_PARTS : member);
+            }
+        } else if (!WorkerJson.NULL.equals(content)) {
+            message.add(JsonFields.EMPTY.with(member, WorkerJson.asText(content)), Set.of(member));
+        }
+    }
+
+    /** Empty for a reason that is not known to end a whole reply, such as OpenRouter's {@code error}. */
+    private static Optional<ModelTurn.Stop> stopOf(String finishReason) {
+        return switch (finishReason.toLowerCase(Locale.ROOT)) {
+            case "",
+                    "stop",
+                    "tool_calls",
+                    "function_call",
+                    "tool_use",
+                    "end_turn",
+                    "stop_sequence",
+                    "eos",
+                    "eos_token",
+                    "end",
+                    "complete",
+                    "completed" -> Optional.of(ModelTurn.Stop.FINISHED);
+            case "length", "max_tokens", "model_length", "model_context_window_exceeded" ->
+                Optional.of(ModelTurn.Stop.CUT_OFF);
+            case "content_filter", "refusal", "safety", "sensitive", "recitation" ->
+                Optional.of(ModelTurn.Stop.REFUSED);
+            default -> Optional.empty();
+        };
     }
 }

@@ -15,13 +15,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Anthropic's Messages API. */
-record MessagesApi(CallSettings settings) implements ModelApi {
-    /** The API has no default of its own. */
-    private static final int USUAL_MAX_TOKENS = 16_384;
-
+/**
+ * Anthropic's Messages API.
+ *
+ * @param modelLimit the most that the model can write, for an agent with no limit of its own: the API has no default
+ */
+record MessagesApi(CallSettings settings, int modelLimit) implements ModelApi {
     private static final Set<String> CONTINUED = Set.of("text", "thinking", "partial_json");
-    private static final Set<String> THINKING = Set.of("thinking", "redacted_thinking");
 
     @Override
     public String path() {
@@ -35,22 +35,24 @@ record MessagesApi(CallSettings settings) implements ModelApi {
 
     @Override
     public JsonFields request(Conversation conversation) {
-        var messages = new ArrayList<>(List.of(message("user", conversation.opening())));
+        var messages = new ArrayList<JsonFields>();
+        List<JsonFields> said = opening(conversation);
         for (Round round : conversation.rounds()) {
+            messages.add(message("user", said));
             messages.add(round.reply().message());
             String correction = round.correction();
-            boolean last = messages.size() == 2 * conversation.rounds().size();
-            messages.add(message("user", correction == null ? results(round, last) : correction));
+            said = correction == null ? results(round) : List.of(text(correction));
         }
+        messages.add(message("user", cached(said)));
         List<JsonFields> tools = settings.tools().stream()
                 .map(tool -> JsonFragments.without(tool, "parameters").with("input_schema", tool.get("parameters")))
                 .toList();
-        return JsonFields.EMPTY
+        return withEffort(JsonFields.EMPTY)
                 .with("model", settings.model())
-                .with("max_tokens", new BigDecimal(Objects.requireNonNullElse(settings.maxTokens(), USUAL_MAX_TOKENS)))
+                .with("max_tokens", new BigDecimal(Objects.requireNonNullElse(settings.maxTokens(), modelLimit)))
                 .with("temperature", settings.temperature())
                 .with("stream", true)
-                .with("system", settings.instructions())
+                .with("system", cached(List.of(text(settings.instructions()))))
                 .with("tools", tools.isEmpty() ? null : tools)
                 .with("messages", messages);
     }
@@ -66,7 +68,8 @@ record MessagesApi(CallSettings settings) implements ModelApi {
                 case "message" -> {
                     List<JsonFields> content =
                             event.list("content").stream().map(JsonFields::of).toList();
-                    return Optional.of(replyOf(content, event.text("stop_reason", ""), event.object("usage")));
+                    return stopOf(event.text("stop_reason", ""))
+                            .map(end -> replyOf(content, end, event.object("usage")));
                 }
                 case "message_start" -> usage.add(event.object("message").object("usage"), Set.of());
                 case "content_block_start" ->
@@ -84,34 +87,67 @@ record MessagesApi(CallSettings settings) implements ModelApi {
         }
         List<JsonFields> content =
                 blocks.values().stream().map(JsonFragments::whole).toList();
-        return Optional.ofNullable(stop).map(reason -> replyOf(content, reason, usage.whole()));
+        return Optional.ofNullable(stop).flatMap(MessagesApi::stopOf).map(end -> replyOf(content, end, usage.whole()));
     }
 
-    /** A message of another API has no such blocks, and stays as it is. */
-    static JsonFields withoutThinking(JsonFields message) {
-        List<?> blocks = message.list("content");
-        List<?> rest = blocks.stream()
-                .filter(block -> !isThinking(JsonFields.of(block)))
-                .toList();
-        return rest.size() == blocks.size() ? message : message.with("content", rest);
+    /** A mark on the last block lets the next call read all up to there from the provider's cache. */
+    private List<JsonFields> cached(List<JsonFields> blocks) {
+        var marked = new ArrayList<>(blocks);
+        if (settings.isWorthCaching()) {
+            marked.add(marked.removeLast().with("cache_control", typed("ephemeral")));
+        }
+        return marked;
     }
 
-    /** The mark on the last result lets the next call read all that came before from the provider's cache. */
-    private static List<JsonFields> results(Round round, boolean last) {
+    private List<JsonFields> opening(Conversation conversation) {
         var blocks = new ArrayList<JsonFields>();
-        for (Round.Result result : round.results()) {
-            blocks.add(typed("tool_result")
-                    .with("tool_use_id", result.callId())
-                    .with("content", result.text())
-                    .with("is_error", result.failed()));
+        for (CallSettings.Image image : settings.images()) {
+            JsonFields source =
+                    typed("base64").with("media_type", image.mediaType()).with("data", image.base64());
+            blocks.add(typed("image").with("source", source));
         }
-        if (last) {
-            blocks.add(blocks.removeLast().with("cache_control", typed("ephemeral")));
-        }
+        blocks.add(text(conversation.opening()));
         return blocks;
     }
 
-    private static ModelTurn replyOf(List<JsonFields> content, String stopReason, JsonFields usage) {
+    /** The API's scale starts at low, and no effort is no thinking. */
+    private JsonFields withEffort(JsonFields request) {
+        String effort = settings.effort();
+        if (effort == null) {
+            return request;
+        }
+        return effort.equals("none")
+                ? request.with("thinking", typed("disabled"))
+                : request.with("thinking", typed("adaptive"))
+                        .with(
+                                "output_config",
+                                JsonFields.EMPTY.with("effort", effort.equals("minimal") ? "low" : effort));
+    }
+
+    private static JsonFields text(String text) {
+        return typed("text").with("text", text);
+    }
+
+    private static List<JsonFields> results(Round round) {
+        return round.results().stream()
+                .map(result -> typed("tool_result")
+                        .with("tool_use_id", result.callId())
+                        .with("content", result.text())
+                        .with("is_error", result.failed()))
+                .toList();
+    }
+
+    /** Empty for a reason that is not known to end a whole reply. */
+    private static Optional<ModelTurn.Stop> stopOf(String stopReason) {
+        return switch (stopReason) {
+            case "", "end_turn", "tool_use", "stop_sequence", "stop" -> Optional.of(ModelTurn.Stop.FINISHED);
+            case "max_tokens", "model_context_window_exceeded" -> Optional.of(ModelTurn.Stop.CUT_OFF);
+            case "refusal" -> Optional.of(ModelTurn.Stop.REFUSED);
+            default -> Optional.empty();
+        };
+    }
+
+    private static ModelTurn replyOf(List<JsonFields> content, ModelTurn.Stop stop, JsonFields usage) {
         var calls = new ArrayList<ModelTurn.Call>();
         var sentBack = new ArrayList<JsonFields>();
         for (JsonFields block : content) {
@@ -126,14 +162,9 @@ record MessagesApi(CallSettings settings) implements ModelApi {
                 sentBack.add(block);
             }
         }
-        if (sentBack.stream().allMatch(MessagesApi::isThinking)) {
-            sentBack.add(typed("text").with("text", ModelTurn.NOTHING));
+        if (sentBack.stream().allMatch(SignedThinking::is)) {
+            sentBack.add(text(ModelTurn.NOTHING));
         }
-        ModelTurn.Stop stop = switch (stopReason) {
-            case "max_tokens", "model_context_window_exceeded" -> ModelTurn.Stop.CUT_OFF;
-            case "refusal" -> ModelTurn.Stop.REFUSED;
-            default -> ModelTurn.Stop.FINISHED;
-        };
         return new ModelTurn(
                 joined(content, "text"),
                 joined(content, "thinking"),
@@ -150,10 +181,6 @@ record MessagesApi(CallSettings settings) implements ModelApi {
             case "thinking" -> block.text("signature", "").isEmpty();
             default -> false;
         };
-    }
-
-    private static boolean isThinking(JsonFields block) {
-        return THINKING.contains(block.text("type", ""));
     }
 
     private static String joined(List<JsonFields> content, String type) {

@@ -13,6 +13,7 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** One model behind the gateway. Each call is repeated, within bounds, while its fault is one that may pass. */
@@ -20,6 +21,9 @@ public final class Model {
     private interface Request {
         Response send() throws IOException, InterruptedException;
     }
+
+    /** For a model whose own output limit the gateway does not know. */
+    private static final int USUAL_OUTPUT_LIMIT = 16_384;
 
     private final GatewayClient gateway;
     private final Transcript transcript;
@@ -38,8 +42,7 @@ public final class Model {
         for (int retries = 0; ; retries++) {
             Response response = attempt(() -> gateway.get(path));
             if (response.isOk()) {
-                boolean anthropic = response.json().text("api", "").equals("anthropic");
-                return new Model(gateway, transcript, anthropic ? new MessagesApi(settings) : ChatApi.of(settings));
+                return new Model(gateway, transcript, apiOf(response.json(), settings));
             }
             awaitRetry(response, retries, transcript);
         }
@@ -53,18 +56,28 @@ public final class Model {
                 Optional<Response> error = SseJsonReader.errorAmong(events);
                 Optional<ModelTurn> reply = api.read(events);
                 if (error.isEmpty() && reply.isPresent()) {
-                    return reply.get();
+                    return reply.get().withThinkingApart();
                 }
                 response = error.orElse(
                         SseJsonReader.broken("The reply is not a whole message: " + Clip.middle(response.body(), 400)));
             }
-            Optional<ModelApi> corrected = api.correctedBy(response);
+            Optional<ModelApi> corrected = api.correctedBy(response, conversation);
             if (corrected.isPresent()) {
                 api = corrected.get();
             } else {
                 awaitRetry(response, retries, transcript);
             }
         }
+    }
+
+    private static ModelApi apiOf(JsonFields route, CallSettings settings) {
+        if (route.text("api", "").equals("anthropic")) {
+            return new MessagesApi(
+                    settings, Objects.requireNonNullElse(route.integer("max_output_tokens"), USUAL_OUTPUT_LIMIT));
+        }
+        return route.text("endpoint", "").equals("responses")
+                ? new ResponsesApi(settings, true)
+                : ChatApi.of(settings, route.isTrue("cache_control"));
     }
 
     private static Response attempt(Request request) throws InterruptedException {

@@ -7,10 +7,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /** How one API is written and read. */
-sealed interface ModelApi permits MessagesApi, ChatApi {
+sealed interface ModelApi permits MessagesApi, ResponsesApi, ChatApi {
     String path();
 
-    Map<String, String> headers();
+    default Map<String, String> headers() {
+        return Map.of();
+    }
 
     /** It asks for a stream, since providers and proxies cut a connection that is silent for minutes. */
     JsonFields request(Conversation conversation);
@@ -19,7 +21,7 @@ sealed interface ModelApi permits MessagesApi, ChatApi {
     Optional<ModelTurn> read(List<JsonFields> events);
 
     /** The API as this server wants it spoken, if the refusal says that a change would help. */
-    default Optional<ModelApi> correctedBy(Response refusal) {
+    default Optional<ModelApi> correctedBy(Response refusal, Conversation conversation) {
         return Optional.empty();
     }
 

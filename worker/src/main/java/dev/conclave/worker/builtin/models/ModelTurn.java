@@ -1,8 +1,10 @@
 package dev.conclave.worker.builtin.models;
 
+import dev.conclave.worker.answers.InlineThinking;
 import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * One turn of the model.
@@ -16,6 +18,15 @@ public record ModelTurn(
 
     /** The arguments are as the model wrote them, and may not be JSON. */
     public record Call(String id, String name, String arguments) {
+        /** From OpenAI's {@code name} and {@code arguments}. Some servers give no id, or the arguments as an object. */
+        static Call of(String id, JsonFields function) {
+            String arguments = WorkerJson.asText(Objects.requireNonNullElse(function.get("arguments"), ""));
+            return new Call(
+                    id.isEmpty() ? "call_" + Long.toHexString(System.nanoTime()) : id,
+                    function.text("name", ""),
+                    arguments.isBlank() ? "{}" : arguments);
+        }
+
         /** Providers refuse a conversation in which the arguments of a call are not an object. */
         JsonFields input() {
             return JsonFields.of(WorkerJson.parse(arguments).orElse(null));
@@ -30,6 +41,12 @@ public record ModelTurn(
 
     public boolean isWhole() {
         return stop == Stop.FINISHED && !text.isBlank();
+    }
+
+    /** With any thinking that stands in its text moved to where thinking belongs. */
+    ModelTurn withThinkingApart() {
+        InlineThinking parts = InlineThinking.of(text);
+        return new ModelTurn(parts.text(), (thinking + "\n" + parts.thinking()).strip(), calls, stop, usage, message);
     }
 
     ModelTurn sentBackAs(JsonFields other) {

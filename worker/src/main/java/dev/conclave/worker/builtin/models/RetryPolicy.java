@@ -12,6 +12,10 @@ import java.util.Optional;
 /** Decides whether a refused call is made again, and when. */
 final class RetryPolicy {
     private static final int MOST = 5;
+
+    /** Together their pauses outlast a quota that is counted by the minute. */
+    private static final int MOST_AT_RATE_LIMIT = 7;
+
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(2);
 
@@ -24,7 +28,7 @@ final class RetryPolicy {
      * @param chance from 0 to 1; it keeps replicas that were refused together from coming back together
      */
     static Optional<Duration> pause(Response refusal, int made, Instant now, double chance) {
-        if (made >= MOST || !mayPass(refusal)) {
+        if (made >= (refusal.status() == 429 ? MOST_AT_RATE_LIMIT : MOST) || !mayPass(refusal)) {
             return Optional.empty();
         }
         Duration pause = askedFor(refusal, now)

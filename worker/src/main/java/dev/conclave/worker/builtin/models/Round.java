@@ -31,6 +31,6 @@ public record Round(
     }
 
     Round withoutSignedThinking() {
-        return new Round(reply.sentBackAs(MessagesApi.withoutThinking(reply.message())), results, correction);
+        return new Round(reply.sentBackAs(SignedThinking.removedFrom(reply.message())), results, correction);
     }
 }

@@ -7,10 +7,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the JSON objects in a reply, whether it is a stream of server-sent events or one document. */
 final class SseJsonReader {
     private static final int BAD_GATEWAY = 502;
+
+    /** The types and codes of errors that the same request would meet again. */
+    private static final Pattern OUR_FAULT = Pattern.compile("invalid_|context_length|policy|image_");
 
     private SseJsonReader() {}
 
@@ -34,17 +39,31 @@ final class SseJsonReader {
     /** An error that came after the status 200 had been sent, as the refusal that it would have been before. */
     static Optional<Response> errorAmong(List<JsonFields> events) {
         return events.stream()
-                .filter(event -> event.get("error") != null)
+                .map(SseJsonReader::errorIn)
+                .flatMap(Optional::stream)
                 .findFirst()
-                .map(event -> {
-                    JsonFields error = event.object("error");
-                    int usual = error.text("type", "").equals("invalid_request_error") ? 400 : BAD_GATEWAY;
-                    Integer code = error.integer("code");
+                .map(error -> {
+                    JsonFields fields = JsonFields.of(error);
+                    String name = fields.text("type", "") + " " + fields.text("code", "");
+                    int usual = name.contains("rate_limit")
+                            ? 429
+                            : OUR_FAULT.matcher(name).find() ? 400 : BAD_GATEWAY;
+                    Integer code = fields.integer("code");
                     return new Response(
                             code != null && code >= 400 && code < 600 ? code : usual,
                             Map.of(),
-                            WorkerJson.write(event));
+                            WorkerJson.write(JsonFields.EMPTY.with("error", error)));
                 });
+    }
+
+    /** It is a member of the event, of its first choice or of its response, or else the event itself. */
+    private static Optional<Object> errorIn(JsonFields event) {
+        JsonFields choice =
+                JsonFields.of(event.list("choices").stream().findFirst().orElse(null));
+        return Stream.of(event, choice, event.object("response"))
+                .flatMap(holder -> Stream.ofNullable(holder.get("error")))
+                .findFirst()
+                .or(() -> event.text("type", "").equals("error") ? Optional.of(event) : Optional.empty());
     }
 
     /** Stands for a reply that did not arrive whole. */

@@ -87,16 +87,35 @@ final class FileTool implements Tool {
         return "Wrote " + bytes.length + " bytes to " + name + ".";
     }
 
+    /** Models write LF whatever they have read, so a line's ending does not count, and new lines get the file's own. */
     private static String edited(String content, ToolArguments arguments) throws ToolException {
-        String old = arguments.text("old_text");
-        int first = content.indexOf(old);
+        String old = arguments.text("old_text").replace("\r\n", "\n");
+        String plain = content.replace("\r\n", "\n");
+        int first = plain.indexOf(old);
         if (old.isEmpty() || first < 0) {
             throw new ToolException("old_text is not in the file. Read the file, and copy the text exactly.");
         }
-        if (first != content.lastIndexOf(old)) {
+        if (first != plain.lastIndexOf(old)) {
             throw new ToolException("old_text is in the file more than once. Include more of what is around it.");
         }
-        return content.replace(old, arguments.text("new_text"));
+        int start = skip(content, 0, first);
+        int end = skip(content, start, old.length());
+        int nextBreak = content.indexOf('\n', start);
+        int lineEnd = nextBreak < 0 ? content.lastIndexOf('\n') : nextBreak;
+        String replacement = arguments.text("new_text");
+        if (content.startsWith("\r\n", lineEnd - 1)) {
+            replacement = replacement.replace("\r\n", "\n").replace("\n", "\r\n");
+        }
+        return content.substring(0, start) + replacement + content.substring(end);
+    }
+
+    /** The index that many characters on, with CRLF counted as one. */
+    private static int skip(String content, int from, int characters) {
+        int index = from;
+        for (int i = 0; i < characters; i++) {
+            index += content.startsWith("\r\n", index) ? 2 : 1;
+        }
+        return index;
     }
 
     private static String list(Path folder, String name) throws ToolException, IOException {

@@ -8,7 +8,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ConversationTest {
-    private static final CallSettings SETTINGS = new CallSettings("m", "Be brief.", List.of(), null, null);
+    private static final CallSettings SETTINGS =
+            new CallSettings("m", "Be brief.", List.of(), List.of(), "key", null, null, null);
 
     @Test
     void shouldShortenOldResultsFirstAndDropTheThinkingThatTheyUnderlay() {
@@ -18,7 +19,8 @@ class ConversationTest {
         assertThat(trimmed.rounds()).hasSize(14);
         assertThat(trimmed.rounds().getFirst().results().getFirst().text()).contains("[29600 characters left out]");
         assertThat(trimmed.rounds().getLast().results().getFirst().text()).hasSize(30_000);
-        assertThat(WorkerJson.write(new MessagesApi(SETTINGS).request(trimmed))).doesNotContain("signature");
+        assertThat(WorkerJson.write(new MessagesApi(SETTINGS, 99).request(trimmed)))
+                .doesNotContain("signature");
     }
 
     @Test
@@ -41,7 +43,7 @@ class ConversationTest {
     }
 
     private static Conversation of(int rounds, int said, int result) {
-        ModelTurn reply = new MessagesApi(SETTINGS)
+        ModelTurn reply = new MessagesApi(SETTINGS, 99)
                 .read(List.of(Fixture.json("""
                 {"type": "message", "content": [{"type": "thinking", "thinking": "", "signature": "s"},
                   {"type": "tool_use", "id": "1", "name": "fs", "input": {"content": "%s"}}]}""".formatted("a".repeat(said)))))

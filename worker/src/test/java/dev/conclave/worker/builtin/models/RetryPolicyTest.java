@@ -18,6 +18,8 @@ class RetryPolicyTest {
             529 | x              | x                             | 0 | 500
             503 | x              | x                             | 4 | 8000
             503 | x              | x                             | 5 |
+            429 | x              | x                             | 6 | 32000
+            429 | x              | x                             | 7 |
             429 | retry-after    | 7                             | 0 | 7000
             429 | retry-after    | 0.25                          | 0 | 250
             429 | retry-after-ms | 40                            | 3 | 40
