@@ -1,5 +1,6 @@
 package dev.conclave.runapi.agents;
 
+import dev.conclave.protocol.drivers.UsualModel;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -19,14 +20,6 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
     /** The gateway's shipped table must have the model's price, or a first run with a budget is refused. */
     private record Usual(String provider, String variable, String model) {}
 
-    private static final Usual ANTHROPIC = new Usual("anthropic", "ANTHROPIC_API_KEY", "claude-sonnet-5-6");
-    private static final Usual OPENAI = new Usual("openai", "OPENAI_API_KEY", "gpt-6.3-astra");
-    private static final Usual CLAUDE_BY_OPENROUTER =
-            new Usual("openrouter", "OPENROUTER_API_KEY", "anthropic/claude-sonnet-5.6");
-    private static final Usual GPT_BY_OPENROUTER =
-            new Usual("openrouter", "OPENROUTER_API_KEY", "openai/gpt-6.3-astra");
-    private static final Usual GEMINI = new Usual("gemini", "GEMINI_API_KEY", "gemini-3.8-flash");
-
     /** Where nothing is known of prices. */
     public DefaultModels(@Nullable String configured, Supplier<Set<String>> providers) {
         this(configured, providers, _ -> false);
@@ -41,15 +34,6 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
     }
 
     Optional<String> of(DriverKind driver) {
-        return of(driver.key());
-    }
-
-    static String whyNone(DriverKind driver) {
-        return whyNone(driver.key());
-    }
-
-    /** The model for the driver of that name. */
-    Optional<String> of(String driver) {
         if (configured != null) {
             return Optional.of(configured);
         }
@@ -60,18 +44,23 @@ public record DefaultModels(@Nullable String configured, Supplier<Set<String>> p
                 .findFirst();
     }
 
-    static String whyNone(String driver) {
-        return "is not given, and no provider for the " + driver + " driver has a key; set "
+    static String whyNone(DriverKind driver) {
+        return "is not given, and no provider for the " + driver.key() + " driver has a key; set "
                 + usual(driver).map(Usual::variable).collect(Collectors.joining(" or "))
                 + " where the server starts, or name a model here or in default_model";
     }
 
-    private static Stream<Usual> usual(String driver) {
-        return switch (driver) {
-            case "claude-code" -> Stream.of(ANTHROPIC, CLAUDE_BY_OPENROUTER);
-            case "codex" -> Stream.of(OPENAI, GPT_BY_OPENROUTER);
-            case "gemini-cli" -> Stream.of(GEMINI);
-            default -> Stream.of(ANTHROPIC, OPENAI, CLAUDE_BY_OPENROUTER, GEMINI);
+    private static Stream<Usual> usual(DriverKind driver) {
+        return driver.descriptor().models().stream().map(DefaultModels::named);
+    }
+
+    private static Usual named(UsualModel model) {
+        return switch (model) {
+            case CLAUDE -> new Usual("anthropic", "ANTHROPIC_API_KEY", "claude-sonnet-5-6");
+            case GPT -> new Usual("openai", "OPENAI_API_KEY", "gpt-6.3-astra");
+            case CLAUDE_BY_OPENROUTER -> new Usual("openrouter", "OPENROUTER_API_KEY", "anthropic/claude-sonnet-5.6");
+            case GPT_BY_OPENROUTER -> new Usual("openrouter", "OPENROUTER_API_KEY", "openai/gpt-6.3-astra");
+            case GEMINI -> new Usual("gemini", "GEMINI_API_KEY", "gemini-3.8-flash");
         };
     }
 }
