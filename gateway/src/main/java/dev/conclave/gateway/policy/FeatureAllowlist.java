@@ -42,7 +42,7 @@ public record FeatureAllowlist(Map<Kind, List<String>> accepted) {
             response_format output_config output_format modalities audio image image_config prediction moderation
             tool_choice function_call functions parallel_tool_calls truncation context_management compaction context_hint
             cache_control prompt_cache_key prompt_cache_options prompt_cache_retention diagnostics store
-            previous_response_id conversation thread resumption fallback_credit_token server_timeout_minutes
+            previous_response_id conversation thread resumption fallback_credit_token server_timeout_minutes safeguards
             service_tier speed inference_geo access_programs metadata client_metadata user safety_identifier session_id
             provider route transforms usage
             generation_config safety_settings tool_config labels continuation_token
@@ -110,7 +110,7 @@ public record FeatureAllowlist(Map<Kind, List<String>> accepted) {
             compact model-context-window-exceeded mid-conversation-system mid-conversation-system-clear-at
             mid-conversation-tool-changes mid-conversation-output-config server-side-fallback fallback-credit
             message-threads resumption timing request-tags afk-mode auto-mode-classifier claude-code-side-query
-            responses""");
+            dangerous-tool-use dangerous-tool-use-classifier-tool-calls responses""");
 
     private static final Pattern REVISION = Pattern.compile("(-20[0-9]{2}-?[0-9]{2}-?[0-9]{2}|=.*)$");
 
