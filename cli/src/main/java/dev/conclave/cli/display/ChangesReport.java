@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /** What the agents of a run did to its repository, and under the verified strategy why each won or lost. */
 final class ChangesReport {
-    private static final int MAX_REASON = 200;
+    private static final int MAX_REASON = 300;
 
     private ChangesReport() {}
 

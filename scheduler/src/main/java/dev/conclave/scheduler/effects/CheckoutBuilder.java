@@ -9,6 +9,7 @@ import dev.conclave.scheduler.plan.GitRules;
 import dev.conclave.scheduler.plan.RepositorySource;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.results.PatchArtifacts;
+import dev.conclave.scheduler.setups.SnapshotArtifacts;
 import dev.conclave.scheduler.state.AgentState;
 import dev.conclave.scheduler.state.RunState;
 import dev.conclave.schemas.AgentFinished;
@@ -52,6 +53,9 @@ final class CheckoutBuilder {
                                         .orElse(null)))
                 .setBranch(run.branchOf(runId, agent).orElse(null))
                 .setSnapshot(prepared.flatMap(PatchArtifacts::snapshotOf)
+                        .map(Artifact::getSha256)
+                        .orElse(null))
+                .setSetupLayer(prepared.flatMap(SnapshotArtifacts::setupLayerOf)
                         .map(Artifact::getSha256)
                         .orElse(null))
                 .setPatch(patch)

@@ -6,8 +6,11 @@ import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Failure;
 import dev.conclave.schemas.JudgeRequest;
 import dev.conclave.schemas.Result;
+import dev.conclave.schemas.Standing;
 import dev.conclave.schemas.SynthesisCompleted;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Follows any strategy where the run wants a pull request for its winner. */
 final class PullRequestStep {
@@ -36,7 +39,7 @@ final class PullRequestStep {
         if (panel.jobs(JobKind.PULL_REQUEST).isEmpty()) {
             return panel.ask(JudgeRequest.newBuilder()
                     .setName("pull-request")
-                    .setTask(message(panel, winner.get(), summary))
+                    .setTask(message(panel, winner.get(), summary, result.getStandings()))
                     .setJob(JobKind.PULL_REQUEST)
                     .setSubject(winner.get().getAgent()));
         }
@@ -52,12 +55,19 @@ final class PullRequestStep {
     }
 
     /** A title, an empty line and a body, as in a commit. */
-    private static String message(SynthesisRound panel, Candidate winner, String summary) {
+    private static String message(SynthesisRound panel, Candidate winner, String summary, List<Standing> standings) {
         String task = panel.task().strip();
         String title = Texts.shorten(task.lines().findFirst().orElse("").strip(), TITLE_CHARACTERS);
         return title + "\n\n" + section("Task", task)
                 + section("What " + winner.getAgent() + " says", panel.text(SynthesisRound.answerOf(winner)))
-                + section("Result of the Conclave run " + panel.runId(), summary);
+                + section("Result of the Conclave run " + panel.runId(), summary)
+                + section(
+                        "Standings",
+                        standings.stream().map(PullRequestStep::line).collect(Collectors.joining("\n")));
+    }
+
+    private static String line(Standing standing) {
+        return standing.getAgent() + " (" + standing.getOutcome().replace('_', ' ') + "): " + standing.getReason();
     }
 
     /** As an indented block, in which an agent's text mentions nobody and loads no image. */

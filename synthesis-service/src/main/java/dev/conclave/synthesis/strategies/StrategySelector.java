@@ -9,8 +9,8 @@ import java.util.function.Function;
 
 /** Chooses the strategy for a request. */
 public final class StrategySelector {
-    /** Checks, a chairman and a pull request take a round each, so nothing is asked for in this one. */
-    public static final int LAST_ROUND = 4;
+    /** Checks, their repeats, a chairman and a pull request take a round each, so nothing is asked for in this one. */
+    public static final int LAST_ROUND = 5;
 
     private StrategySelector() {}
 

@@ -14,6 +14,8 @@ final class Wording {
     static final int MAX_ITEM_CHARACTERS = 2000;
 
     private static final int MAX_NAMES = 5;
+    private static final int FEW = 2;
+    private static final int FEW_CHARACTERS = 60;
 
     private Wording() {}
 
@@ -24,6 +26,29 @@ final class Wording {
     static String names(List<Candidate> agents) {
         String first = agents.stream().limit(MAX_NAMES).map(Candidate::getAgent).collect(Collectors.joining(", "));
         return agents.size() > MAX_NAMES ? first + " and " + (agents.size() - MAX_NAMES) + " more" : first;
+    }
+
+    /** As in "2 tests (a, b)". */
+    static String tests(PatchEvidence.Tests tests) {
+        return count(tests.count(), "test") + " (" + firstFew(tests.first(), tests.count()) + ")";
+    }
+
+    /** The first names of that many, short enough for a table. */
+    static String firstFew(List<String> names, int total) {
+        List<String> shown = names.stream()
+                .limit(FEW)
+                .map(name -> name.length() > FEW_CHARACTERS
+                        ? "…" + name.substring(name.offsetByCodePoints(name.length() - FEW_CHARACTERS, 1))
+                        : name)
+                .toList();
+        return String.join(", ", shown) + (total > shown.size() ? " and " + (total - shown.size()) + " more" : "");
+    }
+
+    /** As in "a, b and c". */
+    static String joined(List<String> parts) {
+        return parts.size() < 2
+                ? String.join("", parts)
+                : String.join(", ", parts.subList(0, parts.size() - 1)) + " and " + parts.getLast();
     }
 
     /** A list that ends by saying how much was left out of it. */

@@ -47,11 +47,11 @@ class VerifiedStrategyTest {
                 .extracting(Standing::getAgent, Standing::getOutcome, Standing::getReason)
                 .containsExactly(
                         tuple("fixer", "won", "passed the check"),
-                        tuple("breaker", "failed_check", "failed the check"),
                         tuple(
                                 "cheat",
                                 "failed_check",
                                 "failed the check, and edited the protected test/a.js (restored for the check)"),
+                        tuple("breaker", "failed_check", "failed the check"),
                         tuple("idler", "no_changes", "changed nothing"),
                         tuple("dead", "no_changes", "left no changes; the agent failed (exit_code: 137)"));
     }

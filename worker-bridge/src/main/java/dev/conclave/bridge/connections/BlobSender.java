@@ -2,6 +2,7 @@ package dev.conclave.bridge.connections;
 
 import dev.conclave.bridge.frames.BridgeFrames;
 import dev.conclave.bridge.frames.ViolationException;
+import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Checkout;
@@ -49,6 +50,7 @@ final class BlobSender {
 
     private static boolean names(Assignment assignment, String sha256) {
         return assignment.getAttachments().stream().anyMatch(file -> sha256.equals(file.getSha256()))
+                || assignment.getResultBlobs().contains(sha256)
                 || names(assignment.getCheckout(), sha256);
     }
 
@@ -58,6 +60,8 @@ final class BlobSender {
         }
         Repository repository = checkout.getRepository();
         return sha256.equals(checkout.getSnapshot())
+                || sha256.equals(checkout.getSetupLayer())
+                || BlobReferences.in(checkout).contains(sha256)
                 || sha256.equals(checkout.getPatch())
                 || sha256.equals(checkout.getBaseTests())
                 || checkout.getRivals().contains(sha256)
