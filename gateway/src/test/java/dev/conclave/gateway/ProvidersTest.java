@@ -111,6 +111,15 @@ class ProvidersTest {
     }
 
     @Test
+    void shouldRefuseAThreadUnderABudgetSoThatAnthropicsSdkGoesOnWithoutOne() throws Exception {
+        var response = agent.post("/v1/messages", "{'model':'claude-sonnet-5-6','thread':{'type':'create'}}");
+
+        assertThat(response.statusCode()).isEqualTo(400);
+        assertThat(response.body()).contains("\"details\":{\"error_code\":\"thread_unsupported_request\"}");
+        assertThat(agent.await(EventTypes.MODEL_REQUESTED).getModel().getDenial()).isEqualTo("policy");
+    }
+
+    @Test
     void shouldCutNoReplyShortUnderAGenerousBudget() throws Exception {
         agent.post("/v1/responses", "{'model':'gpt-6.3-astra'}");
 

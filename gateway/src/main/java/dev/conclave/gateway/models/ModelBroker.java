@@ -11,6 +11,7 @@ import dev.conclave.gateway.catalog.Price;
 import dev.conclave.gateway.catalog.Provider;
 import dev.conclave.gateway.catalog.ProviderApi;
 import dev.conclave.gateway.http.Exchange;
+import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.policy.WorstCaseCost;
@@ -18,6 +19,7 @@ import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.gateway.trail.AuditTrail;
 import dev.conclave.gateway.upstream.UpstreamClient;
 import dev.conclave.kit.events.Attempt;
+import dev.conclave.kit.text.Json;
 import dev.conclave.protocol.Denial;
 import dev.conclave.protocol.Sentences;
 import dev.conclave.schemas.Grant;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Serves the model APIs: decides on each model call, and reserves its cost before the provider hears of it. */
 public final class ModelBroker implements Route {
@@ -34,6 +37,9 @@ public final class ModelBroker implements Route {
 
     /** The output limit that a budget gives a call that names none, where the model's own is not known. */
     private static final long USUAL_OUTPUT_TOKENS = 16_384;
+
+    /** At this code, Anthropic's SDKs go on without a thread that the provider holds. */
+    private static final String NO_THREADS = "thread_unsupported_request";
 
     private final ModelCatalog catalog;
     private final BudgetService budget;
@@ -64,7 +70,12 @@ public final class ModelBroker implements Route {
         try {
             admitted = admit(exchange, grant, record);
         } catch (Refusal refusal) {
-            throw record.refused(refusal);
+            record.refused(refusal);
+            if (!refusal.code().equals(NO_THREADS)) {
+                throw refusal;
+            }
+            askForWholeConversation(exchange, refusal);
+            return;
         }
         try (OpenCall call = admitted) {
             call.announce();
@@ -188,11 +199,25 @@ public final class ModelBroker implements Route {
         }
         Optional<String> field = prompt.unboundedField();
         if (field.isPresent()) {
+            boolean thread = field.get().equals("thread");
             throw new Refusal(
-                    status,
-                    Denial.POLICY,
+                    thread ? 400 : status,
+                    thread ? NO_THREADS : Denial.POLICY,
                     "The run has a budget, but with '" + field.get() + "' a call's cost has no bound. Leave it out.");
         }
+    }
+
+    private static void askForWholeConversation(Exchange exchange, Refusal refusal) throws IOException {
+        ObjectNode body = Json.MAPPER.createObjectNode().put("type", "error");
+        body.putObject("error")
+                .put("type", "invalid_request_error")
+                .put("message", refusal.reason())
+                .putObject("details")
+                .put("error_code", refusal.code());
+        exchange.respond(
+                refusal.status(),
+                List.of(HeaderFilter.of("Content-Type", "application/json")),
+                Json.MAPPER.writeValueAsBytes(body));
     }
 
     /** Each API gets the reply at which its CLI stops without retrying. */
