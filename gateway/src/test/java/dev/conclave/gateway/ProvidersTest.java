@@ -116,7 +116,8 @@ class ProvidersTest {
 
         assertThat(response.statusCode()).isEqualTo(400);
         assertThat(response.body()).contains("\"details\":{\"error_code\":\"thread_unsupported_request\"}");
-        assertThat(agent.await(EventTypes.MODEL_REQUESTED).getModel().getDenial()).isEqualTo("policy");
+        assertThat(agent.await(EventTypes.MODEL_REQUESTED).getModel().getDenial())
+                .isEqualTo("policy");
     }
 
     @Test

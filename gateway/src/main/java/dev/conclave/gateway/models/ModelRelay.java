@@ -7,6 +7,7 @@ import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.secrets.Scrubber;
+import dev.conclave.gateway.upstream.SseSplitter;
 import dev.conclave.gateway.upstream.UpstreamClient;
 import dev.conclave.gateway.upstream.UpstreamReply;
 import dev.conclave.gateway.upstream.UpstreamRequest;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.gateway.catalog.ProviderApi;
 import dev.conclave.gateway.catalog.TokenUsage;
+import dev.conclave.gateway.upstream.SseSplitter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.conclave.gateway.models;
+package dev.conclave.gateway.upstream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,20 +8,20 @@ import java.io.InputStream;
 import java.util.stream.Collectors;
 
 /** Splits server-sent events, and keeps each one's bytes as they came. */
-final class SseSplitter {
+public final class SseSplitter {
     private final InputStream in;
     private final int maxBytes;
     private final byte[] buffer = new byte[16 * 1024];
     private int position;
     private int limit;
 
-    SseSplitter(InputStream in, int maxBytes) {
+    public SseSplitter(InputStream in, int maxBytes) {
         this.in = in;
         this.maxBytes = maxBytes;
     }
 
     /** The next event with the blank line that ends it, as soon as that has come. Empty at the end of the stream. */
-    byte[] next() throws IOException {
+    public byte[] next() throws IOException {
         var event = new ByteArrayOutputStream();
         boolean blank = true;
         while (position < limit || fill()) {
@@ -43,7 +43,7 @@ final class SseSplitter {
         return event.toByteArray();
     }
 
-    static String dataOf(byte[] event) {
+    public static String dataOf(byte[] event) {
         return new String(event, UTF_8)
                 .lines()
                 .filter(line -> line.startsWith("data:"))
