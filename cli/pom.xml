@@ -18,6 +18,10 @@
       <artifactId>client</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>sandbox-protocol</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -128,7 +128,7 @@ class CommandsTest {
             run                             | Name a run file
             run missing.yaml                | missing.yaml: no such file
             run /                           | /: cannot be read
-            run - --model m                 | sent as it is
+            run - --model m                 | must be one mapping
             run --task t --private --public | Choose one
             run --task t --agents 0         | not a whole number
             run --task t --timeout 0        | not a length of time

@@ -85,8 +85,17 @@ public final class ConclaveClient {
 
     /** Uploads a git bundle, and gives the SHA-256 by which a run file names it as {@code repository.bundle}. */
     public String upload(Path bundle) throws IOException {
-        try (InputStream content = Files.newInputStream(bundle)) {
-            return http.post("/uploads", "application/octet-stream", content, Files.size(bundle))
+        return upload("/uploads", bundle);
+    }
+
+    /** Uploads any file, and gives the SHA-256 by which a run file names it among its {@code attachments}. */
+    public String uploadAttachment(Path file) throws IOException {
+        return upload("/uploads?kind=file", file);
+    }
+
+    private String upload(String route, Path file) throws IOException {
+        try (InputStream content = Files.newInputStream(file)) {
+            return http.post(route, "application/octet-stream", content, Files.size(file))
                     .text("sha256")
                     .orElse("");
         }

@@ -92,6 +92,11 @@ record LocalGit(Path directory, Map<String, String> environment) {
                 .toList();
     }
 
+    /** A file or folder of git's own, such as {@code index}, wherever this checkout keeps it. */
+    Path pathInGit(String name) {
+        return directory.resolve(textOf(run("rev-parse", "--git-path", name)));
+    }
+
     Ending attempt(String... arguments) {
         return attemptWith("", arguments);
     }

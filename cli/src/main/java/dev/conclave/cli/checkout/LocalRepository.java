@@ -1,12 +1,17 @@
 package dev.conclave.cli.checkout;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.conclave.cli.process.CommandFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A checkout on this machine. */
 public final class LocalRepository {
@@ -49,33 +54,67 @@ public final class LocalRepository {
     }
 
     /** Writes a bundle of what the checkout holds now into the scratch folder. The repository is only read. */
-    public Path bundle(Scratch scratch, Consumer<String> warnings) throws IOException {
-        return new Bundler(git, own, scratch.folder(), warnings).write();
+    public Path bundle(Scratch scratch, FileSelection selection, Consumer<String> warnings) throws IOException {
+        return new Bundler(git, own, selection, scratch.folder(), warnings).write();
+    }
+
+    /** The path of a folder from the root, where it is empty. Nothing if it is no folder of this checkout. */
+    public Optional<String> folderWithin(Path folder) throws IOException {
+        return Files.isDirectory(folder) && folder.toRealPath().startsWith(top())
+                ? Optional.of(top().relativize(folder.toRealPath()).toString())
+                : Optional.empty();
+    }
+
+    /** What git ignores here by rules that are in no commit: the user's global ones, then those of this clone. */
+    public List<String> ownIgnoreRules() throws IOException {
+        var rules = new ArrayList<String>();
+        for (Path file : Stream.concat(globalIgnoreFile().stream(), Stream.of(git.pathInGit("info/exclude"))).toList()) {
+            if (Files.isRegularFile(file) && Files.isReadable(file)) {
+                new String(Files.readAllBytes(file), UTF_8)
+                        .replace("\uFEFF", "")
+                        .lines()
+                        .filter(line -> !line.isBlank() && !line.startsWith("#") && !line.contains("\0"))
+                        .forEach(rules::add);
+            }
+        }
+        return rules;
+    }
+
+    private Optional<Path> globalIgnoreFile() {
+        LocalGit.Ending named = git.attempt("config", "--path", "--get", "core.excludesFile");
+        if (named.succeeded()) {
+            return Optional.of(top().resolve(LocalGit.textOf(named.output())));
+        }
+        return variable("XDG_CONFIG_HOME")
+                .or(() -> variable("HOME").map(home -> home + "/.config"))
+                .map(settings -> Path.of(settings, "git", "ignore"));
+    }
+
+    private Optional<String> variable(String name) {
+        return Optional.ofNullable(git.environment().get(name)).filter(value -> !value.isEmpty());
     }
 
     /**
-     * Changes the files of the checkout, all or none, and neither its index nor a branch.
+     * Changes the files of the checkout, all or none, and stages nothing. A sparse checkout gains those that it lacked.
      *
      * @return false if the checkout has these changes already
      * @throws CommandFailure with git's reasons, if the checkout has changes that stand in the way
      */
-    public boolean apply(Path patch) {
+    public boolean apply(Path patch) throws IOException {
         String file = patch.toAbsolutePath().toString();
-        for (String line : git.items("apply", "--numstat", "-z", file)) {
-            String path = LocalGit.textOf(line.substring(line.indexOf('\t', line.indexOf('\t') + 1) + 1));
-            if (own.stream().anyMatch(mine -> (path + "/").startsWith(mine + "/"))) {
-                throw new CommandFailure(
-                        CommandFailure.FAILED,
-                        "Nothing was changed: the patch writes " + path
-                                + ", which is Conclave's own configuration or state.");
-            }
-        }
+        List<String> paths = git.items("apply", "--numstat", "-z", file).stream()
+                .map(line -> line.substring(line.indexOf('\t', line.indexOf('\t') + 1) + 1))
+                .toList();
+        paths.stream().map(LocalGit::textOf).forEach(this::refuseOwn);
+        var absent = SparseFiles.bringIn(git, paths);
         LocalGit.Ending applied = git.attempt("apply", "--whitespace=nowarn", "--no-ignore-whitespace", file);
         if (applied.succeeded()) {
             return true;
         }
-        if (git.attempt("apply", "--whitespace=nowarn", "--no-ignore-whitespace", "--reverse", "--check", file)
-                .succeeded()) {
+        boolean already = git.attempt("apply", "--whitespace=nowarn", "--no-ignore-whitespace", "--reverse", "--check", file)
+                .succeeded();
+        absent.takeOut();
+        if (already) {
             return false;
         }
         throw new CommandFailure(
@@ -84,5 +123,13 @@ public final class LocalRepository {
                         + ", which differs from what the run started with.\n"
                         + applied.errors().indent(2)
                         + "To merge it, commit your work, and pipe 'conclave diff' into 'git apply --3way'.");
+    }
+
+    private void refuseOwn(String path) {
+        if (own.stream().anyMatch(mine -> (path + "/").startsWith(mine + "/"))) {
+            throw new CommandFailure(
+                    CommandFailure.FAILED,
+                    "Nothing was changed: the patch writes " + path + ", which is Conclave's own configuration or state.");
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.conclave.cli.display;
 
+import dev.conclave.client.Agent;
 import dev.conclave.client.Event;
 import dev.conclave.client.Run;
 import java.math.BigDecimal;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class RunProgress {
     private static final int MAX_SPEECH = 140;
     private static final int MAX_NEWS = 400;
-    private static final int MAX_DENIALS_REMEMBERED = 1_000;
+    private static final int BASE_CHECK_LINES = 12;
+    private static final int MAX_REMEMBERED = 1_000;
 
     /** An agent's talk has an allowance of its own, so that a flood of it hides no denial or warning. */
     private record Source(@Nullable String agent, boolean talk) {}
@@ -30,10 +33,11 @@ final class RunProgress {
     private final Set<String> agents = new HashSet<>();
     private final Set<String> running = new HashSet<>();
     private final Set<String> ended = new HashSet<>();
-    private final Set<String> denials = new HashSet<>();
+    private final Set<String> saidOnce = new HashSet<>();
     private final Map<Source, LineAllowance> allowances = new HashMap<>();
     private final Map<String, BigDecimal> costs = new HashMap<>();
     private final Instant start;
+    private final @Nullable String preparation;
     private boolean costComplete = true;
 
     RunProgress(Run run, Style style) {
@@ -41,6 +45,12 @@ final class RunProgress {
         this.speakers = Speakers.of(run);
         this.style = style;
         this.start = Objects.requireNonNullElse(run.createdAt(), Instant.EPOCH);
+        // A dry run has no agents, and the base check's output is its result.
+        this.preparation = run.synthesisAgents().stream()
+                .map(Agent::name)
+                .findFirst()
+                .filter(name -> name.matches("setup(-\\d+)?") && !run.agents().isEmpty())
+                .orElse(null);
         run.allAgents().forEach(agent -> agents.add(agent.name()));
     }
 
@@ -53,6 +63,12 @@ final class RunProgress {
         Narration narration = Narration.of(event);
         if (agent != null && event.type().equals("agent.finished")) {
             return ending(agent, event, narration);
+        }
+        Optional<String> note = workersNote(event);
+        if (note.isPresent()) {
+            return isRepeat(note.get()) || !allowances.computeIfAbsent(new Source(agent, true), _ -> new LineAllowance()).admits(event.time())
+                    ? List.of()
+                    : List.of(line(event, Narration.Kind.SPEECH, SafeText.line(note.get(), MAX_NEWS)));
         }
         Narration.Kind kind = narration.kind();
         if (kind == Narration.Kind.DETAIL
@@ -79,6 +95,13 @@ final class RunProgress {
                 + Figures.money(cost, costComplete);
     }
 
+    /** Every replica's worker says the same, so it is shown once. An agent could print it too, so it gets an agent's mark. */
+    private static Optional<String> workersNote(Event event) {
+        return event.type().equals("message") && event.detail().text("kind").orElse("").equals("stderr")
+                ? event.detail().text("content").filter(text -> text.startsWith("conclave: "))
+                : Optional.empty();
+    }
+
     private void count(String agent, Event event) {
         switch (event.type()) {
             case "agent.started" -> {
@@ -102,6 +125,9 @@ final class RunProgress {
     private List<String> ending(String agent, Event event, Narration narration) {
         var lines = new ArrayList<>(withheld(new Source(agent, true), event));
         lines.addAll(withheld(new Source(agent, false), event));
+        if (agent.equals(preparation)) {
+            lines.addAll(baseCheck(event));
+        }
         BigDecimal cost = costs.get(agent);
         lines.add(line(
                 event,
@@ -110,8 +136,24 @@ final class RunProgress {
         return lines;
     }
 
-    private boolean isRepeat(String denial) {
-        return denials.size() < MAX_DENIALS_REMEMBERED ? !denials.add(denial) : denials.contains(denial);
+    /** The answer's first line is the finding, which has been said. The rest is the end of the check's output. */
+    private List<String> baseCheck(Event finished) {
+        List<String> output = finished.detail()
+                .text("answer")
+                .orElse("")
+                .lines()
+                .skip(1)
+                .map(text -> SafeText.line(text, MAX_SPEECH))
+                .filter(text -> !text.isBlank())
+                .toList();
+        return output.stream()
+                .skip(Math.max(0, output.size() - BASE_CHECK_LINES))
+                .map(text -> line(finished, Narration.Kind.DETAIL, text))
+                .toList();
+    }
+
+    private boolean isRepeat(String text) {
+        return saidOnce.size() < MAX_REMEMBERED ? !saidOnce.add(text) : saidOnce.contains(text);
     }
 
     private List<String> withheld(Source source, Event event) {

@@ -5,6 +5,7 @@ import dev.conclave.client.Agent;
 import dev.conclave.client.Result;
 import dev.conclave.client.Run;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +45,16 @@ record AgentPatch(Agent agent, Agent.Artifact artifact) {
                                 + ". Name an agent after the run. " + choices(run)));
     }
 
-    /** A run that judges nothing, or was cancelled before it could, has said nothing against a patch. */
+    /** A run that judges nothing, or was cancelled before it could, or only lacked an answer, has said nothing against a patch. */
     private static boolean wasRejected(Run run) {
         Result result = run.result();
+        Agent agent = run.agents().getFirst();
+        boolean workedInSilence = agent.status().equals("succeeded")
+                && Objects.requireNonNullElse(agent.answer(), "").isBlank()
+                && result != null
+                && !result.strategy().equals("verified");
         return !run.succeeded()
+                && !workedInSilence
                 && !run.status().equals("cancelled")
                 && (result == null || !result.strategy().equals("none"));
     }

@@ -8,6 +8,8 @@ import dev.conclave.cli.display.SafeText;
 import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.cli.process.Interruption;
 import dev.conclave.cli.process.ProcessEnvironment;
+import dev.conclave.cli.runfile.InputFile;
+import dev.conclave.cli.runfile.RunFileDraft;
 import dev.conclave.client.Run;
 import java.io.IOException;
 import java.util.List;
@@ -24,6 +26,7 @@ import picocli.CommandLine.Parameters;
         customSynopsis = {"conclave run [OPTIONS] FILE", "       conclave run [OPTIONS] --task TEXT"},
         description = {
             "Run a panel of agents on a task, and print their answer.",
+            "Beside a run file, an option overrides the file's value.",
             "Progress goes to standard error. Ctrl-C cancels the run."
         },
         sortOptions = false,
@@ -32,6 +35,9 @@ import picocli.CommandLine.Parameters;
             "  conclave run examples/hello.yaml",
             "  conclave run --task \"Is 2^61 - 1 prime?\" --agents 5 --max-cost 0.50",
             "  conclave run --repo . --task \"Fix the failing test\" --check \"make test\"",
+            "  conclave run --repo . --dir api --check \"make test\" --dry-run",
+            "  conclave run team.yaml --task-file TASK.md --attach bug.png",
+            "  conclave run team.yaml --agent claude-code --agent codex",
             "  conclave run review.yaml --json | jq -r .result.final_answer"
         })
 public final class RunCommand implements Callable<Integer> {
@@ -54,11 +60,21 @@ public final class RunCommand implements Callable<Integer> {
     @Option(names = "--detach", order = 2, description = "Print the run's id, and leave it running.")
     boolean detach;
 
+    @Option(
+            names = "--dry-run",
+            order = 3,
+            description = "Prepare, run the check on the untouched base, print its output, and start no agent.")
+    boolean dryRun;
+
+    @Option(names = "--task-file", paramLabel = "FILE", order = 5, description = "The task; - is standard input.")
+    @Nullable
+    String taskFile;
+
     @Override
     public Integer call() throws IOException {
         ProcessEnvironment process = locations.process();
         var connection = new ServerConnection(locations);
-        Submission submission = submission(process).withRepository(locations, connection);
+        Submission submission = Submission.prepare(draft(process), locations, connection);
         if (detach) {
             printDetached(submission.send(connection), process);
             return 0;
@@ -75,17 +91,36 @@ public final class RunCommand implements Callable<Integer> {
         });
     }
 
-    private Submission submission(ProcessEnvironment process) {
-        if (file == null) {
-            return panel.submission(task);
-        }
-        if (task.isUsed() || panel.isUsed()) {
+    private RunFileDraft draft(ProcessEnvironment process) {
+        if (file == null && task.task == null && taskFile == null && !dryRun) {
             throw new CommandFailure(
-                    CommandFailure.INVALID,
-                    "A run file is sent as it is, so only --json, --detach and --config go with it. Put the rest in "
-                            + "the file, or use --task without a file.");
+                    CommandFailure.INVALID, "Name a run file, or give a task with --task.\nSee: conclave run --help");
         }
-        return Submission.read(file, process.in());
+        if (taskFile != null && task.task != null) {
+            throw new CommandFailure(CommandFailure.INVALID, "Choose one of --task and --task-file.");
+        }
+        if (InputFile.STANDARD_INPUT.equals(file) && file.equals(taskFile)) {
+            throw new CommandFailure(
+                    CommandFailure.INVALID, "Standard input can hold the run file or the task, but not both.");
+        }
+        RunFileDraft draft = file == null
+                ? RunFileDraft.empty()
+                : RunFileDraft.of(InputFile.read(file, process.in(), "Name a run file, or give a task with --task."));
+        if (task.task != null) {
+            TaskText.checkLiteral(task.task, process);
+        }
+        draft.override("--task-file", "task", taskFile == null ? null : TaskText.read(taskFile, process));
+        panel.applyTo(draft, task.model != null);
+        task.applyTo(draft);
+        if (dryRun) {
+            draft.override("--dry-run", "dry_run", true);
+            // The id is kept for the real run, which could not take it a second time.
+            draft.remove("id");
+            if (!draft.has("task")) {
+                draft.set("task", "A dry run");
+            }
+        }
+        return draft;
     }
 
     private int attend(RunWatcher watch, CompletableFuture<?> interrupted, ProcessEnvironment process) {

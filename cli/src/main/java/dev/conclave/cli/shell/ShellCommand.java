@@ -11,14 +11,15 @@ import dev.conclave.cli.process.ProcessEnvironment;
 import dev.conclave.cli.run.RunWatcher;
 import dev.conclave.cli.run.Submission;
 import dev.conclave.cli.run.TaskOptions;
+import dev.conclave.cli.runfile.RunFileDraft;
 import dev.conclave.client.CallEnd;
 import dev.conclave.client.ConclaveClient;
-import dev.conclave.client.JsonObject;
 import dev.conclave.client.ProblemException;
 import dev.conclave.client.Run;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -68,7 +69,7 @@ public final class ShellCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         ProcessEnvironment process = locations.process();
         var connection = new ServerConnection(locations);
-        Submission submission = submission().withRepository(locations, connection);
+        Submission submission = Submission.prepare(draft(), locations, connection);
         connection.client();
         return Interruption.guard(process, interrupted -> {
             try {
@@ -80,22 +81,24 @@ public final class ShellCommand implements Callable<Integer> {
         });
     }
 
-    private Submission submission() {
-        if (detach && task.check != null) {
+    private RunFileDraft draft() {
+        if (detach && task.hasCheck()) {
             throw new CommandFailure(
                     CommandFailure.INVALID, "--check runs when the shell exits, which it does not with --detach.");
         }
-        JsonObject agent = JsonObject.empty()
-                .with("name", AGENT)
-                .with("driver", "shell")
-                .withOptional("command", command.isEmpty() ? null : command)
-                .withOptional("options", detach ? JsonObject.empty().with("detach", true) : null);
-        String what = command.isEmpty() ? "A shell" : "A shell: " + SafeText.line(String.join(" ", command), MAX_TASK);
-        return task.submission(
-                agent,
-                JsonObject.empty()
-                        .with("task", what)
-                        .with("synthesis", JsonObject.empty().with("strategy", "none")));
+        RunFileDraft draft = RunFileDraft.empty();
+        draft.set("task", command.isEmpty() ? "A shell" : "A shell: " + SafeText.line(String.join(" ", command), MAX_TASK));
+        draft.set("synthesis.strategy", "none");
+        draft.set("agents", List.of(Map.of("name", AGENT)));
+        draft.set("agents[0].driver", "shell");
+        if (!command.isEmpty()) {
+            draft.set("agents[0].command", command);
+        }
+        if (detach) {
+            draft.set("agents[0].options.detach", true);
+        }
+        task.applyTo(draft);
+        return draft;
     }
 
     private int attend(ConclaveClient client, Run run, CompletableFuture<?> interrupted, ProcessEnvironment process) {

@@ -4,6 +4,7 @@ import static dev.conclave.cli.display.Samples.event;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.client.Event;
+import dev.conclave.client.Run;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.ZoneOffset;
@@ -47,6 +48,30 @@ class RunProgressTest {
                         " 0:05 bee ! model m answered 529",
                         " 1:05 a   ✓ succeeded · $0.25");
         assertThat(progress.summary()).isEqualTo("1 running · 1 of 2 done · $0.25+");
+    }
+
+    @Test
+    void shouldShowTheEndOfTheBaseChecksOutputAndNoAgentsAnswer() {
+        var watched = new RunProgress(
+                Run.from(Samples.json("{'id':'r1','agents':[{'name':'a'}],'synthesis_agents':[{'name':'setup'}]}")),
+                Style.PLAIN);
+        String ended = "'agent_finished':{'status':'succeeded','answer':'The check fails." + "\\nearly".repeat(40)
+                + "\\n\\nnpm error Missing script'}";
+
+        assertThat(watched.onEvent(event(1, "setup", "agent.finished", ended)))
+                .hasSize(13)
+                .element(11)
+                .asString()
+                .endsWith("setup ┊ npm error Missing script");
+        assertThat(watched.onEvent(event(2, "a", "agent.finished", ended))).hasSize(1);
+    }
+
+    @Test
+    void shouldShowAWorkersNoteOnceForTheWholePanel() {
+        String note = "'message':{'kind':'stderr','content':'conclave: Hooks were left out.'}";
+
+        assertThat(progress.onEvent(event(1, "a", "message", note))).containsExactly(" 0:01 a   │ conclave: Hooks were left out.");
+        assertThat(progress.onEvent(event(1, "bee", "message", note))).isEmpty();
     }
 
     @Test

@@ -23,22 +23,6 @@ final class WorkspaceKeys {
     private static final int MAX_RETRIES = 5;
     private static final int MAX_PATTERNS = 100;
     private static final int MAX_PATTERN_CHARACTERS = 300;
-    private static final AgentSettings JOB = new AgentSettings(
-            "command",
-            AgentSettings.SANDBOX,
-            null,
-            null,
-            null,
-            1,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null);
 
     private final Value root;
     private final ProfileLimits ceiling;
@@ -83,7 +67,7 @@ final class WorkspaceKeys {
                 synthesis.get("retries").integer(0, MAX_RETRIES).orElse(0),
                 synthesis.get("cross_check").flag(true),
                 opensPullRequest(synthesis.get("open_pull_request"), strategy),
-                new AgentPlan(List.of(), List.of(), timeoutSeconds, sandbox, JOB));
+                new AgentPlan(List.of(), List.of(), timeoutSeconds, sandbox, AgentSettings.JOB));
         return source == null && plan.setup().isEmpty() && plan.start().isEmpty() ? null : plan;
     }
 

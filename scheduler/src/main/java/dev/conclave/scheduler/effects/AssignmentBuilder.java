@@ -127,6 +127,8 @@ public final class AssignmentBuilder {
                 .setCommand(command.isEmpty() ? null : Json.MAPPER.writeValueAsString(command))
                 .setOutput(settings.output())
                 .setOptions(settings.options())
+                .setReasoningEffort(settings.reasoningEffort())
+                .setProjectSettings(settings.projectSettings())
                 .setOutputSchema(settings.outputSchema());
         WorkspacePlan workspace = plan.workspace();
         if (workspace != null && !settings.runsLocally()) {
