@@ -2,7 +2,7 @@ package dev.conclave.scheduler.effects;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.conclave.kit.blobs.LargeValues;
+import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
 import dev.conclave.protocol.JobKind;
@@ -19,6 +19,7 @@ import dev.conclave.scheduler.state.RunState;
 import dev.conclave.scheduler.store.OutcomeStore;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.Assignment;
+import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Checkout;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.GitPolicy;
@@ -36,12 +37,10 @@ import org.jspecify.annotations.Nullable;
 public final class AssignmentBuilder {
     private final OutcomeStore outcomes;
     private final RunResults results;
-    private final LargeValues largeValues;
 
-    public AssignmentBuilder(OutcomeStore outcomes, RunResults results, LargeValues largeValues) {
+    public AssignmentBuilder(OutcomeStore outcomes, RunResults results) {
         this.outcomes = outcomes;
         this.results = results;
-        this.largeValues = largeValues;
     }
 
     AgentTask task(String runId, RunPlan plan, RunState run, Command.WriteTask order) {
@@ -153,9 +152,7 @@ public final class AssignmentBuilder {
                     plan.attachments().stream().map(AttachedUpload::toRecord).toList());
         }
         if (origin == null) {
-            return assignment
-                    .setPreviousResults(previousResults(runId, run, agent))
-                    .build();
+            return withPreviousResults(assignment, runId, run, agent).build();
         }
         JudgeRequest request = outcomes.judgeRequests(runId, origin.round()).get(origin.index());
         if (settings.outputSchema() == null) {
@@ -167,14 +164,21 @@ public final class AssignmentBuilder {
                 .build();
     }
 
-    private @Nullable String previousResults(String runId, RunState run, AgentState agent) {
+    /** A large answer goes as a reference, which the worker fetches, so that no panel's output is ever in memory here. */
+    private Assignment.Builder withPreviousResults(
+            Assignment.Builder assignment, String runId, RunState run, AgentState agent) {
         List<AgentState> predecessors = agent.outline().after().stream()
                 .map(name -> run.agent(name).orElseThrow())
                 .toList();
-        return predecessors.isEmpty()
-                ? null
-                : Json.MAPPER.writeValueAsString(results.candidates(runId, predecessors).stream()
-                        .map(result -> PlainJson.whole(result, largeValues))
+        if (predecessors.isEmpty()) {
+            return assignment;
+        }
+        List<Candidate> earlier = results.candidates(runId, predecessors);
+        return assignment
+                .setPreviousResults(Json.MAPPER.writeValueAsString(earlier.stream().map(PlainJson::of).toList()))
+                .setResultBlobs(earlier.stream()
+                        .flatMap(result -> BlobReferences.in(result).stream())
+                        .distinct()
                         .toList());
     }
 
