@@ -81,7 +81,8 @@ class RunOptionsTest {
 
     @Test
     void shouldMakeAMixedPanelNamedByDriver() {
-        assertThat(run("--task-file - --agent codex --agent builtin:qwen3:8b --agent builtin --max-turns 9")).isZero();
+        assertThat(run("--task-file - --agent codex --agent builtin:qwen3:8b --agent builtin --max-turns 9"))
+                .isZero();
 
         assertSent("""
                 task: From the pipe

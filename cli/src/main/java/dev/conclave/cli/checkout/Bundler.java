@@ -49,13 +49,15 @@ final class Bundler {
         if (user.run("rev-parse", "HEAD^{tree}").equals(tree)) {
             return head;
         }
-        String time = user.run("rev-list", "--max-count=1", "--timestamp", "HEAD").split(" ", 2)[0];
+        String time =
+                user.run("rev-list", "--max-count=1", "--timestamp", "HEAD").split(" ", 2)[0];
         return commit(staging, "Uncommitted changes", "@" + time + " +0000", "-p", head, tree);
     }
 
     /** Those that the history reaches, for a build that asks {@code git describe}. Another would bring its own history. */
     private void copyTags(LocalGit packer) {
-        String orders = user.run("for-each-ref", "--merged=HEAD", "--format=create %(refname) %(objectname)", "refs/tags");
+        String orders =
+                user.run("for-each-ref", "--merged=HEAD", "--format=create %(refname) %(objectname)", "refs/tags");
         if (!orders.isEmpty()) {
             packer.feed(orders + "\n", "update-ref", "--stdin");
         }

@@ -59,7 +59,8 @@ final class CheckoutStager {
                 user.pathInGit("objects") + "\n",
                 StandardOpenOption.CREATE,
                 StandardOpenOption.APPEND);
-        LocalGit staging = user.with("GIT_INDEX_FILE", index.toString()).with("GIT_OBJECT_DIRECTORY", objects.toString());
+        LocalGit staging =
+                user.with("GIT_INDEX_FILE", index.toString()).with("GIT_OBJECT_DIRECTORY", objects.toString());
         update(staging, matching(staging, "--cached", selection.exclude()), "--force-remove");
         // A sparse checkout can have changed files outside its patterns, which git would otherwise pass over.
         staging.run("-c", "core.sparseCheckout=false", "add", "--update");

@@ -68,7 +68,8 @@ public final class LocalRepository {
     /** What git ignores here by rules that are in no commit: the user's global ones, then those of this clone. */
     public List<String> ownIgnoreRules() throws IOException {
         var rules = new ArrayList<String>();
-        for (Path file : Stream.concat(globalIgnoreFile().stream(), Stream.of(git.pathInGit("info/exclude"))).toList()) {
+        for (Path file : Stream.concat(globalIgnoreFile().stream(), Stream.of(git.pathInGit("info/exclude")))
+                .toList()) {
             if (Files.isRegularFile(file) && Files.isReadable(file)) {
                 new String(Files.readAllBytes(file), UTF_8)
                         .replace("\uFEFF", "")
@@ -111,7 +112,8 @@ public final class LocalRepository {
         if (applied.succeeded()) {
             return true;
         }
-        boolean already = git.attempt("apply", "--whitespace=nowarn", "--no-ignore-whitespace", "--reverse", "--check", file)
+        boolean already = git.attempt(
+                        "apply", "--whitespace=nowarn", "--no-ignore-whitespace", "--reverse", "--check", file)
                 .succeeded();
         absent.takeOut();
         if (already) {
@@ -129,7 +131,8 @@ public final class LocalRepository {
         if (own.stream().anyMatch(mine -> (path + "/").startsWith(mine + "/"))) {
             throw new CommandFailure(
                     CommandFailure.FAILED,
-                    "Nothing was changed: the patch writes " + path + ", which is Conclave's own configuration or state.");
+                    "Nothing was changed: the patch writes " + path
+                            + ", which is Conclave's own configuration or state.");
         }
     }
 }

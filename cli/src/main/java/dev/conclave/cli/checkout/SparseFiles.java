@@ -50,7 +50,8 @@ record SparseFiles(LocalGit git, List<String> paths) {
         if (!paths.isEmpty()) {
             git.feed(
                     String.join("\0", paths) + "\0",
-                    Stream.concat(Stream.of(command), Stream.of("-z", "--stdin")).toArray(String[]::new));
+                    Stream.concat(Stream.of(command), Stream.of("-z", "--stdin"))
+                            .toArray(String[]::new));
         }
     }
 

@@ -40,7 +40,8 @@ final class UntrackedFileReview {
         if (!files.isEmpty()) {
             String named = files.stream()
                     .limit(MAX_NAMED)
-                    .map(name -> sizeOf(top, name) < LARGE_BYTES ? name : name + " (" + (sizeOf(top, name) >> 20) + " MiB)")
+                    .map(name ->
+                            sizeOf(top, name) < LARGE_BYTES ? name : name + " (" + (sizeOf(top, name) >> 20) + " MiB)")
                     .collect(Collectors.joining(", "));
             String first = files.getFirst();
             warnings.accept("Untracked files that " + trait + " will be sent to the agents: " + named

@@ -66,7 +66,10 @@ final class RunProgress {
         }
         Optional<String> note = workersNote(event);
         if (note.isPresent()) {
-            return isRepeat(note.get()) || !allowances.computeIfAbsent(new Source(agent, true), _ -> new LineAllowance()).admits(event.time())
+            return isRepeat(note.get())
+                            || !allowances
+                                    .computeIfAbsent(new Source(agent, true), _ -> new LineAllowance())
+                                    .admits(event.time())
                     ? List.of()
                     : List.of(line(event, Narration.Kind.SPEECH, SafeText.line(note.get(), MAX_NEWS)));
         }
@@ -97,7 +100,8 @@ final class RunProgress {
 
     /** Every replica's worker says the same, so it is shown once. An agent could print it too, so it gets an agent's mark. */
     private static Optional<String> workersNote(Event event) {
-        return event.type().equals("message") && event.detail().text("kind").orElse("").equals("stderr")
+        return event.type().equals("message")
+                        && event.detail().text("kind").orElse("").equals("stderr")
                 ? event.detail().text("content").filter(text -> text.startsWith("conclave: "))
                 : Optional.empty();
     }

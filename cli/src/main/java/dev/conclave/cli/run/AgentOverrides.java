@@ -27,7 +27,8 @@ final class AgentOverrides {
         if (value != null) {
             List<String> all = draft.items("agents");
             List<String> asking = all.stream()
-                    .filter(agent -> !DRIVERS_WITH_NO_MODEL.contains(draft.text(agent + ".driver").orElse("")))
+                    .filter(agent -> !DRIVERS_WITH_NO_MODEL.contains(
+                            draft.text(agent + ".driver").orElse("")))
                     .toList();
             (asking.isEmpty() ? all : asking).forEach(agent -> draft.override(option, agent + "." + key, value));
         }

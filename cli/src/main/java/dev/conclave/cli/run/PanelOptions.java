@@ -66,7 +66,8 @@ final class PanelOptions {
                     "--agent names the " + (driver == null ? "model" : "driver") + " itself. Remove "
                             + (driver == null ? "--model." : "--driver."));
         }
-        List<String> drivers = members.stream().map(member -> member.split(":", 2)[0]).toList();
+        List<String> drivers =
+                members.stream().map(member -> member.split(":", 2)[0]).toList();
         draft.override("--agent", "agents", Collections.nCopies(members.size(), Map.of()));
         for (int i = 0; i < members.size(); i++) {
             // A model's own name may have a colon, as in qwen3:8b.
@@ -75,7 +76,8 @@ final class PanelOptions {
             if (!kind.matches("[\\w-]+") || parts.getLast().isBlank()) {
                 throw new CommandFailure(
                         CommandFailure.INVALID,
-                        "--agent: '" + members.get(i) + "' is not DRIVER or DRIVER:MODEL, such as codex or builtin:qwen3:8b.");
+                        "--agent: '" + members.get(i)
+                                + "' is not DRIVER or DRIVER:MODEL, such as codex or builtin:qwen3:8b.");
             }
             int number = Collections.frequency(drivers.subList(0, i + 1), kind);
             draft.set("agents[" + i + "].name", Collections.frequency(drivers, kind) == 1 ? kind : kind + "-" + number);

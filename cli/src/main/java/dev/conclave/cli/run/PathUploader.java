@@ -90,7 +90,8 @@ final class PathUploader {
             throw draft.fault("repository", "needs exactly one of name, path and bundle");
         }
         settleDirectory(repository);
-        var selection = new FileSelection(patterns("repository.include", repository), patterns("repository.exclude", repository));
+        var selection = new FileSelection(
+                patterns("repository.include", repository), patterns("repository.exclude", repository));
         List<String> ignored = Stream.concat(repository.ownIgnoreRules().stream(), draft.texts(IGNORE).stream())
                 .toList();
         try (var scratch = Scratch.create()) {
@@ -108,12 +109,13 @@ final class PathUploader {
     private void settleDirectory(LocalRepository repository) throws IOException {
         Optional<Path> given = pathAt(DIRECTORY);
         if (given.isEmpty()) {
-            boolean runsCommands = Stream.of("setup", "start", "synthesis.check").anyMatch(draft::has);
+            boolean runsCommands =
+                    Stream.of("setup", "start", "synthesis.check").anyMatch(draft::has);
             repository
                     .folderWithin(Path.of("."))
                     .filter(here -> runsCommands && !here.isEmpty())
-                    .ifPresent(here -> process.note("Commands run at the root of the repository. To run them in "
-                            + here + ", add --dir " + here));
+                    .ifPresent(here -> process.note("Commands run at the root of the repository. To run them in " + here
+                            + ", add --dir " + here));
             return;
         }
         Optional<String> nearby =
@@ -128,10 +130,15 @@ final class PathUploader {
     /** A pattern that starts with {@code ./} is one that a shell has completed, from where the user stands. */
     private List<String> patterns(String field, LocalRepository repository) throws IOException {
         List<String> patterns = draft.texts(field);
-        if (patterns.stream().anyMatch(one -> one.isBlank() || one.startsWith("!") || one.contains("\n") || one.contains("\0"))) {
+        if (patterns.stream()
+                .anyMatch(one -> one.isBlank() || one.startsWith("!") || one.contains("\n") || one.contains("\0"))) {
             throw draft.fault(field, "must be paths in the repository, or patterns as in a .gitignore with no '!'");
         }
-        String here = repository.folderWithin(Path.of(".")).filter(folder -> !folder.isEmpty()).map(folder -> "/" + folder).orElse("");
+        String here = repository
+                .folderWithin(Path.of("."))
+                .filter(folder -> !folder.isEmpty())
+                .map(folder -> "/" + folder)
+                .orElse("");
         return patterns.stream()
                 .map(pattern -> pattern.startsWith("./") ? here + pattern.substring(1) : pattern)
                 .toList();

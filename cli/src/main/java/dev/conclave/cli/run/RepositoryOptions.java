@@ -11,43 +11,83 @@ import picocli.CommandLine.Option;
 
 /** The options that name a repository, prepare it, and check the agents' changes. */
 final class RepositoryOptions {
-    @Option(names = "--repo", paramLabel = "PATH|NAME", order = 21, description = "The repository: a checkout, such as '.', or a hosted OWNER/NAME.")
+    @Option(
+            names = "--repo",
+            paramLabel = "PATH|NAME",
+            order = 21,
+            description = "The repository: a checkout, such as '.', or a hosted OWNER/NAME.")
     @Nullable
     String repository;
 
-    @Option(names = "--dir", paramLabel = "FOLDER", order = 22, description = "Where in it commands run and agents start. Default: its root.")
+    @Option(
+            names = "--dir",
+            paramLabel = "FOLDER",
+            order = 22,
+            description = "Where in it commands run and agents start. Default: its root.")
     @Nullable
     String directory;
 
-    @Option(names = "--include", paramLabel = "GLOB", order = 23, description = "Send these files though git ignores them. Repeatable.")
+    @Option(
+            names = "--include",
+            paramLabel = "GLOB",
+            order = 23,
+            description = "Send these files though git ignores them. Repeatable.")
     List<String> include = new ArrayList<>();
 
     @Option(names = "--exclude", paramLabel = "GLOB", order = 24, description = "Do not send these files. Repeatable.")
     List<String> exclude = new ArrayList<>();
 
-    @Option(names = "--setup", paramLabel = "CMD", order = 25, description = "A shell command that runs once. Each agent gets what it leaves.")
+    @Option(
+            names = "--setup",
+            paramLabel = "CMD",
+            order = 25,
+            description = "A shell command that runs once. Each agent gets what it leaves.")
     @Nullable
     String setup;
 
-    @Option(names = "--cache-key", paramLabel = "GLOB", order = 26, description = "Reuse an earlier setup while these files are the same. Repeatable.")
+    @Option(
+            names = "--cache-key",
+            paramLabel = "GLOB",
+            order = 26,
+            description = "Reuse an earlier setup while these files are the same. Repeatable.")
     List<String> cacheKeys = new ArrayList<>();
 
-    @Option(names = "--start", paramLabel = "CMD", order = 27, description = "A shell command that starts services in every sandbox, such as a database.")
+    @Option(
+            names = "--start",
+            paramLabel = "CMD",
+            order = 27,
+            description = "A shell command that starts services in every sandbox, such as a database.")
     @Nullable
     String start;
 
-    @Option(names = "--check", paramLabel = "CMD", order = 28, description = "A shell command that judges each agent's changes. The best that pass it win.")
+    @Option(
+            names = "--check",
+            paramLabel = "CMD",
+            order = 28,
+            description = "A shell command that judges each agent's changes. The best that pass it win.")
     @Nullable
     String check;
 
-    @Option(names = "--protect", paramLabel = "GLOB", order = 29, description = "Paths to put back before the check. Repeatable. Default: the usual test paths.")
+    @Option(
+            names = "--protect",
+            paramLabel = "GLOB",
+            order = 29,
+            description = "Paths to put back before the check. Repeatable. Default: the usual test paths.")
     List<String> protect = new ArrayList<>();
 
-    @Option(names = "--report", paramLabel = "GLOB", order = 30, description = "The JUnit XML files that the check leaves, so that results name tests.")
+    @Option(
+            names = "--report",
+            paramLabel = "GLOB",
+            order = 30,
+            description = "The JUnit XML files that the check leaves, so that results name tests.")
     @Nullable
     String report;
 
-    @Option(names = "--retries", paramLabel = "N", order = 31, description = "Further tries of a failed check, for flaky tests. Default: 0.")
+    @Option(
+            names = "--retries",
+            paramLabel = "N",
+            order = 31,
+            description = "Further tries of a failed check, for flaky tests. Default: 0.")
     @Nullable
     Integer retries;
 
@@ -78,7 +118,12 @@ final class RepositoryOptions {
 
     /** For an option that means something only where another, or that one's key, is given. */
     private static void overrideBeside(
-            RunFileDraft draft, String neededField, String neededOption, String option, String field, @Nullable Object value) {
+            RunFileDraft draft,
+            String neededField,
+            String neededOption,
+            String option,
+            String field,
+            @Nullable Object value) {
         if (value != null && !value.equals(List.of()) && !draft.has(neededField)) {
             throw new CommandFailure(CommandFailure.INVALID, option + " has no effect without " + neededOption + ".");
         }

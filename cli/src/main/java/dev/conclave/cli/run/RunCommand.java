@@ -99,7 +99,7 @@ public final class RunCommand implements Callable<Integer> {
         if (taskFile != null && task.task != null) {
             throw new CommandFailure(CommandFailure.INVALID, "Choose one of --task and --task-file.");
         }
-        if (InputFile.STANDARD_INPUT.equals(file) && file.equals(taskFile)) {
+        if (InputFile.STANDARD_INPUT.equals(file) && InputFile.STANDARD_INPUT.equals(taskFile)) {
             throw new CommandFailure(
                     CommandFailure.INVALID, "Standard input can hold the run file or the task, but not both.");
         }

@@ -49,7 +49,8 @@ public final class Submission {
             boolean aboutContent = Set.of(400, 403, 409, 413).contains(e.status());
             throw aboutContent && e.faults().isEmpty()
                     ? new CommandFailure(
-                            CommandFailure.INVALID, draft.fileName().orElse("--task") + ": " + FailureHandler.messageOf(e))
+                            CommandFailure.INVALID,
+                            draft.fileName().orElse("--task") + ": " + FailureHandler.messageOf(e))
                     : FailureHandler.of(e, this::describe);
         }
     }

@@ -87,12 +87,16 @@ public final class TaskOptions {
         draft.override("--max-cost", "max_cost_usd", maxCost);
         AgentOverrides.onRunAndAgents(draft, "--backend", "sandbox.backend", backend);
         AgentOverrides.onRunAndAgents(draft, "--image", "sandbox.image", image);
-        AgentOverrides.onRunAndAgents(draft, "--timeout", "timeout_seconds", timeout == null ? null : timeout.toSeconds());
+        AgentOverrides.onRunAndAgents(
+                draft, "--timeout", "timeout_seconds", timeout == null ? null : timeout.toSeconds());
         AgentOverrides.onModelAgents(draft, "--model", "model", model);
         if (attachments.contains("")) {
             throw new CommandFailure(CommandFailure.INVALID, "--attach is empty. Name a file.");
         }
-        draft.override("--attach", "attachments", attachments.stream().map(path -> Map.of("path", path)).toList());
+        draft.override(
+                "--attach",
+                "attachments",
+                attachments.stream().map(path -> Map.of("path", path)).toList());
         applyNetwork(draft);
         repository.applyTo(draft);
     }

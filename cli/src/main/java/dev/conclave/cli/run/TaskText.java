@@ -13,14 +13,17 @@ final class TaskText {
 
     /** The task in a file, or on standard input for {@code -}. */
     static String read(String file, ProcessEnvironment process) {
-        InputFile input = InputFile.read(file, process.in(), "Name the file with the task, or give its words with --task.");
+        InputFile input =
+                InputFile.read(file, process.in(), "Name the file with the task, or give its words with --task.");
         String text = input.text();
         if (text.indexOf('\0') >= 0 || text.startsWith("%PDF-")) {
             throw new CommandFailure(
-                    CommandFailure.INVALID, input.name() + ": is not text. Say the task in words, and add the file with --attach.");
+                    CommandFailure.INVALID,
+                    input.name() + ": is not text. Say the task in words, and add the file with --attach.");
         }
         if (text.isBlank()) {
-            throw new CommandFailure(CommandFailure.INVALID, input.name() + ": is empty. Say what the agents are to do.");
+            throw new CommandFailure(
+                    CommandFailure.INVALID, input.name() + ": is empty. Say what the agents are to do.");
         }
         return text.stripTrailing();
     }
@@ -29,7 +32,8 @@ final class TaskText {
     static void checkLiteral(String task, ProcessEnvironment process) {
         if (task.equals(InputFile.STANDARD_INPUT)) {
             throw new CommandFailure(
-                    CommandFailure.INVALID, "--task takes the words themselves. To read standard input, use: --task-file -");
+                    CommandFailure.INVALID,
+                    "--task takes the words themselves. To read standard input, use: --task-file -");
         }
         if (task.startsWith("@") && isFile(task.substring(1))) {
             throw new CommandFailure(

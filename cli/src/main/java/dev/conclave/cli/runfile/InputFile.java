@@ -27,7 +27,7 @@ public final class InputFile {
         this.bytes = bytes;
     }
 
-    /** @param ifMissing a sentence that says what to do where there is no such file */
+    /** Reads it whole. {@code ifMissing} is a sentence that says what to do where there is no such file. */
     public static InputFile read(String file, InputStream standardInput, String ifMissing) {
         String name = file.equals(STANDARD_INPUT) ? "<stdin>" : file;
         try (InputStream in = file.equals(STANDARD_INPUT) ? standardInput : Files.newInputStream(Path.of(file))) {

@@ -74,10 +74,13 @@ record ParsedRunFile(String text, MappingNode root) {
                 .map(NodeTuple::getValueNode)
                 .flatMap(value -> value instanceof SequenceNode list ? list.getValue().stream() : Stream.of(value))
                 .forEach(base -> {
-                    if (!(base instanceof MappingNode inherited) || inherited.getValue().stream().anyMatch(ParsedRunFile::isMerge)) {
+                    if (!(base instanceof MappingNode inherited)
+                            || inherited.getValue().stream().anyMatch(ParsedRunFile::isMerge)) {
                         throw new YAMLException("'<<' merges other mappings only");
                     }
-                    inherited.getValue().stream().filter(entry -> keys.add(keyOf(entry))).forEach(entries::add);
+                    inherited.getValue().stream()
+                            .filter(entry -> keys.add(keyOf(entry)))
+                            .forEach(entries::add);
                 });
         return entries;
     }

@@ -73,7 +73,9 @@ public final class RunFileDraft {
 
     /** The fields of a list's items, such as {@code agents[0]}. None where it is no list. */
     public List<String> items(String field) {
-        int size = find(field).orElse(null) instanceof SequenceNode list ? list.getValue().size() : 0;
+        int size = find(field).orElse(null) instanceof SequenceNode list
+                ? list.getValue().size()
+                : 0;
         return IntStream.range(0, size).mapToObj(i -> field + "[" + i + "]").toList();
     }
 
@@ -87,7 +89,9 @@ public final class RunFileDraft {
                 || !list.getValue().stream().allMatch(ScalarNode.class::isInstance)) {
             throw fault(field, "must be a list, such as [first, second]");
         }
-        return list.getValue().stream().map(item -> ((ScalarNode) item).getValue()).toList();
+        return list.getValue().stream()
+                .map(item -> ((ScalarNode) item).getValue())
+                .toList();
     }
 
     /** Sets a string, a number, a truth value, or a list or map of those. */
@@ -112,7 +116,8 @@ public final class RunFileDraft {
     /** The option that wrote this field, or the nearest field around it. */
     public Optional<String> optionBehind(String field) {
         return optionsByField.entrySet().stream()
-                .filter(set -> (field.replace('[', '.') + ".").startsWith(set.getKey().replace('[', '.') + "."))
+                .filter(set ->
+                        (field.replace('[', '.') + ".").startsWith(set.getKey().replace('[', '.') + "."))
                 .max(Comparator.comparingInt(set -> set.getKey().length()))
                 .map(Map.Entry::getValue);
     }
@@ -123,7 +128,10 @@ public final class RunFileDraft {
                 .map(option -> InputFile.fault(option, 0, message))
                 .orElseGet(() -> InputFile.fault(
                         name(),
-                        find(field).map(Node::getStartMark).map(mark -> mark.getLine() + 1).orElse(0),
+                        find(field)
+                                .map(Node::getStartMark)
+                                .map(mark -> mark.getLine() + 1)
+                                .orElse(0),
                         field + ": " + message));
     }
 
@@ -133,7 +141,8 @@ public final class RunFileDraft {
             return file.bytes();
         }
         try {
-            return RunFileWriter.changes(parsed().text(), parsed().root(), root()).getBytes(UTF_8);
+            return RunFileWriter.changes(parsed().text(), parsed().root(), root())
+                    .getBytes(UTF_8);
         } catch (YAMLException e) {
             throw unreadable(e);
         }
@@ -170,7 +179,10 @@ public final class RunFileDraft {
     /** The parser's whole message quotes the line, which may hold a secret. */
     private CommandFailure unreadable(YAMLException fault) {
         return fault instanceof MarkedYAMLException marked
-                ? InputFile.fault(name(), marked.getProblemMark().getLine() + 1, "is not valid YAML or JSON: " + marked.getProblem())
+                ? InputFile.fault(
+                        name(),
+                        marked.getProblemMark().getLine() + 1,
+                        "is not valid YAML or JSON: " + marked.getProblem())
                 : InputFile.fault(name(), 0, "is not a valid run file: " + FailureHandler.messageOf(fault));
     }
 

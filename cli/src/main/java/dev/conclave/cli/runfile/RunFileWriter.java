@@ -83,11 +83,13 @@ final class RunFileWriter {
 
     private static boolean hasAnchor(Node node) {
         return node.getAnchor() != null
-                || (node instanceof SequenceNode list && list.getValue().stream().anyMatch(RunFileWriter::hasAnchor))
+                || (node instanceof SequenceNode list
+                        && list.getValue().stream().anyMatch(RunFileWriter::hasAnchor))
                 || (node instanceof MappingNode mapping
                         && (mapping.isMerged()
                                 || mapping.getValue().stream()
-                                        .anyMatch(entry -> hasAnchor(entry.getKeyNode()) || hasAnchor(entry.getValueNode()))));
+                                        .anyMatch(entry ->
+                                                hasAnchor(entry.getKeyNode()) || hasAnchor(entry.getValueNode()))));
     }
 
     private static int offsetOf(Mark mark, String text) {
@@ -123,7 +125,8 @@ final class RunFileWriter {
             case ScalarNode scalar when scalar.getTag().equals(Tag.NULL) -> out.append("null");
             case ScalarNode scalar
             when scalar.isPlain() && LITERAL.matcher(scalar.getValue()).matches() -> out.append(scalar.getValue());
-            case ScalarNode scalar -> out.append('"').append(escaped(scalar.getValue())).append('"');
+            case ScalarNode scalar ->
+                out.append('"').append(escaped(scalar.getValue())).append('"');
             default -> throw new YAMLException("it has a node of the kind " + node.getNodeId());
         }
     }

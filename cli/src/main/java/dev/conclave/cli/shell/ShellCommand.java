@@ -87,7 +87,9 @@ public final class ShellCommand implements Callable<Integer> {
                     CommandFailure.INVALID, "--check runs when the shell exits, which it does not with --detach.");
         }
         RunFileDraft draft = RunFileDraft.empty();
-        draft.set("task", command.isEmpty() ? "A shell" : "A shell: " + SafeText.line(String.join(" ", command), MAX_TASK));
+        draft.set(
+                "task",
+                command.isEmpty() ? "A shell" : "A shell: " + SafeText.line(String.join(" ", command), MAX_TASK));
         draft.set("synthesis.strategy", "none");
         draft.set("agents", List.of(Map.of("name", AGENT)));
         draft.set("agents[0].driver", "shell");

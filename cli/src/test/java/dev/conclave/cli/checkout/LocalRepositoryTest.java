@@ -128,7 +128,8 @@ class LocalRepositoryTest {
         bundle("repo");
 
         assertThat(sh("git -C clone ls-files").lines())
-                .containsExactly(".env", ".gitignore", "build/gen/api.json", "fixtures/a.log", "gone", "src/.env", "src/a");
+                .containsExactly(
+                        ".env", ".gitignore", "build/gen/api.json", "fixtures/a.log", "gone", "src/.env", "src/a");
         assertThat(warnings).singleElement().asString().startsWith("--include absent adds no file");
     }
 
@@ -148,7 +149,14 @@ class LocalRepositoryTest {
         bundle("repo");
         assertThat(warnings).isEmpty();
         assertThat(sh("cd clone; git ls-files; git log --format=%s").lines())
-                .containsExactly(".env.example", ".gitignore", "gone", "src/a", "src/secrets.py", "Uncommitted changes", "first");
+                .containsExactly(
+                        ".env.example",
+                        ".gitignore",
+                        "gone",
+                        "src/a",
+                        "src/secrets.py",
+                        "Uncommitted changes",
+                        "first");
     }
 
     @ParameterizedTest
@@ -189,9 +197,16 @@ class LocalRepositoryTest {
 
         bundle("repo");
 
-        assertThat(sh("cd clone; git ls-files unused vendor; cat vendor/lib/file").lines())
+        assertThat(sh("cd clone; git ls-files unused vendor; cat vendor/lib/file")
+                        .lines())
                 .containsExactly(
-                        "unused", "vendor/lib/.env", "vendor/lib/file", "vendor/lib/inner/file", "vendor/lib/new", "lib", "edited");
+                        "unused",
+                        "vendor/lib/.env",
+                        "vendor/lib/file",
+                        "vendor/lib/inner/file",
+                        "vendor/lib/new",
+                        "lib",
+                        "edited");
         sh("cd clone; echo fixed > vendor/lib/inner/file; git diff > ../changes.patch");
         assertThat(open("repo").apply(folder.resolve("changes.patch"))).isTrue();
         assertThat(folder.resolve("repo/vendor/lib/inner/file")).hasContent("fixed");
@@ -209,11 +224,14 @@ class LocalRepositoryTest {
     @ParameterizedTest
     @ValueSource(strings = {"--sparse-index", "--no-sparse-index"})
     void shouldApplyOutsideASparseCheckoutAndSendThatChangeNextTime(String kind) throws Exception {
-        sh("cd repo; mkdir docs; echo d > docs/kept; echo d > docs/old; echo d > docs/other; git add -A; git commit -qm docs");
+        sh(
+                "cd repo; mkdir docs; echo d > docs/kept; echo d > docs/old; echo d > docs/other; git add -A; git commit -qm docs");
         Path patch = patch("echo more >> docs/kept; git rm -q docs/old; echo n > docs/new; echo more >> src/a");
         sh("cd repo; git sparse-checkout set --cone " + kind + " src; echo mine >> src/a");
 
-        assertThatThrownBy(() -> open("repo").apply(patch)).hasMessageContaining("src/a").hasMessageNotContaining("docs");
+        assertThatThrownBy(() -> open("repo").apply(patch))
+                .hasMessageContaining("src/a")
+                .hasMessageNotContaining("docs");
         assertThat(sh("cd repo; ls; git status --short").lines()).containsExactly("gone", "src", " M src/a");
 
         sh("cd repo; git checkout -q src/a");

@@ -70,7 +70,8 @@ class RunProgressTest {
     void shouldShowAWorkersNoteOnceForTheWholePanel() {
         String note = "'message':{'kind':'stderr','content':'conclave: Hooks were left out.'}";
 
-        assertThat(progress.onEvent(event(1, "a", "message", note))).containsExactly(" 0:01 a   │ conclave: Hooks were left out.");
+        assertThat(progress.onEvent(event(1, "a", "message", note)))
+                .containsExactly(" 0:01 a   │ conclave: Hooks were left out.");
         assertThat(progress.onEvent(event(1, "bee", "message", note))).isEmpty();
     }
 

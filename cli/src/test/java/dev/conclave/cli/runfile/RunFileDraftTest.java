@@ -43,7 +43,8 @@ class RunFileDraftTest {
         draft.set("agents[1].model", "m");
         draft.set("dry_run", true);
 
-        assertThat(sent(draft).lines().map(String::stripTrailing)).containsExactlyElementsOf("""
+        assertThat(sent(draft).lines().map(String::stripTrailing))
+                .containsExactlyElementsOf("""
                 # The team's panel
                 task: |
                   Fix é
@@ -100,19 +101,23 @@ class RunFileDraftTest {
         draft.set("agents[0].model", "b");
 
         assertThat(new Yaml().<Object>load(sent(draft)))
-                .isEqualTo(Map.of("agents", List.of(Map.of("model", "b")), "synthesis", Map.of("agent", Map.of("model", "a"))));
+                .isEqualTo(Map.of(
+                        "agents", List.of(Map.of("model", "b")), "synthesis", Map.of("agent", Map.of("model", "a"))));
     }
 
     @Test
     void shouldKeepAnyTextAsYamlAndAsJson() {
         var random = new Random(13);
-        int[] alphabet = "a1 \t\n\r\"'\\/#:&*{[-é🙂\0\u001b\u007f\u0085\u00a0\u2028\ufeff\uffff".codePoints().toArray();
+        int[] alphabet = "a1 \t\n\r\"'\\/#:&*{[-é🙂\0\u001b\u007f\u0085\u00a0\u2028\ufeff\uffff"
+                .codePoints()
+                .toArray();
         for (int i = 0; i < 500; i++) {
             String text = random.ints(random.nextInt(12), 0, alphabet.length)
                     .mapToObj(index -> Character.toString(alphabet[index]))
                     .collect(Collectors.joining());
             RunFileDraft yaml = draft("task: old\nid: a\n".getBytes(UTF_8));
-            RunFileDraft json = draft(JsonObject.empty().with("task", text).toString().getBytes(UTF_8));
+            RunFileDraft json =
+                    draft(JsonObject.empty().with("task", text).toString().getBytes(UTF_8));
 
             yaml.set("task", text);
             json.set("id", "a");
@@ -133,7 +138,15 @@ class RunFileDraftTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"task: [", "- a", "a: 1\n---\nb: 2", "sandbox: docker", "a: &a [*a]", "a: &a {<<: *a, b: *a}", "{[a]: b}"})
+            strings = {
+                "task: [",
+                "- a",
+                "a: 1\n---\nb: 2",
+                "sandbox: docker",
+                "a: &a [*a]",
+                "a: &a {<<: *a, b: *a}",
+                "{[a]: b}"
+            })
     void shouldFailRatherThanDropAnOption(String file) {
         RunFileDraft draft = draft(file.getBytes(UTF_8));
 

@@ -175,7 +175,8 @@ public final class AssignmentBuilder {
         }
         List<Candidate> earlier = results.candidates(runId, predecessors);
         return assignment
-                .setPreviousResults(Json.MAPPER.writeValueAsString(earlier.stream().map(PlainJson::of).toList()))
+                .setPreviousResults(Json.MAPPER.writeValueAsString(
+                        earlier.stream().map(PlainJson::of).toList()))
                 .setResultBlobs(earlier.stream()
                         .flatMap(result -> BlobReferences.in(result).stream())
                         .distinct()

@@ -7,7 +7,11 @@ import dev.conclave.protocol.text.UndecodableTextException;
 public final class TextDecoder {
     private TextDecoder() {}
 
-    /** @throws InvalidDocumentException if the bytes are in no encoding that is read */
+    /**
+     * The text of a document.
+     *
+     * @throws InvalidDocumentException if the bytes are in no encoding that is read
+     */
     public static String decode(byte[] bytes, String source) {
         try {
             return SavedText.decode(bytes);
