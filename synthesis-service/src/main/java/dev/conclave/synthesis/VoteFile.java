@@ -11,11 +11,14 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectReader;
 
 /** Reads the input of an offline vote. Other tools write such files, so fields that it does not know are ignored. */
 final class VoteFile {
@@ -37,12 +40,26 @@ final class VoteFile {
 
     private List<SynthesisRequested> requests(String text) {
         var requests = new ArrayList<SynthesisRequested>();
-        text.lines().forEachOrdered(content -> {
-            line++;
-            if (!content.isBlank()) {
-                object(content).map(this::request).ifPresent(requests::add);
+        String first = text.lines()
+                .map(String::strip)
+                .filter(content -> !content.isEmpty())
+                .findFirst()
+                .orElse("");
+        boolean isDocument = first.startsWith("[") || first.equals("{");
+        if (isDocument || (first.startsWith("{") && !first.endsWith("}"))) {
+            try {
+                readDocument(text, requests);
+                isDocument = true;
+            } catch (JacksonException e) {
+                line = e.getLocation() == null ? line : e.getLocation().getLineNr();
+                problem("", "is not valid JSON: " + Texts.shorten(e.getOriginalMessage(), 200));
             }
-        });
+        }
+        if (!isDocument) {
+            problems.clear();
+            requests.clear();
+            readLines(text, requests);
+        }
         if (problems.size() > MAX_PROBLEMS) {
             int more = problems.size() - MAX_PROBLEMS;
             problems.subList(MAX_PROBLEMS, problems.size()).clear();
@@ -57,17 +74,44 @@ final class VoteFile {
         return requests;
     }
 
-    private Optional<JsonNode> object(String content) {
-        try {
-            JsonNode node = Json.MAPPER.readTree(content);
-            if (node.isObject()) {
-                return Optional.of(node);
+    /** An array of tasks, or tasks that each take several lines. */
+    private void readDocument(String text, List<SynthesisRequested> requests) {
+        ObjectReader values = Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+        try (JsonParser parser = values.createParser(text)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if (token != JsonToken.START_ARRAY && token != JsonToken.END_ARRAY) {
+                    line = parser.currentTokenLocation().getLineNr();
+                    add(values.readTree(parser), requests);
+                }
             }
-            problem("", "is not a JSON object; give each task a line such as " + LINE);
-        } catch (JacksonException | NumberFormatException _) {
-            problem("", "is not valid JSON; give each task one whole line, such as " + LINE);
+        } catch (NumberFormatException _) {
+            problem("", "has a number that is too large; put it in quotes");
         }
-        return Optional.empty();
+    }
+
+    /** Each line on its own, so that every bad one is named. */
+    private void readLines(String text, List<SynthesisRequested> requests) {
+        line = 0;
+        text.lines().forEachOrdered(content -> {
+            line++;
+            try {
+                if (!content.isBlank()) {
+                    add(Json.MAPPER.readTree(content), requests);
+                }
+            } catch (JacksonException | NumberFormatException _) {
+                problem("", "is not valid JSON; give each task one whole line, such as " + LINE);
+            }
+        });
+    }
+
+    private void add(JsonNode node, List<SynthesisRequested> requests) {
+        if (!node.isObject()) {
+            problem("", "is not a JSON object; give each task a line such as " + LINE);
+        } else if (node.has("answer") && !node.has("answers")) {
+            problem("", "is an answer with no task around it; give each task its answers, as in " + LINE);
+        } else {
+            requests.add(request(node));
+        }
     }
 
     private SynthesisRequested request(JsonNode root) {

@@ -47,7 +47,7 @@ public final class AnswerReader {
 
     /** The stance of an answer in words. */
     public Stance read(String answer) {
-        String text = answer.replace("\r\n", "\n").strip();
+        String text = afterThinking(answer.replace("\r\n", "\n").strip());
         Optional<String> code = CodeFences.soleBlock(text);
         return JsonAnswerForm.structure(code.orElse(text))
                 .map(this::readJson)
@@ -58,6 +58,15 @@ public final class AnswerReader {
     /** The stance of a value that has passed an output schema. */
     public Stance readOutput(String json) {
         return JsonAnswerForm.parse(json).map(this::readJson).orElseGet(() -> read(json));
+    }
+
+    /** Answers from a file or a command may still start with a model's thinking, which is full of trial answers. */
+    private static String afterThinking(String text) {
+        String tag = text.startsWith("<think>") ? "</think>" : "\n</think>\n";
+        int end = text.indexOf(tag);
+        boolean thinks = end >= 0 && (text.startsWith("<think>") || !text.contains("<think>"));
+        String rest = thinks ? text.substring(end + tag.length()).strip() : "";
+        return rest.isEmpty() ? text : rest;
     }
 
     private Stance readJson(JsonNode json) {

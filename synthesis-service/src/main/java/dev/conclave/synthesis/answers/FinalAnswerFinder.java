@@ -11,7 +11,14 @@ import java.util.stream.Stream;
 
 /** Finds where a text announces its final answer. The last announcement counts, since a writer may correct itself. */
 final class FinalAnswerFinder {
-    private static final String COLON = "\\*{0,2} ?[:：](?:\\*\\*(?=\\s))?";
+    private static final String COLON =
+            "(?:[*_]{0,3}|</b>|</strong>|}) ?[:：](?:(?:[*_]{1,3}|})(?=\\s)|</b>|</strong>)?";
+
+    /** What may stand before a label on its line: a heading's, a quote's or a list's mark, and emoji. */
+    private static final String LEAD =
+            "(?:#{1,6} |[-*>•] |[\\p{So}→][\\x{FE0F}\\x{200D}\\x{1F3FB}-\\x{1F3FF}]{0,2} ?){0,4}";
+
+    private static final String EMPHASIS = "(?:(?<emphasis>[*_]{1,3})|<b>|<strong>|\\\\textbf\\{)?";
 
     /** "The answer is", within a sentence. */
     private static final String PHRASE = String.join(
@@ -24,8 +31,9 @@ final class FinalAnswerFinder {
             "答案是：?");
 
     /** "Answer:", at the start of a line or a sentence, or as a heading. */
-    private static final String LABEL = "(?:^(?:#{1,6} |- )?|(?<=[.!,] ))\\*{0,2}(?:my )?(?:final |correct )?"
-            + "(?:answer|verdict|respuesta|réponse|antwort|resposta|ответ|答案)(?:" + COLON + "|\\*{0,2}$)";
+    private static final String LABEL = "(?:^" + LEAD + "|(?<=[.!,] ))" + EMPHASIS + "(?:\\p{So}\\x{FE0F}? )?(?:my )?"
+            + "(?:final answer[*_]{0,3} [-–—=→](?= )|(?:final |correct )?"
+            + "(?:answer|verdict|respuesta|réponse|antwort|resposta|ответ|答案)(?:" + COLON + "|[*_]{0,3}$))";
 
     /** "A: 42" and "#### 42" have other uses too, so they count only on a short last line. */
     private static final String LAST_LINE =
@@ -70,7 +78,7 @@ final class FinalAnswerFinder {
         if (last.group("box") != null) {
             return boxes(text, concludes ? List.of(last) : ofKind(found, "box"));
         }
-        String rest = text.substring(last.end()).strip();
+        String rest = afterEmphasis(last, text.substring(last.end())).strip();
         if (last.group("tag") != null) {
             int end = rest.indexOf("</answer>");
             return end < 0 || ofKind(found, "tag").size() > 1
@@ -82,6 +90,20 @@ final class FinalAnswerFinder {
                 : last.group("lastLine") != null
                         && LIST_OF_PARTS.matcher(prose).region(0, last.start()).find();
         return rest.isEmpty() || (inParts && !concludes) ? Optional.empty() : Optional.of(new Statement(rest, false));
+    }
+
+    /** Emphasis that opens before a label may close only after the answer. */
+    private static String afterEmphasis(MatchResult label, String rest) {
+        String opening = label.group("emphasis");
+        if (opening == null) {
+            return rest;
+        }
+        String closing = new StringBuilder(opening).reverse().toString();
+        boolean closed = label.group().indexOf(closing, label.end("emphasis") - label.start()) >= 0;
+        int at = closed ? -1 : rest.indexOf(closing);
+        return at < 0 || rest.lastIndexOf('\n', at) >= 0
+                ? rest
+                : rest.substring(0, at) + rest.substring(at + closing.length());
     }
 
     private static Stream<MatchResult> announcements(String prose) {

@@ -22,8 +22,10 @@ final class ImplicitAnswerFinder {
     private static final Pattern SENTENCE = Pattern.compile("(?:\\p{L}+[,']? ){3}");
     private static final Pattern DEFINITION = Pattern.compile("(?i)(the .{1,100}?) (is|are|was|were) (.+)");
     private static final Pattern NUMBER = Pattern.compile("(?<!\\S)(-?\\p{Sc}?\\d\\S*)(?: (\\p{L}+))?");
+    private static final Pattern BOUND =
+            Pattern.compile(" (?:below|under|above|over|up to|\\p{L}+ than) \\d+(?:[,.]\\d+)*");
     private static final Pattern HEDGE = Pattern.compile("(?i)n't\\b|\\b(?:not|no|never|cannot|than|least|most|over"
-            + "|under|above|below|up to|or|but|if|minus|negative|error|failed)\\b|[<>≤≥]");
+            + "|under|above|below|up to|or|but|if|minus|negative|error|failed)\\b|[<>≤≥❌✗]|(?<!\\p{L}{2}) [-+*/×÷·] ");
 
     private final Question question;
     private final ValueReader values;
@@ -103,10 +105,12 @@ final class ImplicitAnswerFinder {
         if (definition.matches() && question.mentions(definition.group(2) + " " + definition.group(1) + "?")) {
             return Optional.of(values.read(definition.group(3)));
         }
-        List<MatchResult> numbers = NUMBER.matcher(plain).results().toList();
+        // In "1,229 primes below 10,000", the bound only repeats the question.
+        String claim = BOUND.matcher(plain).replaceAll(bound -> question.mentions(bound.group()) ? "" : "$0");
+        List<MatchResult> numbers = NUMBER.matcher(claim).results().toList();
         if (!question.asksForCount()
                 || numbers.size() != 1
-                || HEDGE.matcher(plain).find()) {
+                || HEDGE.matcher(claim).find()) {
             return Optional.empty();
         }
         // The word after the number must be its unit: in "5 thirds" or "5 squared" the number is not the answer.

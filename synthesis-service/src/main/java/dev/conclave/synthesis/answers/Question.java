@@ -27,7 +27,7 @@ final class Question {
         String edges = task.length() <= 2 * EDGE
                 ? task
                 : task.substring(0, EDGE) + "\n" + task.substring(task.length() - EDGE);
-        text = edges.toLowerCase(Locale.ROOT);
+        text = Markup.withoutThousandsCommas(edges.toLowerCase(Locale.ROOT));
         OPTION.matcher(edges)
                 .results()
                 .forEach(option -> options.put(option.group(1).toLowerCase(Locale.ROOT), option.group(2)));
@@ -45,7 +45,7 @@ final class Question {
     }
 
     boolean mentions(String words) {
-        return text.contains(words.toLowerCase(Locale.ROOT));
+        return text.contains(Markup.withoutThousandsCommas(words.toLowerCase(Locale.ROOT)));
     }
 
     boolean asksForYesOrNo() {

@@ -127,9 +127,9 @@ final class ValueReader {
     }
 
     private static Stance phrase(String plain) {
-        String value = plain;
-        if (WORDS.matcher(plain).matches() && !CODE_LIKE.matcher(plain).find()) {
-            value = plain.toLowerCase(Locale.ROOT)
+        String value = Formula.spelling(plain).orElseGet(() -> Markup.withoutThousandsCommas(plain));
+        if (WORDS.matcher(value).matches() && !CODE_LIKE.matcher(value).find()) {
+            value = value.toLowerCase(Locale.ROOT)
                     .replace('ς', 'σ')
                     .replaceAll("\\b(is|are|was|were|do|does|did|has|have)n't\\b", "$1 not")
                     .replaceAll("(?<=\\p{L}), ?", ", ")
