@@ -81,7 +81,13 @@ paths:
         "200":
           description: Server-sent events, each with a Row as its data and the seq as its id. Ends after run.finished.
           content:
-            text/event-stream: {schema: {type: string}}
+            text/event-stream:
+              schema:
+                type: object
+                properties:
+                  id: {type: string}
+                  event: {type: string}
+                  data: {type: string, description: One row of the trail as JSON.}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /runs/{id}/cancel:
