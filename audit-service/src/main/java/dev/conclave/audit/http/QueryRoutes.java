@@ -1,5 +1,6 @@
 package dev.conclave.audit.http;
 
+import dev.conclave.audit.query.CostGroup;
 import dev.conclave.audit.query.AuditAggregates;
 import dev.conclave.audit.query.Csv;
 import dev.conclave.audit.query.QueryParameters;
@@ -93,13 +94,13 @@ class QueryRoutes {
 
     @GetMapping("/costs")
     void costs(@RequestParam MultiValueMap<String, String> query, HttpServletResponse response) throws IOException {
-        record Request(RowFilter filter, List<String> by, int limit) {}
+        record Request(RowFilter filter, List<CostGroup> by, int limit) {}
         Request request = QueryParameters.read(
                 query,
                 given -> new Request(
-                        RowFilter.read(given), given.someOf("by", AuditAggregates.COST_GROUPS), groupLimit(given)));
-        List<String> by = request.by().isEmpty() ? List.of("run") : request.by();
-        ResponseWriter.json(response, reports.costs(request.filter(), by, request.limit()));
+                        RowFilter.read(given), CostGroup.read(given), groupLimit(given)));
+        
+        ResponseWriter.json(response, reports.costs(request.filter(), request.by(), request.limit()));
     }
 
     private static int groupLimit(QueryParameters given) {

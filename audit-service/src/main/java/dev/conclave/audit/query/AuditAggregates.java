@@ -1,5 +1,8 @@
 package dev.conclave.audit.query;
 
+import java.util.ArrayList;
+import java.util.Optional;
+import java.util.StringJoiner;
 import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
 import java.sql.ResultSet;
@@ -16,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Sums over the rows that pass a filter. */
 public final class AuditAggregates {
-    public static final List<String> COST_GROUPS = List.of("run", "agent", "model", "day");
+    
     public static final int MAX_GROUPS = 10_000;
 
     private final JdbcClient jdbc;
@@ -50,38 +53,45 @@ public final class AuditAggregates {
         return listing("domains", domains, limit);
     }
 
-    /** What model calls and sandbox time cost, for each group: the dearest first, or the days in order. */
-    public ObjectNode costs(RowFilter filter, List<String> by, int limit) {
-        String keys = by.stream().map(AuditAggregates::expression).collect(Collectors.joining(", "));
-        String order = (by.getFirst().equals("day") ? "1, " : "") + "coalesce(sum(cost_usd), 0) desc, " + keys;
+    /** What model calls and sandbox time cost, for each group: the dearest first, or the days or months in order. */
+    public ObjectNode costs(RowFilter filter, List<CostGroup> by, int limit) {
+        var keys = new StringJoiner(", ");
+        var ofRun = new StringBuilder();
+        var values = new ArrayList<>(filter.values());
+        for (CostGroup group : by) {
+            if (group.isOfRun()) {
+                String column = "of_run_" + by.indexOf(group);
+                ofRun.append(", ").append(group.expression()).append(" as ").append(column);
+                keys.add(column);
+                Optional.ofNullable(group.metadataKey()).ifPresent(values::add);
+            } else {
+                keys.add(group.expression());
+            }
+        }
+        // Materialized, so that a run's first row is parsed once, and not once for each of its calls.
+        String runs = ofRun.isEmpty() ? "" : """
+            , runs as materialized (select run_id %s from events
+                                    where type = 'run.accepted' and run_id in (select run_id from charges))
+            """.formatted(ofRun);
+        String order = (by.getFirst().isTime() ? "1, " : "") + "coalesce(sum(cost_usd), 0) desc, " + keys;
         // The total comes first, as the group with no keys, and is of the same snapshot as the others.
         String sql = """
-            select %s count(*) filter (where type = 'model.completed') as calls,
+            with charges as (select run_id, type, agent, model, time_ms, cost_usd, estimated, input_tokens, output_tokens,
+                                    cache_read_tokens, cache_write_tokens
+                             from events where type in ('model.completed', 'sandbox.charged') and %1$s) %2$s
+            select %3$s, count(*) filter (where type = 'model.completed') as calls,
                    coalesce(sum(cost_usd), 0) as cost_usd,
                    count(*) filter (where cost_usd is null) as unpriced,
                    count(*) filter (where estimated) as estimated,
                    coalesce(sum(input_tokens), 0) as input, coalesce(sum(output_tokens), 0) as output,
                    coalesce(sum(cache_read_tokens), 0) as cache_read,
                    coalesce(sum(cache_write_tokens), 0) as cache_write
-            from events where type in ('model.completed', 'sandbox.charged') and %s
-            """.formatted(keys + ",", filter.sql())
-                + "group by grouping sets ((), (%1$s)) order by grouping(%1$s) desc, %2$s limit %3$d + 2"
-                        .formatted(keys, order, limit);
-        List<ObjectNode> groups = jdbc.sql(sql)
-                .params(filter.values())
-                .query((row, _) -> cost(row, by))
-                .list();
+            from charges %4$s
+            group by grouping sets ((), (%3$s)) order by grouping(%3$s) desc, %5$s limit %6$d + 2
+            """.formatted(filter.sql(), runs, keys, runs.isEmpty() ? "" : "left join runs using (run_id)", order, limit);
+        List<ObjectNode> groups =
+                jdbc.sql(sql).params(values).query((row, _) -> cost(row, by)).list();
         return listing("costs", groups.subList(1, groups.size()), limit).set("total", groups.getFirst());
-    }
-
-    private static String expression(String group) {
-        return switch (group) {
-            case "run" -> "run_id";
-            case "agent" -> "agent";
-            case "model" -> "model";
-            case "day" -> "time_ms / " + Duration.ofDays(1).toMillis();
-            default -> throw new IllegalArgumentException("Costs cannot be grouped by " + group);
-        };
     }
 
     private static ObjectNode listing(String name, List<ObjectNode> items, int limit) {
@@ -106,18 +116,12 @@ public final class AuditAggregates {
                 .put("last_seen", PlainJson.time(Instant.ofEpochMilli(row.getLong("last_ms"))));
     }
 
-    private static ObjectNode cost(ResultSet row, List<String> by) throws SQLException {
+    private static ObjectNode cost(ResultSet row, List<CostGroup> by) throws SQLException {
         ObjectNode cost = Json.MAPPER.createObjectNode();
         for (int i = 0; i < by.size(); i++) {
             String key = row.getString(i + 1);
             if (key != null) {
-                switch (by.get(i)) {
-                    case "day" ->
-                        cost.put(
-                                "day", LocalDate.ofEpochDay(Long.parseLong(key)).toString());
-                    case "run" -> cost.put("run_id", key);
-                    default -> cost.put(by.get(i), key);
-                }
+                by.get(i).put(cost, key);
             }
         }
         cost.put("cost_usd", row.getBigDecimal("cost_usd"))

@@ -1,5 +1,6 @@
 package dev.conclave.audit.query;
 
+import java.util.LinkedHashMap;
 import dev.conclave.audit.query.InvalidQueryException.Fault;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.kit.document.Suggestions;
@@ -7,6 +8,7 @@ import dev.conclave.kit.text.Texts;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
@@ -71,6 +73,26 @@ public final class QueryParameters {
             }
         }
         return Optional.empty();
+    }
+
+    /** The parameters whose names go on after the prefix, by the rest of their names. */
+    Map<String, String> startingWith(String prefix) {
+        var found = new LinkedHashMap<String, String>();
+        given.keySet().stream()
+                .filter(name -> name.startsWith(prefix) && !name.equals(prefix))
+                .forEach(name -> get(name, Texts::clean)
+                        .ifPresent(value -> found.put(Texts.clean(name.substring(prefix.length())), value)));
+        return found;
+    }
+
+    /** A month such as 2026-01. */
+    Optional<YearMonth> month(String name) {
+        return get(name, text -> {
+            if (!text.matches("[0-9]{4}-(0[1-9]|1[0-2])")) {
+                throw new IllegalArgumentException("must be a month such as 2026-01, not " + quote(text));
+            }
+            return YearMonth.parse(text);
+        });
     }
 
     public Optional<String> runId() {

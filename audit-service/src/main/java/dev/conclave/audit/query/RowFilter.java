@@ -1,5 +1,8 @@
 package dev.conclave.audit.query;
 
+import java.time.ZoneOffset;
+import dev.conclave.kit.text.Json;
+import tools.jackson.databind.node.ObjectNode;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.kit.hosts.HostName;
 import dev.conclave.kit.text.Texts;
@@ -7,6 +10,7 @@ import dev.conclave.protocol.Decision;
 import dev.conclave.schemas.EventTypes;
 import java.lang.reflect.Field;
 import java.time.Instant;
+import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,6 +42,12 @@ public record RowFilter(Optional<String> runId, List<String> conditions, List<Ob
     /** A runner's queries are kept to its runs by this. */
     private static final String OF_OWNER = "run_id in (select run_id from events where owner = ?)";
 
+    /** The detail of a run's first row. The case keeps the planner from parsing rows of any other type. */
+    static final String ACCEPTED = "(case when type = 'run.accepted' then json::jsonb -> 'run_accepted' end)";
+
+    private static final String OF_RUN_WITH =
+            "run_id in (select run_id from events where type = 'run.accepted' and " + ACCEPTED + " @> ?::jsonb)";
+
     /** As an array, so that the rows are found by the index of blobs and not by a walk through all. */
     private static final String WITH_BLOB =
             "position = any (array(select position from events where blobs @> array[?::text]))";
@@ -57,7 +67,8 @@ public record RowFilter(Optional<String> runId, List<String> conditions, List<Ob
         parameters.oneOf("decision", Decision.ALL).ifPresent(made -> filter.add("decision = ?", made));
         parameters.get("owner", Texts::clean).ifPresent(owner -> filter.add(OF_OWNER, owner));
         parameters.get("blob", Row::indexed).ifPresent(sha256 -> filter.add(WITH_BLOB, sha256));
-        filter.addTimes(parameters);
+        filter.addLabels(parameters);
+ filter.addTimes(parameters);
         parameters.get("q", RowFilter::containing).ifPresent(pattern -> filter.add("json ilike ?", pattern));
         return filter;
     }
@@ -73,14 +84,37 @@ public record RowFilter(Optional<String> runId, List<String> conditions, List<Ob
         if (since.isPresent() && until.isPresent() && until.get() < since.get()) {
             parameters.fault("until", "is before since; swap them");
         }
-        since.ifPresent(ms -> {
-            add("time_ms >= ?", ms);
-            add(FROM_TIME, ms);
+        since.ifPresent(this::addSince);
+        until.ifPresent(this::addUntil);
+        parameters.month("month").ifPresent(month -> {
+            addSince(startOf(month));
+            addUntil(startOf(month.plusMonths(1)));
         });
-        until.ifPresent(ms -> {
-            add("time_ms < ?", ms);
-            add(BEFORE_TIME, ms);
-        });
+    }
+
+    private void addSince(long ms) {
+        add("time_ms >= ?", ms);
+        add(FROM_TIME, ms);
+    }
+
+    private void addUntil(long ms) {
+        add("time_ms < ?", ms);
+        add(BEFORE_TIME, ms);
+    }
+
+    private void addLabels(QueryParameters parameters) {
+        ObjectNode labels = Json.MAPPER.createObjectNode();
+        parameters.get("profile", Texts::clean).ifPresent(profile -> labels.put("profile", profile));
+        parameters
+                .startingWith(CostGroup.METADATA)
+                .forEach((key, value) -> labels.withObjectProperty("metadata").put(key, value));
+        if (!labels.isEmpty()) {
+            add(OF_RUN_WITH, labels.toString());
+        }
+    }
+
+    private static long startOf(YearMonth month) {
+        return month.atDay(1).atStartOfDay(ZoneOffset.UTC).toInstant().toEpochMilli();
     }
 
     private void add(String condition, Object value) {

@@ -41,6 +41,21 @@ final class AuditFilters {
     @Nullable
     String decision;
 
+    @Option(names = "--owner", paramLabel = "NAME", description = "Only of this owner's runs.")
+    @Nullable
+    String owner;
+
+    @Option(names = "--profile", paramLabel = "NAME", description = "Only of runs on this profile.")
+    @Nullable
+    String profile;
+
+    @Option(names = "--metadata", paramLabel = "KEY=VALUE", description = "Only of runs with this metadata. Repeatable.")
+    Map<String, String> metadata = new LinkedHashMap<>();
+
+    @Option(names = "--month", paramLabel = "MONTH", description = "Only in this month of UTC, such as 2026-01.")
+    @Nullable
+    String month;
+
     @Option(names = "--since", paramLabel = "TIME", description = "Only from then on: 2h, 7d, a date or a time.")
     @Nullable
     String since;
@@ -71,6 +86,10 @@ final class AuditFilters {
         add.accept("tool", tool);
         add.accept("host", host);
         add.accept("decision", decision);
+        add.accept("owner", owner);
+        add.accept("profile", profile);
+        metadata.forEach((key, value) -> add.accept("metadata." + key, value));
+        add.accept("month", month);
         add.accept(
                 "since",
                 since == null ? null : OptionTypes.time("--since", since, now).toString());

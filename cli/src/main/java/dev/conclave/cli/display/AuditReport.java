@@ -1,5 +1,6 @@
 package dev.conclave.cli.display;
 
+import java.util.stream.Collectors;
 import dev.conclave.client.Event;
 import dev.conclave.client.JsonObject;
 import java.math.BigDecimal;
@@ -43,7 +44,7 @@ public final class AuditReport {
 
     public static List<String> costs(JsonObject answer, Style style) {
         var lines = new ArrayList<>(Listing.of(
-                List.of("DAY", "RUN", "AGENT", "MODEL", "CALLS", "TOKENS IN", "TOKENS OUT", "COST"),
+                List.of("MONTH", "DAY", "OWNER", "PROFILE", "METADATA", "RUN", "AGENT", "MODEL", "CALLS", "TOKENS IN", "TOKENS OUT", "COST"),
                 answer.objects("costs").stream().map(AuditReport::cost),
                 style));
         if (!lines.isEmpty()) {
@@ -75,7 +76,8 @@ public final class AuditReport {
                 .mapToLong(kind -> tokens.whole(kind).orElse(0L))
                 .sum();
         return List.of(
-                text(group, "day"),
+                text(group, "month"), text(group, "day"), text(group, "owner"), text(group, "profile"),
+ group.object("metadata").orElse(JsonObject.empty()).textFields().entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue()).collect(Collectors.joining(" ")),
                 text(group, "run_id"),
                 text(group, "agent"),
                 text(group, "model"),
