@@ -1,23 +1,24 @@
 package dev.conclave.audit;
 
-import java.time.Instant;
-import dev.conclave.schemas.EventTypes;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.conclave.schemas.RunAccepted;
-import org.junit.jupiter.api.AfterAll;
-import dev.conclave.testing.TestPlatform;
-import java.time.Clock;
-import dev.conclave.schemas.Event;
-import java.util.List;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Map;
-import org.junit.jupiter.api.BeforeAll;
-import dev.conclave.kit.events.EventFactory;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.conclave.audit.Samples.at;
 import static dev.conclave.audit.Samples.modelCall;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.conclave.kit.events.EventFactory;
+import dev.conclave.schemas.Event;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.RunAccepted;
+import dev.conclave.testing.TestPlatform;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("server")
 class TeamCostsTest {

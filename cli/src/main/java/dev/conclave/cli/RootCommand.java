@@ -1,7 +1,9 @@
 package dev.conclave.cli;
 
+import dev.conclave.cli.admin.BudgetsCommand;
 import dev.conclave.cli.admin.DrainCommands;
 import dev.conclave.cli.admin.KillSwitches;
+import dev.conclave.cli.admin.ReloadCommand;
 import dev.conclave.cli.admin.ServerCommands;
 import dev.conclave.cli.admin.TokenCommand;
 import dev.conclave.cli.connection.Locations;
@@ -52,6 +54,8 @@ import picocli.CommandLine.ScopeType;
             KillSwitches.Unfreeze.class,
             DrainCommands.Start.class,
             DrainCommands.Lift.class,
+            BudgetsCommand.class,
+            ReloadCommand.class,
             TokenCommand.class,
             ServerCommands.Start.class,
             ServerCommands.Stop.class,

@@ -2,20 +2,24 @@ package dev.conclave.gateway;
 
 import dev.conclave.gateway.admission.GatewayListener;
 import dev.conclave.gateway.admission.GrantHolders;
+import dev.conclave.gateway.budget.BudgetMonitor;
 import dev.conclave.gateway.budget.BudgetService;
+import dev.conclave.gateway.budget.NamedBudgetStore;
+import dev.conclave.gateway.budget.NamedBudgets;
 import dev.conclave.gateway.budget.SandboxBiller;
+import dev.conclave.gateway.catalog.ModelCatalog;
 import dev.conclave.gateway.egress.EgressGuard;
 import dev.conclave.gateway.egress.PlatformPorts;
 import dev.conclave.gateway.egress.ProxyRoute;
 import dev.conclave.gateway.git.BranchOwnershipStore;
 import dev.conclave.gateway.git.ForgeClient;
+import dev.conclave.gateway.git.ForgeSettings;
 import dev.conclave.gateway.git.mirror.MirrorStore;
 import dev.conclave.gateway.git.wire.GitRoute;
 import dev.conclave.gateway.git.wire.GitSetup;
 import dev.conclave.gateway.github.GitHubRoute;
 import dev.conclave.gateway.models.ModelBodies;
 import dev.conclave.gateway.models.ModelBroker;
-import dev.conclave.gateway.policy.Destination;
 import dev.conclave.gateway.policy.HostPolicy;
 import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.gateway.tools.ApiBroker;
@@ -26,6 +30,8 @@ import dev.conclave.gateway.trail.MeteredEventPublisher;
 import dev.conclave.gateway.upstream.Resolver;
 import dev.conclave.gateway.upstream.TcpDialer;
 import dev.conclave.gateway.upstream.UpstreamClient;
+import dev.conclave.kit.config.Configuration;
+import dev.conclave.kit.config.Reloader;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.EventFactory;
@@ -41,12 +47,11 @@ import dev.conclave.protocol.SocketNames;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.GatewayState;
 import dev.conclave.schemas.Heartbeat;
-import dev.conclave.schemas.ProviderState;
 import dev.conclave.schemas.Topics;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -58,22 +63,14 @@ public final class GatewayApplication {
     public static final Service<GatewaySettings> SERVICE = new Service<>(
             "gateway",
             GatewayApplication.class,
-            Set.of("providers", "models", "apis", "web_search", "gateway", "git"),
-            GatewaySettings::read,
+            Set.of("providers", "models", "apis", "web_search", "gateway", "git", "budgets"),
+            (configuration, root) -> {
+                var _ = NamedBudgets.read(configuration, root.get("budgets"));
+                return GatewaySettings.read(configuration, root);
+            },
             (_, _) -> Map.of());
 
     private static final Duration KAFKA_PATIENCE = Duration.ofSeconds(5);
-
-    GatewayApplication(GatewaySettings settings, HeartbeatSender heartbeats) {
-        List<ProviderState> providers = settings.catalog().providers().stream()
-                .map(provider -> ProviderState.newBuilder()
-                        .setName(provider.name())
-                        .setApi(provider.api().toString())
-                        .build())
-                .toList();
-        heartbeats.describeWith(heartbeat -> heartbeat.setGateway(
-                GatewayState.newBuilder().setProviders(providers).build()));
-    }
 
     @Bean
     Scrubber scrubber(GatewaySettings settings) {
@@ -82,6 +79,7 @@ public final class GatewayApplication {
 
     @Bean
     AuditTrail trail(
+            Platform platform,
             Publisher publisher,
             Metrics metrics,
             GrantView grants,
@@ -93,7 +91,7 @@ public final class GatewayApplication {
                 () -> grants.areCurrent() && control.isCurrent(KAFKA_PATIENCE),
                 events,
                 scrubber,
-                KAFKA_PATIENCE);
+                platform.limits().gatewayWait());
     }
 
     @Bean
@@ -107,9 +105,35 @@ public final class GatewayApplication {
     }
 
     @Bean
+    NamedBudgetStore namedBudgets(Database database, Outbox outbox, EventFactory events) {
+        return new NamedBudgetStore(database, outbox, events);
+    }
+
+    @Bean
+    BudgetMonitor budgetMonitor(
+            Platform platform,
+            Database database,
+            NamedBudgetStore named,
+            Clock clock,
+            HeartbeatSender heartbeats,
+            Metrics metrics) {
+        var monitor =
+                new BudgetMonitor(database, named, budgetsIn(platform.configuration()), clock, heartbeats::beatNow);
+        metrics.gauges(monitor::report);
+        return monitor;
+    }
+
+    @Bean
     BudgetService budget(
-            Platform platform, GatewaySettings settings, Database database, Outbox outbox, AuditTrail trail) {
-        return new BudgetService(database, outbox, trail, platform.node(), settings.lease());
+            Platform platform,
+            GatewaySettings settings,
+            Database database,
+            Outbox outbox,
+            AuditTrail trail,
+            NamedBudgetStore named,
+            BudgetMonitor monitor) {
+        return new BudgetService(
+                database, outbox, trail, named, monitor, platform.node(), settings.lease(), platform.clock());
     }
 
     @Bean
@@ -118,8 +142,39 @@ public final class GatewayApplication {
             Database database,
             Outbox outbox,
             EventFactory events,
+            NamedBudgetStore named,
+            BudgetMonitor monitor,
             CompactedView<ControlState> control) {
-        return new SandboxBiller(database, outbox, events, control, platform.clock());
+        return new SandboxBiller(database, outbox, events, named, monitor, control, platform.clock());
+    }
+
+    @Bean
+    Reloader reloader(
+            Platform platform,
+            ReloadableRouter router,
+            BudgetMonitor monitor,
+            CompactedView<Heartbeat> services,
+            HeartbeatSender heartbeats) {
+        Reloader reloader = platform.configuration().reloader();
+        reloader.join(fresh -> {
+            GatewaySettings settings = SERVICE.settings(fresh);
+            NamedBudgets budgets = budgetsIn(fresh);
+            Runnable reroute = router.prepare(settings);
+            return () -> {
+                reroute.run();
+                monitor.use(budgets);
+                heartbeats.beatNow();
+            };
+        });
+        services.addListener(reloader::follow);
+        heartbeats.describeWith(beat -> {
+            // First, so that a heartbeat which tells of a reload has all that the reload has changed.
+            beat.setReload(reloader.latest());
+            beat.setGateway(GatewayState.newBuilder(router.settings().catalog().state())
+                    .setBudgets(monitor.states())
+                    .build());
+        });
+        return reloader;
     }
 
     @Bean
@@ -158,17 +213,9 @@ public final class GatewayApplication {
     }
 
     @Bean
-    EgressGuard checkpoint(
+    PlatformPorts platformPorts(
             Platform platform, GatewaySettings settings, CompactedView<Heartbeat> services, Resolver resolver) {
-        List<Destination> guarded = Stream.concat(
-                        settings.catalog().providers().stream()
-                                .map(provider -> provider.baseUrl().destination()),
-                        settings.forge().destinations().stream())
-                .toList();
-        return new EgressGuard(
-                HostPolicy.guarding(guarded),
-                resolver,
-                PlatformPorts.of(platform, settings.upstream(), services, resolver));
+        return PlatformPorts.of(platform, settings.upstream(), services, resolver);
     }
 
     @Bean
@@ -194,11 +241,13 @@ public final class GatewayApplication {
         return new GitHubRoute(forge, ledger, trail);
     }
 
+    /** What only a restart applies is taken from {@code first}, and all else from the settings of each reload. */
     @Bean
-    Router router(
+    ReloadableRouter router(
             Platform platform,
-            GatewaySettings settings,
-            EgressGuard guard,
+            GatewaySettings first,
+            Resolver resolver,
+            PlatformPorts ports,
             TcpDialer dialer,
             UpstreamClient upstreams,
             BudgetService budget,
@@ -206,37 +255,28 @@ public final class GatewayApplication {
             GitHubRoute github,
             AuditTrail trail,
             Scrubber scrubber) {
-        var directory = new SelfDescriptionRoute(settings.catalog());
-        return new Router(
-                new ProxyRoute(guard, settings.upstream(), dialer, upstreams, trail, scrubber),
-                git,
-                github,
-                Map.of(
-                        "/v1",
-                        new ModelBroker(
-                                settings.catalog(),
-                                budget,
-                                trail,
-                                upstreams,
-                                scrubber,
-                                ModelBodies.of(platform, scrubber)),
-                        "/apis/",
-                        new ApiBroker(settings.apis(), upstreams, trail, scrubber),
-                        "/tools/web_search",
-                        new WebSearch(settings.search(), upstreams, trail, scrubber),
-                        "/tools/web_fetch",
-                        new WebFetch(guard, upstreams, trail, scrubber, settings.fetchTime()),
-                        "/git/setup",
-                        new GitSetup(settings.forge()),
-                        "/policy",
-                        directory,
-                        "/models/",
-                        directory),
-                directory);
+        ModelBodies bodies = ModelBodies.of(platform, scrubber);
+        return new ReloadableRouter(first, scrubber, settings -> {
+            var guard = new EgressGuard(guarding(settings.catalog(), first.forge()), resolver, ports);
+            var directory = new SelfDescriptionRoute(settings.catalog());
+            return new Router(
+                    new ProxyRoute(guard, first.upstream(), dialer, upstreams, trail, scrubber),
+                    git,
+                    github,
+                    Map.of(
+                            "/v1", new ModelBroker(settings.catalog(), budget, trail, upstreams, scrubber, bodies),
+                            "/apis/", new ApiBroker(settings.apis(), upstreams, trail, scrubber),
+                            "/tools/web_search", new WebSearch(settings.search(), upstreams, trail, scrubber),
+                            "/tools/web_fetch", new WebFetch(guard, upstreams, trail, scrubber, first.fetchTime()),
+                            "/git/setup", new GitSetup(first.forge()),
+                            "/policy", directory,
+                            "/models/", directory),
+                    directory);
+        });
     }
 
     @Bean
-    GatewayListener listener(Platform platform, GrantHolders callers, Router router) {
+    GatewayListener listener(Platform platform, GrantHolders callers, ReloadableRouter router) {
         return new GatewayListener(platform.sockets(), callers, router::route);
     }
 
@@ -244,5 +284,17 @@ public final class GatewayApplication {
     @Nullable
     TlsListener tlsListener(Platform platform, GrantView grants) throws IOException {
         return TlsListener.open(platform, grants, SocketNames.GATEWAY);
+    }
+
+    private static HostPolicy guarding(ModelCatalog catalog, ForgeSettings forge) {
+        return HostPolicy.guarding(Stream.concat(
+                        catalog.providers().stream()
+                                .map(provider -> provider.baseUrl().destination()),
+                        forge.destinations().stream())
+                .toList());
+    }
+
+    private static NamedBudgets budgetsIn(Configuration configuration) {
+        return configuration.read(Set.of("budgets"), root -> NamedBudgets.read(configuration, root.get("budgets")));
     }
 }

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.conclave.gateway.budget.BudgetClaim;
+import dev.conclave.gateway.budget.BudgetMonitor;
 import dev.conclave.gateway.budget.BudgetService;
+import dev.conclave.gateway.budget.NamedBudgetStore;
+import dev.conclave.gateway.budget.SpendLimits;
 import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.policy.WorstCaseCost;
 import dev.conclave.gateway.trail.AuditTrail;
@@ -22,6 +25,7 @@ import dev.conclave.testing.models.Reply;
 import dev.conclave.testing.models.ScriptedProvider;
 import java.io.BufferedReader;
 import java.math.BigDecimal;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -188,12 +192,15 @@ class BudgetTest {
                 gateway.bean(Database.class),
                 gateway.bean(Outbox.class),
                 gateway.bean(AuditTrail.class),
+                gateway.bean(NamedBudgetStore.class),
+                gateway.bean(BudgetMonitor.class),
                 "dead",
-                Duration.ofSeconds(1))) {
+                Duration.ofSeconds(1),
+                Clock.systemUTC())) {
             dead.reserve(
                     new BudgetClaim(
                             "r1", attempt, "claude-test", "anthropic", "/v1/messages", 50_000, 60_000, worstCase),
-                    null,
+                    SpendLimits.NONE,
                     new ConnectionScope());
         }
 

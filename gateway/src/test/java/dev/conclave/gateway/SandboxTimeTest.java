@@ -87,8 +87,16 @@ class SandboxTimeTest {
     }
 
     private static SandboxMeter.Builder runningFor(String run, int seconds) {
-        return SandboxMeter.newBuilder(new SandboxMeter(
-                run, "a", 1, 1, "e2b", "0.6", 0L, Instant.now().minusSeconds(seconds), 600_000L, false, null));
+        return SandboxMeter.newBuilder()
+                .setRunId(run)
+                .setAgent("a")
+                .setAttempt(1)
+                .setRevision(1)
+                .setBackend("e2b")
+                .setUsdPerMinute("0.6")
+                .setUsedMs(0)
+                .setRunningSince(Instant.now().minusSeconds(seconds))
+                .setMaxMs(600_000);
     }
 
     private static void publish(SandboxMeter.Builder meter) {

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.conclave.gateway.admission.GatewayListener;
 import dev.conclave.gateway.admission.GrantHolders;
 import dev.conclave.gateway.budget.BudgetService;
-import dev.conclave.gateway.egress.EgressGuard;
+import dev.conclave.gateway.egress.PlatformPorts;
 import dev.conclave.gateway.git.BranchOwnershipStore;
 import dev.conclave.gateway.git.ForgeClient;
 import dev.conclave.gateway.git.mirror.MirrorStore;
@@ -15,6 +15,7 @@ import dev.conclave.gateway.git.wire.GitRoute;
 import dev.conclave.gateway.github.GitHubRoute;
 import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.gateway.upstream.Resolver;
 import dev.conclave.gateway.upstream.TcpDialer;
 import dev.conclave.gateway.upstream.UpstreamClient;
 import dev.conclave.kit.events.EventFactory;
@@ -49,11 +50,12 @@ class UnrecordedTest {
                     Duration.ofMillis(20));
             ForgeClient forge = gateway.bean(ForgeClient.class);
             BranchOwnershipStore ledger = gateway.bean(BranchOwnershipStore.class);
-            Router router = gateway.bean(GatewayApplication.class)
+            ReloadableRouter router = gateway.bean(GatewayApplication.class)
                     .router(
                             gateway.platform.platform(),
                             gateway.bean(GatewaySettings.class),
-                            gateway.bean(EgressGuard.class),
+                            gateway.bean(Resolver.class),
+                            gateway.bean(PlatformPorts.class),
                             gateway.bean(TcpDialer.class),
                             gateway.bean(UpstreamClient.class),
                             gateway.bean(BudgetService.class),

@@ -3,6 +3,7 @@ package dev.conclave.runapi;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.blobs.BlobStore;
+import dev.conclave.kit.config.Reloader;
 import dev.conclave.kit.kafka.Subscriptions;
 import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.service.Platform;
@@ -11,15 +12,19 @@ import dev.conclave.runapi.access.AccessSettings;
 import dev.conclave.runapi.access.OpenRequests;
 import dev.conclave.runapi.access.TokenService;
 import dev.conclave.runapi.agents.DefaultModels;
+import dev.conclave.runapi.agents.PricedModels;
 import dev.conclave.runapi.intake.PlanResolver;
 import dev.conclave.runapi.intake.RunIntake;
 import dev.conclave.runapi.intake.RunRequestConsumer;
 import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.rest.RestApi;
+import dev.conclave.runapi.teams.BudgetRoutes;
+import dev.conclave.runapi.teams.ReloadRoute;
 import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.SchedulerBeans;
 import dev.conclave.scheduler.cluster.ClusterView;
 import dev.conclave.scheduler.cluster.PlatformHealth;
+import dev.conclave.scheduler.placement.DispatcherWakeup;
 import dev.conclave.scheduler.settings.SettingsService;
 import dev.conclave.scheduler.store.OwnerStore;
 import java.util.Map;
@@ -31,7 +36,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 
 /** The service that accepts runs, schedules their agents and shows their state. */
 @Configuration(proxyBeanMethods = false)
-@Import({SchedulerBeans.class, RunIntake.class, RestApi.class})
+@Import({SchedulerBeans.class, RunIntake.class, RestApi.class, BudgetRoutes.class, ReloadRoute.class})
 public class RunApiApplication {
     public static final Service<RunApiSettings> SERVICE = new Service<>(
             ClusterView.RUN_API,
@@ -57,8 +62,23 @@ public class RunApiApplication {
                     1));
 
     @Bean
-    Profiles profiles(RunApiSettings settings) {
-        return settings.profiles();
+    Profiles profiles(RunApiSettings settings, Reloader reloader, DispatcherWakeup dispatcher) {
+        Profiles profiles = settings.profiles();
+        reloader.join(fresh -> {
+            Profiles next = SERVICE.settings(fresh).profiles();
+            return () -> {
+                profiles.replaceWith(next);
+                dispatcher.signal();
+            };
+        });
+        return profiles;
+    }
+
+    @Bean
+    Reloader reloader(Platform platform, ClusterView cluster) {
+        Reloader reloader = platform.configuration().reloader();
+        cluster.addListener(reloader::follow);
+        return reloader;
     }
 
     @Bean
@@ -73,7 +93,8 @@ public class RunApiApplication {
             SettingsService settings,
             OwnerStore owners,
             BlobStore blobs) {
-        var models = new DefaultModels(configured.defaultModel(), cluster::providerNames);
+        var models = new DefaultModels(
+                configured.defaultModel(), cluster::providerNames, model -> PricedModels.lack(cluster.live(), model));
         return new PlanResolver(configured.profiles(), models, settings, owners, blobs);
     }
 
@@ -94,6 +115,7 @@ public class RunApiApplication {
             PlatformHealth health,
             OpenRequests requests,
             RunService runs,
+            Reloader reloader,
             HeartbeatSender heartbeats) {
         var state = new ServerState(
                 platform.server().getAddress(),
@@ -101,7 +123,11 @@ public class RunApiApplication {
                 health,
                 requests,
                 runs);
-        heartbeats.describeWith(beat -> beat.setUrl(state.url().toString()));
+        heartbeats.describeWith(beat -> {
+            beat.setUrl(state.url().toString());
+            beat.setReload(reloader.latest());
+        });
+        reloader.join(_ -> heartbeats::beatNow);
         return state;
     }
 }

@@ -33,9 +33,9 @@ public final class ServerState {
         return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port.getAsInt());
     }
 
-    /** Whether a run can be served now. */
+    /** Whether every service answers. A drain, a freeze or the lack of a backend may still keep runs from starting. */
     public boolean isHealthy() {
-        return health.check().problems().isEmpty();
+        return health.check().servicesAreUp();
     }
 
     /** Zero while a run is unfinished, an authorised request is open, or the database cannot tell. */

@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** The way into the scheduler: submit a run, change it, and find it or wait for it. */
 public final class RunService {
@@ -37,6 +38,13 @@ public final class RunService {
      * @param contentSha256 tells a request that was sent twice from another with the same id
      */
     public record Request(String id, String contentSha256, String startedBy, String owner) {}
+
+    /** What came of a request. Unless it was accepted, nothing has changed. */
+    public enum Admission {
+        ACCEPTED,
+        ID_TAKEN,
+        QUEUE_FULL
+    }
 
     private final Database database;
     private final RunStore store;
@@ -76,9 +84,9 @@ public final class RunService {
      * Commits a run together with its first event. {@link Dispatcher} then gives its agents their slots.
      *
      * @param runFile the text that the plan was made from, for the audit trail
-     * @return false if the id is taken, and then nothing has changed
+     * @param maxQueued the most runs that its profile may have queued, this one included
      */
-    public boolean submit(Request request, RunPlan plan, String runFile) {
+    public Admission submit(Request request, RunPlan plan, String runFile, OptionalInt maxQueued) {
         Event event = events.ofRun(request.id(), EventTypes.RUN_ACCEPTED, "");
         event.setRunAccepted(RunAccepted.newBuilder()
                 .setStartedBy(request.startedBy())
@@ -96,12 +104,18 @@ public final class RunService {
                 plan.task(),
                 plan.metadata(),
                 event.getTime());
-        boolean isNew = insert(submission, request, RunState.accepted(plan), () -> {
-            store.insertPlan(request.id(), plan);
-            outbox.add(event);
+        Admission admission = database.transactions().execute(_ -> {
+            if (maxQueued.isPresent() && store.lockQueue(plan.access().profile()) >= maxQueued.getAsInt()) {
+                return Admission.QUEUE_FULL;
+            }
+            boolean isNew = insert(submission, request, RunState.accepted(plan), () -> {
+                store.insertPlan(request.id(), plan);
+                outbox.add(event);
+            });
+            return isNew ? Admission.ACCEPTED : Admission.ID_TAKEN;
         });
         wakeup.signal();
-        return isNew;
+        return admission;
     }
 
     /**

@@ -16,28 +16,30 @@ import dev.conclave.scheduler.effects.StepGuard;
 import dev.conclave.scheduler.metrics.PlatformGauges;
 import dev.conclave.scheduler.metrics.RunMetrics;
 import dev.conclave.scheduler.placement.DispatcherWakeup;
+import dev.conclave.scheduler.placement.ProfileView;
 import dev.conclave.scheduler.results.RunResults;
 import dev.conclave.scheduler.settings.FreezeService;
 import dev.conclave.scheduler.settings.SettingsBeans;
+import dev.conclave.scheduler.settings.SettingsService;
+import dev.conclave.scheduler.setups.SetupCacheStore;
 import dev.conclave.scheduler.store.FreezeStore;
 import dev.conclave.scheduler.store.OutcomeStore;
 import dev.conclave.scheduler.store.RunEndListener;
 import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.scheduler.store.StepMarks;
 import dev.conclave.scheduler.store.UnfinishedRuns;
-import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
-import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
-/** The whole scheduler, for the service that hosts it to import. */
+/** The whole scheduler, for the service that hosts it to import. That service supplies a {@link ProfileView}. */
 @Configuration(proxyBeanMethods = false)
 @Import({
     RunStore.class,
     OutcomeStore.class,
     FreezeStore.class,
+    SetupCacheStore.class,
     UnfinishedRuns.class,
     Outbox.class,
     RunResults.class,
@@ -51,7 +53,6 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     SettingsBeans.class,
     TopicReconciler.class,
     Dispatcher.class,
-    PlatformHealth.class,
     RunMetrics.class,
     PlatformGauges.class,
     RunService.class
@@ -67,12 +68,6 @@ public class SchedulerBeans {
         return new RunEndListener(platform.database().get());
     }
 
-    /** Answers those who wait for a run before the web server stops, which would otherwise wait for them. */
-    @Bean
-    ApplicationListener<ContextClosedEvent> waitersRelease(RunEndListener endListener) {
-        return _ -> endListener.close();
-    }
-
     @Bean
     ClusterView cluster(Platform platform, DispatcherWakeup wakeup) {
         return new ClusterView(platform, wakeup::signal);
@@ -81,5 +76,11 @@ public class SchedulerBeans {
     @Bean
     MessageListenerContainer runEvents(Subscriptions subscriptions, RunUpdater updater) {
         return RunEventConsumer.listen(subscriptions, updater);
+    }
+
+    @Bean
+    PlatformHealth health(
+            RunStore store, FreezeStore freezes, ClusterView cluster, SettingsService settings, ProfileView profiles) {
+        return new PlatformHealth(store, freezes, cluster, settings::capacity, profiles);
     }
 }

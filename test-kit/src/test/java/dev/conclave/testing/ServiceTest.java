@@ -206,6 +206,14 @@ class ServiceTest {
         platform.publish(
                 Topics.GRANTS,
                 Tokens.sha256(token),
-                new Grant(Tokens.sha256(token), "run", "agent", 1, policy, assignment, null, expiry, false));
+                Grant.newBuilder()
+                        .setTokenSha256(Tokens.sha256(token))
+                        .setRunId("run")
+                        .setAgent("agent")
+                        .setAttempt(1)
+                        .setPolicy(policy)
+                        .setAssignment(assignment)
+                        .setExpiresAt(expiry)
+                        .build());
     }
 }

@@ -1,7 +1,7 @@
 package dev.conclave.audit.http;
 
-import dev.conclave.audit.query.CostGroup;
 import dev.conclave.audit.query.AuditAggregates;
+import dev.conclave.audit.query.CostGroup;
 import dev.conclave.audit.query.Csv;
 import dev.conclave.audit.query.QueryParameters;
 import dev.conclave.audit.query.RowFilter;
@@ -96,10 +96,8 @@ class QueryRoutes {
     void costs(@RequestParam MultiValueMap<String, String> query, HttpServletResponse response) throws IOException {
         record Request(RowFilter filter, List<CostGroup> by, int limit) {}
         Request request = QueryParameters.read(
-                query,
-                given -> new Request(
-                        RowFilter.read(given), CostGroup.read(given), groupLimit(given)));
-        
+                query, given -> new Request(RowFilter.read(given), CostGroup.read(given), groupLimit(given)));
+
         ResponseWriter.json(response, reports.costs(request.filter(), request.by(), request.limit()));
     }
 

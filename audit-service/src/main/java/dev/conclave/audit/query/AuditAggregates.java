@@ -1,25 +1,22 @@
 package dev.conclave.audit.query;
 
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.StringJoiner;
 import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Sums over the rows that pass a filter. */
 public final class AuditAggregates {
-    
+
     public static final int MAX_GROUPS = 10_000;
 
     private final JdbcClient jdbc;
@@ -88,7 +85,8 @@ public final class AuditAggregates {
                    coalesce(sum(cache_write_tokens), 0) as cache_write
             from charges %4$s
             group by grouping sets ((), (%3$s)) order by grouping(%3$s) desc, %5$s limit %6$d + 2
-            """.formatted(filter.sql(), runs, keys, runs.isEmpty() ? "" : "left join runs using (run_id)", order, limit);
+            """.formatted(
+                        filter.sql(), runs, keys, runs.isEmpty() ? "" : "left join runs using (run_id)", order, limit);
         List<ObjectNode> groups =
                 jdbc.sql(sql).params(values).query((row, _) -> cost(row, by)).list();
         return listing("costs", groups.subList(1, groups.size()), limit).set("total", groups.getFirst());

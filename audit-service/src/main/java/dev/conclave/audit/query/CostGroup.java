@@ -4,11 +4,12 @@ import dev.conclave.kit.document.Suggestions;
 import dev.conclave.kit.text.Texts;
 import java.time.Duration;
 import java.time.LocalDate;
-import tools.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * One thing that costs are grouped by.
  *
@@ -24,10 +25,12 @@ public record CostGroup(String name, @Nullable String metadataKey) {
     /** The parameter {@code by}: names with commas between them. */
     public static List<CostGroup> read(QueryParameters parameters) {
         List<CostGroup> groups = parameters
-                .get("by", text -> Arrays.stream(text.split(",", -1))
-                        .map(item -> parse(item.strip()))
-                        .distinct()
-                        .toList())
+                .get(
+                        "by",
+                        text -> Arrays.stream(text.split(",", -1))
+                                .map(item -> parse(item.strip()))
+                                .distinct()
+                                .toList())
                 .orElse(List.of(new CostGroup("run", null)));
         if (groups.size() > MOST) {
             parameters.fault("by", "has more than " + MOST + " groups; use fewer");
@@ -60,7 +63,8 @@ public record CostGroup(String name, @Nullable String metadataKey) {
     void put(ObjectNode cost, String value) {
         switch (name) {
             case "run" -> cost.put("run_id", value);
-            case "day" -> cost.put(name, LocalDate.ofEpochDay(Long.parseLong(value)).toString());
+            case "day" ->
+                cost.put(name, LocalDate.ofEpochDay(Long.parseLong(value)).toString());
             case "month" -> cost.put(name, value.substring(0, value.lastIndexOf('-')));
             case "metadata" -> cost.withObjectProperty(name).put(metadataKey, value);
             default -> cost.put(name, value);

@@ -1,6 +1,5 @@
 package dev.conclave.audit.query;
 
-import java.util.LinkedHashMap;
 import dev.conclave.audit.query.InvalidQueryException.Fault;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.kit.document.Suggestions;
@@ -14,6 +13,7 @@ import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

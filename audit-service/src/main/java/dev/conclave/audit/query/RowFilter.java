@@ -1,16 +1,15 @@
 package dev.conclave.audit.query;
 
-import java.time.ZoneOffset;
-import dev.conclave.kit.text.Json;
-import tools.jackson.databind.node.ObjectNode;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.kit.hosts.HostName;
+import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.protocol.Decision;
 import dev.conclave.schemas.EventTypes;
 import java.lang.reflect.Field;
 import java.time.Instant;
 import java.time.YearMonth;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import tools.jackson.core.io.JsonStringEncoder;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Which rows a request asks for.
@@ -68,7 +68,7 @@ public record RowFilter(Optional<String> runId, List<String> conditions, List<Ob
         parameters.get("owner", Texts::clean).ifPresent(owner -> filter.add(OF_OWNER, owner));
         parameters.get("blob", Row::indexed).ifPresent(sha256 -> filter.add(WITH_BLOB, sha256));
         filter.addLabels(parameters);
- filter.addTimes(parameters);
+        filter.addTimes(parameters);
         parameters.get("q", RowFilter::containing).ifPresent(pattern -> filter.add("json ilike ?", pattern));
         return filter;
     }

@@ -49,7 +49,10 @@ final class AuditFilters {
     @Nullable
     String profile;
 
-    @Option(names = "--metadata", paramLabel = "KEY=VALUE", description = "Only of runs with this metadata. Repeatable.")
+    @Option(
+            names = "--metadata",
+            paramLabel = "KEY=VALUE",
+            description = "Only of runs with this metadata. Repeatable.")
     Map<String, String> metadata = new LinkedHashMap<>();
 
     @Option(names = "--month", paramLabel = "MONTH", description = "Only in this month of UTC, such as 2026-01.")

@@ -108,7 +108,8 @@ final class AuditQueries {
         @Option(
                 names = "--by",
                 paramLabel = "GROUPS",
-                description = "Any of run, agent, model, day, month, owner, profile and metadata.KEY, with commas. Default: run.")
+                description =
+                        "Any of run, agent, model, day, month, owner, profile and metadata.KEY, with commas. Default: run.")
         String by = "run";
 
         @Override

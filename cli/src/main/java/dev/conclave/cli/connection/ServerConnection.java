@@ -35,6 +35,12 @@ public final class ServerConnection {
         return client;
     }
 
+    /** Chooses the server that runs, as it is: none is started, and none is replaced for having an old configuration. */
+    public Optional<ConclaveClient> running() {
+        client = named().or(() -> local.find().map(this::clientOf)).orElse(null);
+        return Optional.ofNullable(client);
+    }
+
     /**
      * Makes a command's first request. An idle server may begin to exit just after it was found; then the request has
      * had no effect, and goes to the next one.
@@ -71,10 +77,19 @@ public final class ServerConnection {
         return clientOf(server.url(), true);
     }
 
-    private ConclaveClient clientOf(URI url, boolean onThisMachine) {
-        Optional<String> token = process.variable("CONCLAVE_TOKEN")
+    /** The token that {@link #client} shows, for another kind of client of the same server. */
+    public Optional<String> token() {
+        return token(named().isEmpty() || ConclaveClient.isLoopback(client().server()));
+    }
+
+    private Optional<String> token(boolean onThisMachine) {
+        return process.variable("CONCLAVE_TOKEN")
                 .map(String::strip)
                 .or(() -> onThisMachine ? local.adminToken() : Optional.empty());
+    }
+
+    private ConclaveClient clientOf(URI url, boolean onThisMachine) {
+        Optional<String> token = token(onThisMachine);
         try {
             return new ConclaveClient(url, token.orElse(null));
         } catch (IllegalArgumentException e) {

@@ -1,11 +1,11 @@
 package dev.conclave.cli.display;
 
-import java.util.stream.Collectors;
 import dev.conclave.client.Event;
 import dev.conclave.client.JsonObject;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The answers of the audit trail, for a person to read. */
@@ -44,7 +44,19 @@ public final class AuditReport {
 
     public static List<String> costs(JsonObject answer, Style style) {
         var lines = new ArrayList<>(Listing.of(
-                List.of("MONTH", "DAY", "OWNER", "PROFILE", "METADATA", "RUN", "AGENT", "MODEL", "CALLS", "TOKENS IN", "TOKENS OUT", "COST"),
+                List.of(
+                        "MONTH",
+                        "DAY",
+                        "OWNER",
+                        "PROFILE",
+                        "METADATA",
+                        "RUN",
+                        "AGENT",
+                        "MODEL",
+                        "CALLS",
+                        "TOKENS IN",
+                        "TOKENS OUT",
+                        "COST"),
                 answer.objects("costs").stream().map(AuditReport::cost),
                 style));
         if (!lines.isEmpty()) {
@@ -76,8 +88,13 @@ public final class AuditReport {
                 .mapToLong(kind -> tokens.whole(kind).orElse(0L))
                 .sum();
         return List.of(
-                text(group, "month"), text(group, "day"), text(group, "owner"), text(group, "profile"),
- group.object("metadata").orElse(JsonObject.empty()).textFields().entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue()).collect(Collectors.joining(" ")),
+                text(group, "month"),
+                text(group, "day"),
+                text(group, "owner"),
+                text(group, "profile"),
+                group.object("metadata").orElse(JsonObject.empty()).textFields().entrySet().stream()
+                        .map(entry -> entry.getKey() + "=" + entry.getValue())
+                        .collect(Collectors.joining(" ")),
                 text(group, "run_id"),
                 text(group, "agent"),
                 text(group, "model"),

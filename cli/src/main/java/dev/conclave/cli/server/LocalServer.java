@@ -160,7 +160,8 @@ public final class LocalServer {
 
     private void warnOutdated() {
         warnings.accept("The configuration or the keys have changed since the server started, and it still uses the"
-                + " old ones. To apply them, run this when no run is under way: conclave stop");
+                + " old ones. To apply them, run 'conclave reload'. A changed environment needs a restart, when"
+                + " no run is under way: conclave stop");
     }
 
     private void drain(ServerRecord server) {

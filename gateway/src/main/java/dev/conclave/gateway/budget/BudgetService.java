@@ -1,22 +1,23 @@
 package dev.conclave.gateway.budget;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.policy.WorstCaseCost;
 import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.kit.budgets.Spender;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.protocol.Denial;
 import dev.conclave.schemas.Event;
+import dev.conclave.schemas.Grant;
 import java.math.BigDecimal;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -33,43 +34,67 @@ import org.springframework.transaction.TransactionException;
 public final class BudgetService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BudgetService.class);
 
-    /** Less than the five minutes after which the agent CLIs give a request up and send it again. */
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(4);
-
-    /** A settlement here wakes a waiting call at once. This is how soon it sees one of another gateway's, or a cut. */
-    private static final Duration RECHECK = Duration.ofMillis(250);
-
     private final BudgetStore store;
     private final Set<String> leased = ConcurrentHashMap.newKeySet();
     private final Map<String, Runnable> unsettled = new ConcurrentHashMap<>();
-    private final Map<CountDownLatch, String> waitingRuns = new ConcurrentHashMap<>();
+    private final BudgetQueue queue = new BudgetQueue();
+    private final BudgetMonitor monitor;
+    private final Clock clock;
     private final ScheduledExecutorService upkeep = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("gateway-leases").factory());
 
-    public BudgetService(Database database, Outbox outbox, AuditTrail trail, String node, Duration lease) {
-        store = new BudgetStore(database, outbox, trail, node, lease);
+    public BudgetService(
+            Database database,
+            Outbox outbox,
+            AuditTrail trail,
+            NamedBudgetStore named,
+            BudgetMonitor monitor,
+            String node,
+            Duration lease,
+            Clock clock) {
+        store = new BudgetStore(database, outbox, trail, named, node, lease);
+        this.monitor = monitor;
+        this.clock = clock;
         store.expireOwn();
         var _ = upkeep.scheduleWithFixedDelay(this::keepUp, 0, lease.toMillis() / 4, TimeUnit.MILLISECONDS);
+    }
+
+    public SpendLimits limitsOf(Grant grant) {
+        Spender spender = Spender.of(grant.getPolicy().getProfile(), grant.getOwner());
+        String ofRun = grant.getSpendLimitUsd();
+        return new SpendLimits(
+                spender,
+                ofRun == null ? null : new BigDecimal(ofRun),
+                monitor.budgets().covering(spender));
+    }
+
+    /** Against the run's budget alone, which is null for none. */
+    public WorstCaseCost.Ruling reserve(BudgetClaim claim, @Nullable BigDecimal limit, ConnectionScope scope)
+            throws Refusal {
+        return switch (reserve(claim, new SpendLimits(SpendLimits.NONE.spender, limit, List.of()), scope)) {
+            case BudgetRuling.Granted granted -> new WorstCaseCost.Granted(granted.outputTokens());
+            case BudgetRuling.Exhausted _ -> new WorstCaseCost.Exhausted();
+            case BudgetRuling.Busy _ -> new WorstCaseCost.Wait();
+        };
     }
 
     /**
      * Reserves for the call, waiting while only other reservations are in the way. What is granted must be settled.
      *
-     * @param limit null for no budget; otherwise the claim must have a demand
-     * @return {@link WorstCaseCost.Wait} only if the wait was given up
+     * @param limits if any exist, the claim must have a demand
      * @throws Refusal if the database is away
      */
-    public WorstCaseCost.Ruling reserve(BudgetClaim claim, @Nullable BigDecimal limit, ConnectionScope scope)
-            throws Refusal {
+    public BudgetRuling reserve(BudgetClaim claim, SpendLimits limits, ConnectionScope scope) throws Refusal {
         leased.add(claim.requestId());
         try {
-            if (limit == null) {
-                store.reserve(claim, claim.outputTokens());
-                return new WorstCaseCost.Granted(claim.outputTokens());
+            if (!limits.exist()) {
+                store.reserve(claim, claim.outputTokens(), limits.spender, today());
+                return new BudgetRuling.Granted(claim.outputTokens());
             }
-            WorstCaseCost.Ruling ruling = awaitRuling(claim, limit, scope);
-            if (!(ruling instanceof WorstCaseCost.Granted)) {
+            BudgetRuling ruling = awaitRuling(claim, limits, scope);
+            if (!(ruling instanceof BudgetRuling.Granted)) {
                 leased.remove(claim.requestId());
+                monitor.wake();
             }
             return ruling;
         } catch (DataAccessException | TransactionException e) {
@@ -89,11 +114,8 @@ public final class BudgetService implements AutoCloseable {
     public void settle(BudgetClaim claim, BigDecimal cost, @Nullable Event unpublished) {
         Runnable settlement = () -> {
             store.settle(claim.requestId(), cost, unpublished);
-            waitingRuns.forEach((waiter, run) -> {
-                if (run.equals(claim.attempt().runId())) {
-                    waiter.countDown();
-                }
-            });
+            queue.wake(claim.attempt().runId(), namesOf(monitor.budgets().all()));
+            monitor.wake();
         };
         try {
             settlement.run();
@@ -109,27 +131,45 @@ public final class BudgetService implements AutoCloseable {
         upkeep.close();
     }
 
-    private WorstCaseCost.Ruling awaitRuling(BudgetClaim claim, BigDecimal limit, ConnectionScope scope) {
-        long start = System.nanoTime();
-        while (true) {
-            var settled = new CountDownLatch(1);
-            waitingRuns.put(settled, claim.attempt().runId());
-            try {
-                WorstCaseCost.Ruling ruling = store.reserveWithin(limit, claim, requireNonNull(claim.demand()));
-                if (!(ruling instanceof WorstCaseCost.Wait) || System.nanoTime() - start > LONGEST_WAIT.toNanos()) {
-                    return ruling;
-                }
-                boolean _ = settled.await(RECHECK.toMillis(), TimeUnit.MILLISECONDS);
-                if (scope.cause().isPresent()) {
-                    return ruling;
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                return new WorstCaseCost.Wait();
-            } finally {
-                waitingRuns.remove(settled);
-            }
+    private BudgetRuling awaitRuling(BudgetClaim claim, SpendLimits limits, ConnectionScope scope) {
+        var busy = new BudgetRuling.Busy("The rest of the run's budget is reserved for other calls.");
+        try {
+            return queue.await(
+                            claim.attempt().runId(),
+                            namesOf(limits.named),
+                            () -> store.reserveWithin(limits, claim, today()),
+                            () -> scope.cause().isPresent())
+                    .map(this::rulingOf)
+                    .orElse(busy);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return busy;
         }
+    }
+
+    private BudgetRuling rulingOf(Balance.Verdict verdict) {
+        if (verdict.ruling() instanceof WorstCaseCost.Granted granted) {
+            return new BudgetRuling.Granted(granted.outputTokens());
+        }
+        String limit = "$" + verdict.tightest().limit().toPlainString();
+        NamedBudget named = verdict.tightest().named();
+        return new BudgetRuling.Exhausted(
+                named == null
+                        ? "what is left of " + limit + " cannot pay for this call. Raise max_cost_usd."
+                        : "what is left of the budget '%s' (%s a %s) cannot pay for this call. It resets at %s."
+                                .formatted(
+                                        named.name(),
+                                        limit,
+                                        named.period().word(),
+                                        named.period().around(today()).resetsAt()));
+    }
+
+    private LocalDate today() {
+        return BudgetPeriod.dayOf(clock.instant());
+    }
+
+    private static List<String> namesOf(List<NamedBudget> budgets) {
+        return budgets.stream().map(NamedBudget::name).toList();
     }
 
     /** In this order, so that after an outage it does not take its own calls for a dead gateway's. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.conclave.gateway.catalog.TokenUsage;
 import dev.conclave.gateway.policy.WorstCaseCost;
 import dev.conclave.gateway.trail.AuditTrail;
+import dev.conclave.kit.budgets.Spender;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.Attempt;
@@ -16,6 +17,8 @@ import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +30,13 @@ final class BudgetStore {
     private final JdbcClient jdbc;
     private final Outbox outbox;
     private final AuditTrail trail;
+    private final NamedBudgetStore named;
     private final String node;
     private final Duration lease;
 
-    BudgetStore(Database database, Outbox outbox, AuditTrail trail, String node, Duration lease) {
+    BudgetStore(
+            Database database, Outbox outbox, AuditTrail trail, NamedBudgetStore named, String node, Duration lease) {
+        this.named = named;
         this.database = database;
         this.jdbc = database.jdbc();
         this.outbox = outbox;
@@ -39,29 +45,45 @@ final class BudgetStore {
         this.lease = lease;
     }
 
-    /** Reserves what the ruling grants, if it grants anything. */
-    WorstCaseCost.Ruling reserveWithin(BigDecimal limit, BudgetClaim claim, WorstCaseCost worstCase) {
+    /** Reserves what the verdict grants, if it grants anything. Named budgets are locked first, then the run. */
+    Balance.Verdict reserveWithin(SpendLimits limits, BudgetClaim claim, LocalDate today) {
         return database.transactions().execute(_ -> {
-            String run = claim.attempt().runId();
-            BigDecimal spent = spend(jdbc, run, BigDecimal.ZERO);
-            BigDecimal reserved = jdbc.sql("select coalesce(sum(amount_usd), 0) from reservation where run_id = ?")
-                    .param(run)
-                    .query(BigDecimal.class)
-                    .single();
-            WorstCaseCost.Ruling ruling = worstCase.against(limit.subtract(spent), reserved);
-            if (ruling instanceof WorstCaseCost.Granted granted) {
-                reserve(claim, granted.outputTokens());
+            limits.named.forEach(named::lock);
+            var balances = new ArrayList<Balance>();
+            if (limits.ofRun != null) {
+                balances.add(balanceOf(claim.attempt().runId(), limits.ofRun));
             }
-            return ruling;
+            limits.named.forEach(budget -> balances.add(named.balanceOf(budget, today)));
+            WorstCaseCost worstCase = requireNonNull(claim.demand());
+            Balance.Verdict verdict = Balance.rule(worstCase, balances);
+            if (verdict.ruling() instanceof WorstCaseCost.Granted granted) {
+                reserve(claim, granted.outputTokens(), limits.spender, today);
+            } else if (verdict.ruling() instanceof WorstCaseCost.Exhausted) {
+                balances.stream()
+                        .filter(one ->
+                                worstCase.against(one.unspent(), BigDecimal.ZERO) instanceof WorstCaseCost.Exhausted)
+                        .forEach(one -> named.noteRefusal(one, today));
+            }
+            return verdict;
         });
     }
 
-    void reserve(BudgetClaim claim, long outputTokens) {
+    private Balance balanceOf(String run, BigDecimal limit) {
+        BigDecimal spent = spend(jdbc, run, BigDecimal.ZERO);
+        BigDecimal reserved = jdbc.sql("select coalesce(sum(amount_usd), 0) from reservation where run_id = ?")
+                .param(run)
+                .query(BigDecimal.class)
+                .single();
+        return new Balance(null, limit, spent, reserved);
+    }
+
+    /** The call counts towards the day on which it was reserved, whenever it ends. */
+    void reserve(BudgetClaim claim, long outputTokens, Spender spender, LocalDate today) {
         WorstCaseCost worstCase = claim.demand();
         jdbc.sql("""
                 insert into reservation (request_id, node, run_id, agent, attempt, model, provider, route,
-                    input_tokens, output_tokens, amount_usd, expires_at)
-                values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::numeric, now() + make_interval(secs => ?))""")
+                    input_tokens, output_tokens, amount_usd, expires_at, day, profile, owner)
+                values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::numeric, now() + make_interval(secs => ?), ?, ?, ?)""")
                 .params(claim.requestId(), node)
                 .params(
                         claim.attempt().runId(),
@@ -69,16 +91,20 @@ final class BudgetStore {
                         claim.attempt().number())
                 .params(claim.model(), claim.provider(), claim.route(), claim.inputTokens(), outputTokens)
                 .param(worstCase == null ? null : worstCase.costOf(outputTokens))
-                .param(lease.toSeconds())
+                .params(lease.toSeconds(), today, spender.profile(), spender.owner())
                 .update();
     }
 
     /** Turns the reservation into spend. One that is gone has been charged already. */
     void settle(String requestId, BigDecimal cost, @Nullable Event unpublished) {
-        JdbcClient.StatementSpec settlement = jdbc.sql("""
-                with settled as (delete from reservation where request_id = ? returning run_id)
-                insert into run_spend select run_id, ? from settled
-                on conflict (run_id) do update set spent_usd = run_spend.spent_usd + excluded.spent_usd""").params(requestId, cost);
+        // The join makes the run's row the first to be locked, as it is wherever both are.
+        JdbcClient.StatementSpec settlement =
+                jdbc.sql("""
+                with settled as (delete from reservation where request_id = :request returning *),
+                charged as (insert into run_spend select run_id, :cost from settled on conflict (run_id)
+                            do update set spent_usd = run_spend.spent_usd + excluded.spent_usd returning run_id)
+                insert into daily_spend select day, profile, owner, :cost from settled join charged using (run_id)
+                on conflict (day, profile, owner) do update set spent_usd = daily_spend.spent_usd + excluded.spent_usd""").param("request", requestId).param("cost", cost);
         if (unpublished == null) {
             settlement.update();
             return;
@@ -108,13 +134,11 @@ final class BudgetStore {
         return database.transactions().execute(_ -> {
             Optional<Event> expired =
                     jdbc.sql("""
-                    delete from reservation where request_id =
-                        (select request_id from reservation where expires_at < now() limit 1 for update skip locked)
-                    returning *""").query((row, _) -> outcomeOf(row)).optional();
+                    select * from reservation where expires_at < now() limit 1 for update skip locked""").query((row, _) -> outcomeOf(row)).optional();
             expired.ifPresent(outcome -> {
-                String cost = requireNonNull(outcome.getModel()).getCostUsd();
-                spend(jdbc, outcome.getRunId(), cost == null ? BigDecimal.ZERO : new BigDecimal(cost));
-                outbox.add(outcome);
+                ModelCall call = requireNonNull(outcome.getModel());
+                String cost = call.getCostUsd();
+                settle(call.getRequestId(), cost == null ? BigDecimal.ZERO : new BigDecimal(cost), outcome);
             });
             return expired.isPresent();
         });

@@ -1,5 +1,6 @@
 package dev.conclave.gateway.budget;
 
+import dev.conclave.kit.budgets.Spender;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.Attempt;
@@ -10,6 +11,7 @@ import dev.conclave.schemas.SandboxMeter;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -25,8 +27,10 @@ final class SandboxBillStore {
     private final JdbcClient jdbc;
     private final Outbox outbox;
     private final EventFactory events;
+    private final NamedBudgetStore named;
 
-    SandboxBillStore(Database database, Outbox outbox, EventFactory events) {
+    SandboxBillStore(Database database, Outbox outbox, EventFactory events, NamedBudgetStore named) {
+        this.named = named;
         this.database = database;
         this.jdbc = database.jdbc();
         this.outbox = outbox;
@@ -34,7 +38,7 @@ final class SandboxBillStore {
     }
 
     /** One transaction, which any gateway may make at any time and any number of times. */
-    void charge(String runId, List<SandboxMeter> meters, Instant now) {
+    void charge(String runId, List<SandboxMeter> meters, NamedBudgets budgets, Instant now) {
         database.transactions().executeWithoutResult(_ -> {
             var _ = BudgetStore.spend(jdbc, runId, BigDecimal.ZERO);
             var lines = new ArrayList<Line>();
@@ -51,15 +55,29 @@ final class SandboxBillStore {
                 }
             }
             BigDecimal needed = BudgetStore.spend(jdbc, runId, added).add(ahead);
-            lines.forEach(line -> keep(line, needed));
+            Spender spender =
+                    Spender.of(meters.getFirst().getProfile(), meters.getFirst().getOwner());
+            LocalDate today = BudgetPeriod.dayOf(now);
+            named.spend(spender, today, added);
+            boolean teamIsOut = ahead.signum() > 0 && cannotPay(budgets.covering(spender), ahead, today);
+            lines.forEach(line -> keep(line, needed, teamIsOut));
         });
     }
 
-    private void keep(Line line, BigDecimal needed) {
+    private boolean cannotPay(List<NamedBudget> budgets, BigDecimal amount, LocalDate today) {
+        List<Balance> lacking = budgets.stream()
+                .map(budget -> named.balanceOf(budget, today))
+                .filter(balance -> balance.unspent().compareTo(amount) < 0)
+                .toList();
+        lacking.forEach(balance -> named.noteRefusal(balance, today));
+        return !lacking.isEmpty();
+    }
+
+    private void keep(Line line, BigDecimal needed, boolean teamIsOut) {
         SandboxMeter meter = line.meter();
         String limit = meter.getSpendLimitUsd();
-        SandboxBill bill =
-                line.current().announced(meter, limit != null && needed.compareTo(new BigDecimal(limit)) > 0);
+        SandboxBill bill = line.current()
+                .announced(meter, teamIsOut || (limit != null && needed.compareTo(new BigDecimal(limit)) > 0));
         jdbc.sql("""
                 insert into sandbox_time values (?, ?, ?, ?, ?, ?, ?, ?, ?)
                 on conflict (run_id, agent, attempt) do update set revision = excluded.revision,

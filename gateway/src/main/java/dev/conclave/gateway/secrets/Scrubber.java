@@ -26,16 +26,20 @@ public final class Scrubber {
     private static final String MARK = "[redacted]";
 
     /** Bytes as Latin-1 text, for the sake of the JVM's fast {@code indexOf}. */
-    private final List<String> spellings;
+    private volatile List<String> spellings = List.of();
 
     public Scrubber(Collection<Secret> secrets) {
-        spellings = secrets.stream()
+        add(secrets);
+    }
+
+    /** The earlier secrets stay masked: a key that was replaced may still be valid, or in a reply under way. */
+    public synchronized void add(Collection<Secret> secrets) {
+        Stream<String> added = secrets.stream()
                 .map(Secret::value)
                 .filter(value -> value.length() >= SHORTEST)
                 .flatMap(Scrubber::spellingsOf)
-                .distinct()
-                .map(spelling -> new String(spelling.getBytes(UTF_8), ISO_8859_1))
-                .toList();
+                .map(spelling -> new String(spelling.getBytes(UTF_8), ISO_8859_1));
+        spellings = Stream.concat(spellings.stream(), added).distinct().toList();
     }
 
     public String scrub(String text) {

@@ -9,8 +9,17 @@ import org.junit.jupiter.api.Test;
 
 class SandboxBillTest {
     private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
-    private static final SandboxMeter RUNNING =
-            new SandboxMeter("run", "a", 1, 1, "e2b", "0.6", 0L, START, 60_000L, false, null);
+    private static final SandboxMeter RUNNING = SandboxMeter.newBuilder()
+            .setRunId("run")
+            .setAgent("a")
+            .setAttempt(1)
+            .setRevision(1)
+            .setBackend("e2b")
+            .setUsdPerMinute("0.6")
+            .setUsedMs(0)
+            .setRunningSince(START)
+            .setMaxMs(60_000)
+            .build();
 
     @Test
     void shouldAnnounceEveryTenSeconds() {

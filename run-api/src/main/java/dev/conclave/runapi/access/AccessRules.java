@@ -46,6 +46,7 @@ public final class AccessRules {
             GET     /api/v1/audit/verify                         yes    narrowed  yes
             GET     /api/v1/audit/key                            yes    yes       yes
 
+            GET     /api/v1/budgets                              yes    narrowed  yes
             GET     /api/v1/status                               yes    narrowed  yes
             GET     /api/v1/config                               yes    narrowed  yes
             GET     /api/v1/config/domains                       yes    narrowed  yes
@@ -55,6 +56,7 @@ public final class AccessRules {
             GET     /api/v1/settings/**                          yes    yes       yes
             PUT     /api/v1/settings/**                          yes    no        no
             DELETE  /api/v1/settings/**                          yes    no        no
+            POST    /api/v1/admin/reload                         yes    no        no
             POST    /api/v1/admin/freeze                         yes    no        no
             POST    /api/v1/admin/unfreeze                       yes    no        no
             POST    /api/v1/admin/managers/{id}/drain            yes    no        no

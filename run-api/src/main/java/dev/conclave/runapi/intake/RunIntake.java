@@ -1,11 +1,17 @@
 package dev.conclave.runapi.intake;
 
+import dev.conclave.kit.budgets.Spender;
 import dev.conclave.runapi.access.Caller;
+import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.runfile.RunFile;
 import dev.conclave.scheduler.RunService;
+import dev.conclave.scheduler.cluster.ClusterView;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.store.StoredRun;
+import dev.conclave.schemas.BudgetState;
+import java.time.Clock;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.regex.Pattern;
 
 /** Hands a new run to the scheduler. A known id with equal content and owner is passed over. */
@@ -15,8 +21,14 @@ public final class RunIntake {
 
     private final PlanResolver resolver;
     private final RunService runs;
+    private final Profiles profiles;
+    private final ClusterView cluster;
+    private final Clock clock;
 
-    RunIntake(PlanResolver resolver, RunService runs) {
+    RunIntake(PlanResolver resolver, RunService runs, Profiles profiles, ClusterView cluster, Clock clock) {
+        this.cluster = cluster;
+        this.clock = clock;
+        this.profiles = profiles;
         this.resolver = resolver;
         this.runs = runs;
     }
@@ -27,8 +39,10 @@ public final class RunIntake {
      * @throws RefusedException if the file is at fault
      * @throws ForbiddenProfileException if its profile is not the submitter's
      * @throws ConflictException if the id is another run's
+     * @throws OverLimitException if its profile's queue is full, or a budget that covers it is spent
      */
-    public void accept(String id, RunFile file, Submitter submitter) {
+    public void accept(String id, RunFile given, Submitter submitter) {
+        RunFile file = submitter.withOwnProfile(given);
         String content = file.contentSha256();
         // A twin is not checked again, since the configuration may have changed after the first was accepted.
         if (isTwin(id, content, submitter)) {
@@ -45,8 +59,13 @@ public final class RunIntake {
             throw new ForbiddenProfileException(file.profile(), owner);
         }
         RunPlan plan = resolver.resolve(file, owner);
-        if (!runs.submit(submitter.request(id, content), plan, file.text()) && !isTwin(id, content, submitter)) {
-            throw new ConflictException(id);
+        requireBudget(Spender.of(file.profile(), owner.id()));
+        OptionalInt maxQueued = profiles.maxQueuedRunsOf(file.profile());
+        RunService.Admission admission = runs.submit(submitter.request(id, content), plan, file.text(), maxQueued);
+        if (admission != RunService.Admission.ACCEPTED && !isTwin(id, content, submitter)) {
+            throw admission == RunService.Admission.QUEUE_FULL
+                    ? OverLimitException.queueOf(file.profile(), maxQueued.orElseThrow())
+                    : new ConflictException(id);
         }
     }
 
@@ -59,6 +78,17 @@ public final class RunIntake {
             String id, String content, String task, Map<String, String> metadata, Submitter submitter, String reason) {
         if (!runs.reject(submitter.request(id, content), task, metadata, reason) && !isTwin(id, content, submitter)) {
             throw new ConflictException(id);
+        }
+    }
+
+    /** A courtesy, from what the gateways last said. It is they who keep a budget. */
+    private void requireBudget(Spender spender) {
+        for (BudgetState budget : cluster.budgets()) {
+            if (budget.getExhausted()
+                    && budget.getResetsAt().isAfter(clock.instant())
+                    && spender.isAmong(budget.getProfiles(), budget.getOwners())) {
+                throw OverLimitException.spent(budget);
+            }
         }
     }
 

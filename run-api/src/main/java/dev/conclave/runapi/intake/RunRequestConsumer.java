@@ -83,7 +83,7 @@ public final class RunRequestConsumer {
         Submitter submitter = Submitter.overKafka(owner.orElse(Caller.ADMIN));
         RunFile file = null;
         try {
-            file = RunFile.parse(bytes, limits);
+            file = submitter.withOwnProfile(RunFile.parse(bytes, limits));
             Optional<String> fault = owner.isPresent()
                     ? faultOf(delivery, file)
                     : Optional.of("kafka.run_as names '" + runAs + "', but no active runner or admin token has that"
@@ -93,7 +93,7 @@ public final class RunRequestConsumer {
             } else {
                 intake.accept(idOf(delivery, file), file, submitter);
             }
-        } catch (RefusedException e) {
+        } catch (RefusedException | OverLimitException e) {
             reject(delivery, file, submitter, String.valueOf(e.getMessage()));
         } catch (ForbiddenProfileException e) {
             reject(delivery, file, submitter, e.problem().toString());

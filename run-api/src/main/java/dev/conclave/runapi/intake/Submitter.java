@@ -2,6 +2,7 @@ package dev.conclave.runapi.intake;
 
 import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.access.Token;
+import dev.conclave.runapi.runfile.RunFile;
 import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.store.RunSubmission;
 
@@ -22,6 +23,13 @@ public record Submitter(String startedBy, Caller owner) {
 
     RunService.Request request(String id, String contentSha256) {
         return new RunService.Request(id, contentSha256, startedBy, owner.id());
+    }
+
+    /** An owner who has only one profile need not name it. */
+    RunFile withOwnProfile(RunFile file) {
+        return owner.isConfined() && owner.profiles().size() == 1
+                ? file.withDefaultProfile(owner.profiles().getFirst())
+                : file;
     }
 
     boolean usesKafka() {

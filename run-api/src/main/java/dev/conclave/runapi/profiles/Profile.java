@@ -46,11 +46,13 @@ public record Profile(
             String user,
             List<SandboxPlan.HostMount> mounts) {}
 
-    /** The profile's {@code limits}. Null is no limit. */
+    /** The profile's {@code limits}. Null is no limit. The last two hold over all its runs together. */
     public record Caps(
             @Nullable BigDecimal maxCostUsd,
             @Nullable Integer maxAgents,
-            @Nullable Integer timeoutSeconds) {}
+            @Nullable Integer timeoutSeconds,
+            @Nullable Integer maxConcurrent,
+            @Nullable Integer maxQueuedRuns) {}
 
     public String name() {
         return access.profile();

@@ -7,23 +7,35 @@ import dev.conclave.kit.hosts.HostEntries;
 import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.runapi.agents.AgentKeys;
 import dev.conclave.runapi.agents.NameRule;
+import dev.conclave.scheduler.placement.ProfileView;
 import dev.conclave.scheduler.plan.AgentSettings;
 import dev.conclave.scheduler.plan.RunAccess;
 import dev.conclave.scheduler.plan.SandboxPlan;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The {@code profiles} section, by name. */
-public record Profiles(Map<String, Profile> byName) {
+/** The {@code profiles} section in force. A reload replaces all of it at once; accepted runs keep their plans. */
+public final class Profiles implements ProfileView {
     public static final String DEFAULT = "default";
 
     private static final List<String> WEB_TOOLS = List.of("web_fetch", "web_search");
+
+    private volatile Map<String, Profile> byName;
+
+    private Profiles(Map<String, Profile> byName) {
+        this.byName = byName;
+    }
 
     /**
      * Reads the section.
@@ -39,6 +51,35 @@ public record Profiles(Map<String, Profile> byName) {
             profiles.put(name, profile(name, profile, apis));
         });
         return new Profiles(profiles.isEmpty() ? Map.of(DEFAULT, forOperator(section.get(DEFAULT))) : profiles);
+    }
+
+    public Map<String, Profile> byName() {
+        return byName;
+    }
+
+    public void replaceWith(Profiles fresh) {
+        byName = fresh.byName;
+    }
+
+    public OptionalInt maxQueuedRunsOf(String name) {
+        Profile profile = byName.get(name);
+        Integer most = profile == null ? null : profile.caps().maxQueuedRuns();
+        return most == null ? OptionalInt.empty() : OptionalInt.of(most);
+    }
+
+    @Override
+    public Map<String, Integer> concurrencyLimits() {
+        var limits = new HashMap<String, Integer>();
+        byName.forEach((name, profile) ->
+                Optional.ofNullable(profile.caps().maxConcurrent()).ifPresent(most -> limits.put(name, most)));
+        return limits;
+    }
+
+    @Override
+    public Set<String> backendsInUse() {
+        return byName.values().stream()
+                .flatMap(profile -> Stream.concat(Stream.of(profile.sandbox().backend()), profile.backends().stream()))
+                .collect(Collectors.toSet());
     }
 
     /** With no profiles the one user is the operator, who may ask for anything that keeps the agents isolated. */
@@ -72,7 +113,9 @@ public record Profiles(Map<String, Profile> byName) {
                 new Profile.Caps(
                         PolicyKeys.costUsd(limits.get("max_cost_usd")).orElse(null),
                         limits.get("max_agents").integer(1, 1_000_000).orElse(null),
-                        PolicyKeys.timeoutSeconds(limits.get("timeout_seconds")).orElse(null)),
+                        PolicyKeys.timeoutSeconds(limits.get("timeout_seconds")).orElse(null),
+                        PolicyKeys.maxConcurrent(limits.get("max_concurrent")).orElse(null),
+                        limits.get("max_queued_runs").integer(1, 1_000_000).orElse(null)),
                 access(name, profile, apis),
                 each(
                         PolicyKeys.hostItems(profile.get("network").get("may_allow")),

@@ -30,7 +30,7 @@ final class ConfigRoutes {
 
     @GetMapping("/api/v1/config")
     ResponseEntity<byte[]> config(Caller caller) {
-        var reply = (ObjectNode) ConfigMask.of(configuration.asWritten());
+        var reply = (ObjectNode) ConfigMask.of(configuration.reloader().inForce());
         narrow(reply, caller);
         return JsonResponses.ok(reply);
     }

@@ -9,12 +9,14 @@ import dev.conclave.runapi.access.RuleFilter;
 import dev.conclave.runapi.http.JsonResponses;
 import dev.conclave.runapi.intake.ConflictException;
 import dev.conclave.runapi.intake.ForbiddenProfileException;
+import dev.conclave.runapi.intake.OverLimitException;
 import dev.conclave.runapi.runfile.RefusedException;
 import dev.conclave.scheduler.cluster.UnavailableException;
 import dev.conclave.scheduler.settings.UnknownSettingException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
+import org.apache.tomcat.util.http.InvalidParameterException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessResourceFailureException;
@@ -49,6 +51,12 @@ final class ProblemHandler {
             case ForbiddenProfileException forbidden -> withErrors(HttpStatus.FORBIDDEN, List.of(forbidden.problem()));
             case ConflictException conflict ->
                 JsonResponses.problem(HttpStatus.CONFLICT, String.valueOf(conflict.getMessage()), List.of());
+            case InvalidParameterException _ ->
+                JsonResponses.problem(
+                        HttpStatus.BAD_REQUEST,
+                        "The query cannot be read. Give each parameter a name, and percent-encode its value as UTF-8.",
+                        List.of());
+            case OverLimitException over -> overLimit(over, response);
             case UnknownSettingException unknown ->
                 JsonResponses.problem(HttpStatus.NOT_FOUND, String.valueOf(unknown.getMessage()), List.of());
             case UnavailableException away -> unavailable(String.valueOf(away.getMessage()), response);
@@ -83,6 +91,15 @@ final class ProblemHandler {
     private static ResponseEntity<byte[]> withErrors(HttpStatus status, List<Problem> problems) {
         String more = problems.size() > 1 ? " (and " + (problems.size() - 1) + " more)" : "";
         return JsonResponses.problem(status, Texts.clean(problems.getFirst() + more), problems);
+    }
+
+    private static ResponseEntity<byte[]> overLimit(OverLimitException over, HttpServletResponse response) {
+        String detail = String.valueOf(over.getMessage());
+        if (over.limit() == OverLimitException.Limit.BUDGET) {
+            return JsonResponses.problem(HttpStatus.PAYMENT_REQUIRED, detail, List.of());
+        }
+        response.setHeader(HttpHeaders.RETRY_AFTER, "10");
+        return JsonResponses.problem(HttpStatus.TOO_MANY_REQUESTS, detail, List.of());
     }
 
     private static ResponseEntity<byte[]> unavailable(String detail, HttpServletResponse response) {

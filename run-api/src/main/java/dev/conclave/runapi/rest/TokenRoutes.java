@@ -40,19 +40,20 @@ final class TokenRoutes {
     private static final Duration LONGEST_LIFE = Duration.ofDays(3650);
 
     private final TokenService tokens;
-    private final Set<String> profiles;
+    private final Profiles profiles;
     private final Clock clock;
 
     TokenRoutes(TokenService tokens, Profiles profiles, Clock clock) {
         this.tokens = tokens;
-        this.profiles = profiles.byName().keySet();
+        this.profiles = profiles;
         this.clock = clock;
     }
 
     @GetMapping("/whoami")
     ResponseEntity<byte[]> whoami(Caller caller) {
-        return JsonResponses.ok(
-                objectOf(caller, profiles.stream().filter(caller::mayUse).toList()));
+        return JsonResponses.ok(objectOf(
+                caller,
+                profiles.byName().keySet().stream().filter(caller::mayUse).toList()));
     }
 
     @GetMapping("/tokens")
@@ -119,14 +120,15 @@ final class TokenRoutes {
             }
             return List.of();
         }
-        if (!given.isPresent() && profiles.contains(Profiles.DEFAULT)) {
+        Set<String> known = profiles.byName().keySet();
+        if (!given.isPresent() && known.contains(Profiles.DEFAULT)) {
             return List.of(Profiles.DEFAULT);
         }
         if (given.list().isEmpty()) {
-            given.problem("must name at least one of: " + String.join(", ", profiles));
+            given.problem("must name at least one of: " + String.join(", ", known));
         }
         return given.list().stream()
-                .flatMap(profile -> profile.oneOf(profiles).stream())
+                .flatMap(profile -> profile.oneOf(known).stream())
                 .distinct()
                 .toList();
     }

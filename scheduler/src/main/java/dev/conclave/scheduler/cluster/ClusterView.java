@@ -5,14 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.schemas.BackendState;
+import dev.conclave.schemas.BudgetState;
 import dev.conclave.schemas.Heartbeat;
 import dev.conclave.schemas.ManagerState;
 import dev.conclave.schemas.ProviderState;
 import dev.conclave.schemas.Topics;
 import java.lang.management.ManagementFactory;
+import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 
 /** Follows the heartbeats. */
@@ -27,7 +31,7 @@ public final class ClusterView implements AutoCloseable {
     public static final String RUN_API = "run-api";
 
     private static final String MANAGER = "sandbox-manager";
-    private static final String GATEWAY = "gateway";
+    public static final String GATEWAY = "gateway";
     private static final String AUDIT = "audit-service";
     private static final List<String> OTHERS = List.of(MANAGER, "worker-bridge", GATEWAY, AUDIT, "synthesis-service");
     private static final Duration PROBE = Duration.ofSeconds(2);
@@ -59,6 +63,11 @@ public final class ClusterView implements AutoCloseable {
         });
     }
 
+    /** The listener is told of each later heartbeat, and must not block. */
+    public void addListener(CompactedView.Listener<Heartbeat> listener) {
+        view.addListener(listener);
+    }
+
     public List<Heartbeat> live() {
         return known().live(clock.instant());
     }
@@ -84,7 +93,11 @@ public final class ClusterView implements AutoCloseable {
 
     /** The aliases of the backends that some live manager has tried, and found ready. */
     public Set<String> readyBackends() {
-        return managers().values().stream()
+        return readyAmong(managers().values());
+    }
+
+    public static Set<String> readyAmong(Collection<ManagerState> managers) {
+        return managers.stream()
                 .flatMap(manager -> manager.getBackends().stream())
                 .filter(BackendState::getReady)
                 .map(BackendState::getAlias)
@@ -108,13 +121,30 @@ public final class ClusterView implements AutoCloseable {
                 .toList();
     }
 
+    /** The named budgets. Of what several gateways say of one, the latest word is that with the most spent. */
+    public List<BudgetState> budgets() {
+        Comparator<BudgetState> age = Comparator.comparing(BudgetState::getResetsAt)
+                .thenComparing(budget -> new BigDecimal(budget.getSpentUsd()))
+                .thenComparing(BudgetState::getExhausted);
+        var byName = new TreeMap<String, BudgetState>();
+        instancesOf(GATEWAY).stream()
+                .flatMap(beat -> Optional.ofNullable(beat.getGateway()).stream())
+                .flatMap(gateway -> gateway.getBudgets().stream())
+                .forEach(budget -> byName.merge(budget.getName(), budget, BinaryOperator.maxBy(age)));
+        return List.copyOf(byName.values());
+    }
+
+    public boolean hasGateway() {
+        return !instancesOf(GATEWAY).isEmpty();
+    }
+
     /**
      * The names of the providers that have a key.
      *
      * @throws UnavailableException if no gateway is there to tell
      */
     public Set<String> providerNames() {
-        if (instancesOf(GATEWAY).isEmpty()) {
+        if (!hasGateway()) {
             throw new UnavailableException(
                     "No gateway is running, so the default model is not known. Start the gateway, or name a model.");
         }

@@ -1,10 +1,17 @@
 package dev.conclave.scheduler.cluster;
 
+import dev.conclave.scheduler.placement.CapacityLimits;
+import dev.conclave.scheduler.placement.ProfileView;
+import dev.conclave.scheduler.placement.StartObstacles;
+import dev.conclave.scheduler.store.FreezeStore;
 import dev.conclave.scheduler.store.RunStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
 
 /** Whether a run can be served now. */
 public final class PlatformHealth {
@@ -12,24 +19,41 @@ public final class PlatformHealth {
      * One look.
      *
      * @param problems none when it can
+     * @param servicesAreUp whether the database, the broker and every service answer, whatever else is in the way
      * @param activeRuns null while the database is away
      */
-    public record Report(List<String> problems, @Nullable Integer activeRuns) {}
+    public record Report(
+            List<String> problems,
+            boolean servicesAreUp,
+            @Nullable Integer activeRuns) {}
 
     private final RunStore store;
+    private final FreezeStore freezes;
     private final ClusterView cluster;
+    private final Supplier<CapacityLimits> capacity;
+    private final ProfileView profiles;
 
-    PlatformHealth(RunStore store, ClusterView cluster) {
+    public PlatformHealth(
+            RunStore store,
+            FreezeStore freezes,
+            ClusterView cluster,
+            Supplier<CapacityLimits> capacity,
+            ProfileView profiles) {
         this.store = store;
+        this.freezes = freezes;
         this.cluster = cluster;
+        this.capacity = capacity;
+        this.profiles = profiles;
     }
 
     public Report check() {
         var problems = new ArrayList<String>();
         Integer activeRuns = null;
+        Optional<String> obstacle = Optional.empty();
         try {
+            obstacle = obstacle();
             activeRuns = store.countUnfinished();
-        } catch (DataAccessException _) {
+        } catch (DataAccessException | TransactionException _) {
             problems.add("The database does not answer.");
         }
         if (cluster.brokerAnswers()) {
@@ -37,6 +61,14 @@ public final class PlatformHealth {
         } else {
             problems.add("The broker does not answer.");
         }
-        return new Report(problems, activeRuns);
+        return problems.isEmpty()
+                ? new Report(obstacle.stream().toList(), true, activeRuns)
+                : new Report(problems, false, activeRuns);
+    }
+
+    private Optional<String> obstacle() {
+        return freezes.all().stream().anyMatch(freeze -> freeze.getProfile() == null)
+                ? Optional.of("Every profile is frozen, so no run can start. See: conclave unfreeze")
+                : StartObstacles.among(cluster.managers(), capacity.get(), profiles.backendsInUse());
     }
 }

@@ -1,22 +1,32 @@
 package dev.conclave.scheduler.dispatch;
 
 import dev.conclave.kit.database.Database;
+import dev.conclave.kit.loop.BackgroundLoop;
+import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.scheduler.cluster.ClusterView;
 import dev.conclave.scheduler.effects.RunUpdater;
+import dev.conclave.scheduler.placement.BackendPatience;
+import dev.conclave.scheduler.placement.Demand;
 import dev.conclave.scheduler.placement.DispatcherWakeup;
 import dev.conclave.scheduler.placement.Placement;
+import dev.conclave.scheduler.placement.ProfileView;
+import dev.conclave.scheduler.placement.Shares;
 import dev.conclave.scheduler.settings.SettingsService;
 import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.state.SlotNeeds;
 import dev.conclave.scheduler.store.FreezeStore;
 import dev.conclave.scheduler.store.RunStore;
+import dev.conclave.scheduler.store.StepMarks;
 import dev.conclave.schemas.Freeze;
+import dev.conclave.schemas.ManagerState;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * Makes the decisions that span runs: who gets a free slot, whose manager is silent, whose deadline has passed. It
  * wakes when a run's needs change, and on heartbeats, which are its clock. It begins with the {@link TopicReconciler}.
  */
-public final class Dispatcher implements AutoCloseable {
+public final class Dispatcher extends BackgroundLoop {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
     private final Database database;
@@ -34,10 +44,13 @@ public final class Dispatcher implements AutoCloseable {
     private final RunUpdater updater;
     private final TopicReconciler reconciler;
     private final ClusterView cluster;
-    private final DispatcherWakeup wakeup;
+    private final ProfileView profiles;
+    private final StepMarks marks;
     private final Clock clock;
-    private final Thread thread;
-    private volatile boolean closed;
+    private final BackendPatience patience = new BackendPatience();
+    private final Map<String, Long> lastServed = new HashMap<>();
+    private long served;
+    private boolean reconciled;
 
     public Dispatcher(
             Database database,
@@ -48,7 +61,10 @@ public final class Dispatcher implements AutoCloseable {
             TopicReconciler reconciler,
             ClusterView cluster,
             DispatcherWakeup wakeup,
+            ProfileView profiles,
+            StepMarks marks,
             Clock clock) {
+        super("dispatcher", HeartbeatSender.INTERVAL, Duration.ofSeconds(5));
         this.database = database;
         this.store = store;
         this.freezes = freezes;
@@ -56,56 +72,37 @@ public final class Dispatcher implements AutoCloseable {
         this.updater = updater;
         this.reconciler = reconciler;
         this.cluster = cluster;
-        this.wakeup = wakeup;
+        this.profiles = profiles;
+        this.marks = marks;
         this.clock = clock;
-        thread = Thread.ofPlatform().daemon().name("dispatcher").start(this::dispatchUntilClosed);
+        wakeup.passTo(this::wake);
     }
 
     @Override
-    public void close() {
-        closed = true;
-        wakeup.signal();
-        try {
-            thread.join(Duration.ofSeconds(5));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    protected void pass() {
+        if (!reconciled) {
+            reconciler.reconcile();
+            reconciled = true;
         }
+        database.transactions().executeWithoutResult(_ -> dispatch());
     }
 
-    private void dispatchUntilClosed() {
-        boolean reconciled = false;
-        boolean failing = false;
-        for (wakeup.await(); !closed; wakeup.await()) {
-            try {
-                if (!reconciled) {
-                    reconciler.reconcile();
-                    reconciled = true;
-                }
-                database.transactions().executeWithoutResult(_ -> dispatch());
-                failing = false;
-            } catch (RuntimeException e) {
-                if (!failing) {
-                    LOG.warn("Could not schedule, and will keep trying", e);
-                }
-                failing = true;
-            }
-        }
+    @Override
+    protected void warn(Exception cause, int inARow) {
+        LOG.warn("Could not schedule, and will keep trying", cause);
     }
 
     private void dispatch() {
         store.lockSlots();
-        List<Freeze> frozen = freezes.all();
-        var needs = new LinkedHashMap<String, SlotNeeds>();
-        for (RunStore.Unfinished run : store.unfinished()) {
-            boolean held = frozen.stream()
-                    .map(Freeze::getProfile)
-                    .anyMatch(profile -> profile == null || profile.equals(run.profile()));
-            needs.put(run.id(), held ? run.needs().frozen() : run.needs());
-        }
-        Map<String, List<Input>> placements =
-                Placement.decide(needs, cluster.managers(), settings.capacity(), cluster.heardAll());
-        needs.forEach((id, need) -> {
-            var inputs = new ArrayList<>(placements.getOrDefault(id, List.of()));
+        List<Demand> runs = demands();
+        Map<String, List<Input>> placements = place(runs);
+        lastServed.keySet().retainAll(runs.stream().map(Demand::owner).collect(Collectors.toSet()));
+        for (Demand run : runs) {
+            SlotNeeds need = run.needs();
+            var inputs = new ArrayList<>(placements.getOrDefault(run.runId(), List.of()));
+            if (inputs.stream().anyMatch(Input.Placed.class::isInstance)) {
+                lastServed.put(run.owner(), ++served);
+            }
             need.nodes().stream()
                     .distinct()
                     .filter(cluster::isManagerSilent)
@@ -114,9 +111,41 @@ public final class Dispatcher implements AutoCloseable {
                 inputs.add(new Input.Tick());
             }
             if (!inputs.isEmpty()) {
-                apply(id, inputs);
+                apply(run.runId(), inputs);
             }
-        });
+        }
+    }
+
+    private List<Demand> demands() {
+        List<Freeze> frozen = freezes.all();
+        return store.unfinished().stream()
+                .map(run -> {
+                    boolean held = frozen.stream()
+                            .map(Freeze::getProfile)
+                            .anyMatch(profile -> profile == null || profile.equals(run.profile()));
+                    return new Demand(
+                            run.id(),
+                            run.owner(),
+                            run.profile(),
+                            held ? run.needs().frozen() : run.needs());
+                })
+                .toList();
+    }
+
+    private Map<String, List<Input>> place(List<Demand> runs) {
+        Instant now = clock.instant();
+        Map<String, ManagerState> managers = cluster.managers();
+        if (!managers.isEmpty()) {
+            patience.note(ClusterView.readyAmong(managers.values()), now);
+        }
+        // Until every live manager has had the time to speak, no agent fails for want of one.
+        boolean heardAll = cluster.heardAll();
+        return Placement.decide(
+                runs,
+                managers,
+                settings.capacity(),
+                new Shares(profiles.concurrencyLimits(), lastServed),
+                (run, backend) -> !heardAll || patience.awaits(backend, marks.isInherited(run.runId()), now));
     }
 
     private void apply(String runId, List<Input> inputs) {

@@ -1,13 +1,17 @@
 package dev.conclave.scheduler.effects;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.conclave.kit.database.Outbox;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.EventFactory;
 import dev.conclave.protocol.ControlKeys;
+import dev.conclave.protocol.JobKind;
 import dev.conclave.scheduler.metrics.RunMetrics;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.results.RunResults;
+import dev.conclave.scheduler.setups.SetupCacheStore;
 import dev.conclave.scheduler.state.BilledTime;
 import dev.conclave.scheduler.state.Command;
 import dev.conclave.scheduler.state.RunState;
@@ -19,11 +23,14 @@ import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Control;
+import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.Result;
 import dev.conclave.schemas.RunFinished;
 import dev.conclave.schemas.RunResult;
+import dev.conclave.schemas.SandboxMeter;
 import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
 import dev.conclave.schemas.Topics;
@@ -37,6 +44,7 @@ public final class CommandExecutor {
     private final OutcomeStore outcomes;
     private final AssignmentBuilder assignments;
     private final RunResults results;
+    private final SetupCacheStore setups;
     private final RunMetrics meters;
     private final Outbox outbox;
     private final EventFactory events;
@@ -46,6 +54,7 @@ public final class CommandExecutor {
             OutcomeStore outcomes,
             AssignmentBuilder assignments,
             RunResults results,
+            SetupCacheStore setups,
             RunMetrics meters,
             Outbox outbox,
             EventFactory events) {
@@ -53,6 +62,7 @@ public final class CommandExecutor {
         this.outcomes = outcomes;
         this.assignments = assignments;
         this.results = results;
+        this.setups = setups;
         this.meters = meters;
         this.outbox = outbox;
         this.events = events;
@@ -91,16 +101,19 @@ public final class CommandExecutor {
                         Topics.AGENT_TASKS,
                         new Attempt(runId, order.agent(), order.attempt()).key(),
                         assignments.task(runId, plan.get(), run, order));
-            case Command.WriteGrant order ->
-                outbox.add(Topics.GRANTS, order.tokenSha256(), assignments.grant(runId, plan.get(), run, order));
-            case Command.WriteMeter(BilledTime meter) ->
-                outbox.add(
-                        Topics.CONTROL,
-                        meterKey(runId, meter.agent(), meter.attempt()),
-                        AssignmentBuilder.meter(runId, plan.get(), run, meter));
+            case Command.WriteGrant order -> {
+                Grant grant = assignments.grant(runId, plan.get(), run, order);
+                grant.setOwner(store.ownerOf(runId));
+                outbox.add(Topics.GRANTS, order.tokenSha256(), grant);
+            }
+            case Command.WriteMeter(BilledTime meter) -> writeMeter(runId, plan.get(), run, meter);
             case Command.Withdrawal withdrawal -> withdraw(runId, withdrawal);
-            case Command.KeepOutcome(String agent, AgentFinished outcome) ->
+            case Command.KeepOutcome(String agent, AgentFinished outcome) -> {
                 outcomes.keepAgent(runId, agent, withSalvage(runId, run, agent, outcome));
+                if (run.agent(agent).orElseThrow().does(JobKind.PREPARE)) {
+                    setups.remember(runId, plan.get(), outcome);
+                }
+            }
             case Command.KeepSalvage(String agent, int attempt, AgentSalvaged saved) ->
                 outcomes.keepSalvage(new Attempt(runId, agent, attempt), saved);
             case Command.AnnounceEnd(String agent, AgentFinished outcome) -> announceEnd(runId, agent, outcome);
@@ -123,6 +136,14 @@ public final class CommandExecutor {
             case Command.RemoveMeter(String agent, int attempt) ->
                 outbox.add(Topics.CONTROL, meterKey(runId, agent, attempt), null);
         }
+    }
+
+    private void writeMeter(String runId, RunPlan plan, RunState run, BilledTime time) {
+        ControlState state = AssignmentBuilder.meter(runId, plan, run, time);
+        SandboxMeter meter = requireNonNull(state.getMeter());
+        meter.setProfile(plan.access().profile());
+        meter.setOwner(store.ownerOf(runId));
+        outbox.add(Topics.CONTROL, meterKey(runId, time.agent(), time.attempt()), state);
     }
 
     private static String meterKey(String runId, String agent, int attempt) {

@@ -59,7 +59,7 @@ final class BackendCapacity {
         return !capacity.inactive().contains(alias);
     }
 
-    private static List<String> aliasesOf(String backend) {
+    static List<String> aliasesOf(String backend) {
         return backend.equals(SandboxPlan.AUTO) ? SandboxPlan.LOCAL_BACKENDS : List.of(backend);
     }
 }

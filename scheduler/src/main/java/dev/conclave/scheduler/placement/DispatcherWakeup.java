@@ -1,17 +1,15 @@
 package dev.conclave.scheduler.placement;
 
-import java.util.concurrent.Semaphore;
-
 /** Tells the dispatcher that there may be something to do. */
 public final class DispatcherWakeup {
-    private final Semaphore signals = new Semaphore(1);
+    private volatile Runnable dispatcher = () -> {};
 
     public void signal() {
-        signals.release();
+        dispatcher.run();
     }
 
-    public void await() {
-        signals.acquireUninterruptibly();
-        signals.drainPermits();
+    /** The dispatcher depends on those who signal, so it comes later. Its first pass covers the signals until then. */
+    public void passTo(Runnable wake) {
+        dispatcher = wake;
     }
 }

@@ -8,38 +8,65 @@ import dev.conclave.scheduler.state.SlotNeeds;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.ManagerState;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 
-/** Shares the managers' slots among runs: each goes to the run that holds the fewest, and among those to the oldest. */
+/**
+ * Shares out the managers' slots. Each goes to the owner who holds the fewest, and among equals to the one with the
+ * oldest run. Of an owner's runs it goes to the one that holds the fewest, and then to the oldest.
+ *
+ * <p>Owners who hold nothing take turns. Otherwise, with more owners than slots, the one with the oldest queue would get
+ * back every slot that it frees.
+ */
 public final class Placement {
     private static final class Claim {
-        final String runId;
+        final Demand run;
         final int age;
         final List<SlotNeeds.Ready> ready;
         int room;
         int held;
 
-        Claim(String runId, int age, SlotNeeds needs) {
-            this.runId = runId;
+        Claim(Demand run, int age) {
+            this.run = run;
             this.age = age;
-            ready = new ArrayList<>(needs.ready());
-            room = needs.room();
-            held = needs.nodes().size();
+            ready = new ArrayList<>(run.needs().ready());
+            room = run.needs().room();
+            held = run.needs().nodes().size();
         }
     }
 
+    /** One owner, with those of their runs that may yet get a slot. */
+    private static final class OwnerQueue {
+        final PriorityQueue<Claim> claims = new PriorityQueue<>(
+                Comparator.<Claim>comparingInt(claim -> claim.held).thenComparingInt(claim -> claim.age));
+        final long lastServed;
+        int held;
+
+        OwnerQueue(long lastServed) {
+            this.lastServed = lastServed;
+        }
+    }
+
+    private static final Comparator<OwnerQueue> FAIREST = Comparator.<OwnerQueue>comparingInt(owner -> owner.held)
+            .thenComparingLong(owner -> owner.held == 0 ? owner.lastServed : 0)
+            .thenComparingInt(owner -> owner.claims.element().age);
+
+    private final Map<String, Integer> profileRoom;
     private final Map<String, ManagerState> managers;
     private final BackendCapacity capacityLeft;
     private final Map<String, Integer> free = new TreeMap<>();
     private final Map<String, List<Input>> decisions = new LinkedHashMap<>();
 
-    private Placement(Map<String, ManagerState> managers, CapacityLimits capacity) {
+    private Placement(Map<String, ManagerState> managers, CapacityLimits capacity, Shares shares) {
+        profileRoom = new HashMap<>(shares.profileLimits());
         capacityLeft = new BackendCapacity(capacity);
         this.managers = new TreeMap<>(managers);
         managers.forEach((node, manager) -> free.put(node, capacity.drained().contains(node) ? 0 : manager.getSlots()));
@@ -48,33 +75,57 @@ public final class Placement {
     /**
      * The inputs for each run that gets any.
      *
-     * @param runs every unfinished run by id, oldest first
+     * @param runs every unfinished run, oldest first
      * @param managers the live ones, by node; while there is none, agents wait
-     * @param heardAll whether every live manager has had the time to speak; until then no agent fails for want of one
+     * @param awaited whether a run should wait for a backend that no manager has ready; otherwise its agents fail
      */
     public static Map<String, List<Input>> decide(
-            Map<String, SlotNeeds> runs,
+            List<Demand> runs,
             Map<String, ManagerState> managers,
             CapacityLimits capacity,
-            boolean heardAll) {
-        var placement = new Placement(managers, capacity);
-        var claims = new PriorityQueue<>(
-                Comparator.<Claim>comparingInt(claim -> claim.held).thenComparingInt(claim -> claim.age));
-        runs.forEach((id, needs) -> {
-            needs.nodes().forEach(node -> placement.free.computeIfPresent(node, (_, slots) -> slots - 1));
-            needs.backends().forEach(placement.capacityLeft::take);
-            claims.add(new Claim(id, claims.size(), needs));
-            if (heardAll && !managers.isEmpty()) {
-                needs.ready().forEach(ready -> placement.refuseIfUnserved(id, ready));
+            Shares shares,
+            BiPredicate<Demand, String> awaited) {
+        var placement = new Placement(managers, capacity, shares);
+        var owners = new HashMap<String, OwnerQueue>();
+        int age = 0;
+        for (Demand run : runs) {
+            placement.countHeld(run);
+            OwnerQueue owner = owners.computeIfAbsent(
+                    run.owner(), name -> new OwnerQueue(shares.lastServed().getOrDefault(name, 0L)));
+            owner.held += run.needs().nodes().size();
+            if (!run.needs().ready().isEmpty()) {
+                owner.claims.add(new Claim(run, age++));
             }
-        });
-        while (!claims.isEmpty()) {
-            Claim claim = claims.remove();
-            if (claim.room > 0 && placement.placeOne(claim)) {
-                claims.add(claim);
+            if (!managers.isEmpty()) {
+                run.needs().ready().forEach(ready -> placement.refuseIfUnserved(run, ready, awaited));
             }
         }
+        placement.serve(owners.values());
         return placement.decisions;
+    }
+
+    private void countHeld(Demand run) {
+        SlotNeeds needs = run.needs();
+        needs.nodes().forEach(node -> free.computeIfPresent(node, (_, slots) -> slots - 1));
+        needs.backends().forEach(capacityLeft::take);
+        profileRoom.computeIfPresent(
+                run.profile(), (_, room) -> room - needs.nodes().size());
+    }
+
+    private void serve(Collection<OwnerQueue> owners) {
+        var waiting = new PriorityQueue<>(FAIREST);
+        owners.stream().filter(owner -> !owner.claims.isEmpty()).forEach(waiting::add);
+        while (!waiting.isEmpty()) {
+            OwnerQueue owner = waiting.remove();
+            Claim claim = owner.claims.remove();
+            if (claim.room > 0 && profileRoom.getOrDefault(claim.run.profile(), 1) > 0 && placeOne(claim)) {
+                owner.held++;
+                owner.claims.add(claim);
+            }
+            if (!owner.claims.isEmpty()) {
+                waiting.add(owner);
+            }
+        }
     }
 
     private boolean placeOne(Claim claim) {
@@ -88,7 +139,8 @@ public final class Placement {
                 Optional.ofNullable(best.get().narrowedTo())
                         .or(() -> Optional.ofNullable(ready.backend()))
                         .ifPresent(capacityLeft::take);
-                add(claim.runId, best.get());
+                profileRoom.computeIfPresent(claim.run.profile(), (_, room) -> room - 1);
+                add(claim.run.runId(), best.get());
                 claim.ready.remove(ready);
                 claim.room--;
                 claim.held++;
@@ -109,12 +161,13 @@ public final class Placement {
     }
 
     /** A drained manager counts as serving, so that agents wait out its maintenance. */
-    private void refuseIfUnserved(String runId, SlotNeeds.Ready ready) {
+    private void refuseIfUnserved(Demand run, SlotNeeds.Ready ready, BiPredicate<Demand, String> awaited) {
         String backend = ready.backend();
         if (backend == null
                 || managers.values().stream()
                         .flatMap(manager -> capacityLeft.offers(manager, backend))
-                        .anyMatch(BackendState::getReady)) {
+                        .anyMatch(BackendState::getReady)
+                || (!capacityLeft.isSwitchedOff(backend) && awaited.test(run, backend))) {
             return;
         }
         String what =
@@ -127,7 +180,7 @@ public final class Placement {
                 .offers(manager, backend)
                 .forEach(state ->
                         reasons.append("\n%s on node %s: %s".formatted(state.getAlias(), node, state.getDetail()))));
-        add(runId, new Input.Unplaceable(ready.agent(), reasons.toString()));
+        add(run.runId(), new Input.Unplaceable(ready.agent(), reasons.toString()));
     }
 
     private int freeOn(String node) {

@@ -47,7 +47,8 @@ final class OutcomeTransitions {
             case Status.BUDGET ->
                 failed(
                         Status.BUDGET,
-                        "The run's budget cannot pay for the agent to go on. Raise max_cost_usd to go further.");
+                        "The run's budget cannot pay for the agent to go on. Raise max_cost_usd to go further,"
+                                + " or see with 'conclave budgets' whether its team's is spent.");
             case Status.REVOKED -> revoked();
             default -> of(Status.CANCELLED);
         };

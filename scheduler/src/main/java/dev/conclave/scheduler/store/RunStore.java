@@ -3,6 +3,7 @@ package dev.conclave.scheduler.store;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.Status;
 import dev.conclave.scheduler.plan.RepositorySource;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.state.RunState;
@@ -29,7 +30,7 @@ public final class RunStore {
     private static final String COLUMNS = "seq, id, started_by, owner, profile, metadata, created_at, format, state";
 
     /** A run that has not ended. */
-    public record Unfinished(String id, String profile, SlotNeeds needs) {}
+    public record Unfinished(String id, String owner, String profile, SlotNeeds needs) {}
 
     private final JdbcClient jdbc;
     private final LenientRows lenient = new LenientRows();
@@ -75,6 +76,13 @@ public final class RunStore {
         return jdbc.sql("select format, plan from plans where run_id = ?")
                 .param(id)
                 .query((row, _) -> StoredJson.read(row.getInt("format"), row.getString("plan"), RunPlan.class))
+                .single();
+    }
+
+    public String ownerOf(String id) {
+        return jdbc.sql("select owner from runs where id = ?")
+                .param(id)
+                .query((row, _) -> row.getString(1))
                 .single();
     }
 
@@ -142,11 +150,12 @@ public final class RunStore {
     /** Oldest first, and without any that cannot be read. */
     public List<Unfinished> unfinished() {
         return jdbc
-                .sql("select id, profile, format, needs from runs where finished_at is null order by seq")
+                .sql("select id, owner, profile, format, needs from runs where finished_at is null order by seq")
                 .query((row, _) -> lenient.read(
                         row.getString("id"),
                         () -> new Unfinished(
                                 row.getString("id"),
+                                row.getString("owner"),
                                 row.getString("profile"),
                                 StoredJson.read(row.getInt("format"), row.getString("needs"), SlotNeeds.class))))
                 .list()
@@ -157,6 +166,18 @@ public final class RunStore {
 
     public int countUnfinished() {
         return jdbc.sql("select count(*) from runs where finished_at is null")
+                .query((row, _) -> row.getInt(1))
+                .single();
+    }
+
+    /** How many of the profile's runs have not started. Until the transaction ends, no other can count them. */
+    public int lockQueue(String profile) {
+        jdbc.sql("select pg_advisory_xact_lock(hashtext('conclave.runs.queue'), hashtext(?))")
+                .param(profile)
+                .query()
+                .listOfRows();
+        return jdbc.sql("select count(*) from runs where finished_at is null and profile = ? and status = ?")
+                .params(profile, Status.QUEUED)
                 .query((row, _) -> row.getInt(1))
                 .single();
     }

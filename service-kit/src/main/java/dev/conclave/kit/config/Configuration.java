@@ -4,6 +4,7 @@ import dev.conclave.kit.document.Document;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.document.Value;
+import dev.conclave.kit.tokens.Tokens;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -32,7 +34,10 @@ public final class Configuration {
     private final List<Path> files;
     private final Path secretsFile;
     private final Map<String, String> environment;
-    private final Set<String> variablesRead = ConcurrentHashMap.newKeySet();
+    private final Reloader reloader = new Reloader(this);
+
+    /** A hash of what each variable was when it was first asked for. */
+    private final Map<String, String> variablesRead = new ConcurrentHashMap<>();
 
     private Configuration(Document document, List<Path> files, Path secretsFile, Map<String, String> environment) {
         this.document = document;
@@ -81,18 +86,33 @@ public final class Configuration {
 
     /** A value from the environment, else from {@code secrets.yaml}. An empty one counts as not set. */
     public Optional<String> variable(String name) {
-        variablesRead.add(name);
-        Predicate<String> set = value -> !value.isEmpty();
-        return Optional.ofNullable(environment.get(name))
-                .filter(set)
-                .or(() -> Optional.ofNullable(
-                                parse(secretsFile).read(Value::textMap).get(name))
-                        .filter(set));
+        Optional<String> value = lookUp(name);
+        variablesRead.putIfAbsent(name, Tokens.sha256(value.orElse("")));
+        return value;
     }
 
     /** The names that {@link #variable} has been asked for so far. */
     public Set<String> variablesRead() {
-        return Set.copyOf(variablesRead);
+        return Set.copyOf(variablesRead.keySet());
+    }
+
+    /** What the services that started from this configuration share, to take up its later versions together. */
+    public Reloader reloader() {
+        return reloader;
+    }
+
+    /** The same files, as they are now. */
+    Configuration loadAgain() {
+        return load(files.getFirst(), environment);
+    }
+
+    /** Those that were read, and that {@code secrets.yaml} now gives another value. */
+    Set<String> variablesChanged() {
+        return variablesRead.entrySet().stream()
+                .filter(read -> !read.getValue()
+                        .equals(Tokens.sha256(lookUp(read.getKey()).orElse(""))))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
     /** Every file that it depends on, whether that exists or not. The first is the one that was named. */
@@ -103,6 +123,15 @@ public final class Configuration {
     /** A path in the configuration, which is relative to the file that it is written in. */
     public static Optional<Path> path(Value value) {
         return value.parse(text -> Path.of(value.source()).resolveSibling(text).normalize());
+    }
+
+    private Optional<String> lookUp(String name) {
+        Predicate<String> set = value -> !value.isEmpty();
+        return Optional.ofNullable(environment.get(name))
+                .filter(set)
+                .or(() -> Optional.ofNullable(
+                                parse(secretsFile).read(Value::textMap).get(name))
+                        .filter(set));
     }
 
     private String expand(String text) {
