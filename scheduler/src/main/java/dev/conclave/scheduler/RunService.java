@@ -29,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The way into the scheduler: submit a run, change it, and find it or wait for it. */
 public final class RunService {
@@ -104,18 +106,17 @@ public final class RunService {
                 plan.task(),
                 plan.metadata(),
                 event.getTime());
-        Admission admission = database.transactions().execute(_ -> {
+        return database.transactions().execute(_ -> {
             if (maxQueued.isPresent() && store.lockQueue(plan.access().profile()) >= maxQueued.getAsInt()) {
                 return Admission.QUEUE_FULL;
             }
             boolean isNew = insert(submission, request, RunState.accepted(plan), () -> {
                 store.insertPlan(request.id(), plan);
                 outbox.add(event);
+                wakeDispatcherAfterCommit();
             });
             return isNew ? Admission.ACCEPTED : Admission.ID_TAKEN;
         });
-        wakeup.signal();
-        return admission;
     }
 
     /**
@@ -189,6 +190,16 @@ public final class RunService {
     /** The time since any run last ended, or since the start. */
     public Duration sinceLastEnd() {
         return endListener.sinceLast();
+    }
+
+    /** The transaction may be the caller's, and until it commits the dispatcher would find nothing. */
+    private void wakeDispatcherAfterCommit() {
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                wakeup.signal();
+            }
+        });
     }
 
     private boolean insert(RunSubmission submission, Request request, RunState run, Runnable ifNew) {

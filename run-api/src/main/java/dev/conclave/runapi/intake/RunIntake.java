@@ -54,11 +54,7 @@ public final class RunIntake {
                 && BY_OFFSET.matcher(id).matches()) {
             throw new ConflictException(id);
         }
-        // First, since the faults of a file tell what its profile holds.
-        if (!owner.mayUse(file.profile())) {
-            throw new ForbiddenProfileException(file.profile(), owner);
-        }
-        RunPlan plan = resolver.resolve(file, owner);
+        RunPlan plan = check(file, owner);
         requireBudget(Spender.of(file.profile(), owner.id()));
         OptionalInt maxQueued = profiles.maxQueuedRunsOf(file.profile());
         RunService.Admission admission = runs.submit(submitter.request(id, content), plan, file.text(), maxQueued);
@@ -67,6 +63,21 @@ public final class RunIntake {
                     ? OverLimitException.queueOf(file.profile(), maxQueued.orElseThrow())
                     : new ConflictException(id);
         }
+    }
+
+    /**
+     * The plan that the file would get. Nothing is stored, and limits and budgets are not looked at.
+     *
+     * @throws RefusedException if the file is at fault
+     * @throws ForbiddenProfileException if its profile is not the owner's
+     */
+    public RunPlan check(RunFile given, Caller owner) {
+        RunFile file = Submitter.of(owner).withOwnProfile(given);
+        // First, since the faults of a file tell what its profile holds.
+        if (!owner.mayUse(file.profile())) {
+            throw new ForbiddenProfileException(file.profile(), owner);
+        }
+        return resolver.resolve(file, owner);
     }
 
     /**
