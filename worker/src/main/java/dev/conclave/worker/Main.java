@@ -1,5 +1,8 @@
 package dev.conclave.worker;
 
+import java.io.OutputStream;
+import java.util.List;
+import dev.conclave.worker.checkout.SnapshotUnpacker;
 import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.agent.WorkerEnvironment;
@@ -16,7 +19,14 @@ public final class Main {
 
     private Main() {}
 
+    /** With arguments it runs no attempt, and only unpacks the snapshot files that they name. */
     public static void main(String[] arguments) {
+        if (System.getenv().containsKey(WorkerVariables.ENDS_WITH_INPUT)) {
+            Thread.ofPlatform().daemon().name("manager-watch").start(Main::endWithInput);
+        }
+        if (arguments.length > 0) {
+            System.exit(unpack(List.of(arguments)));
+        }
         Worker worker;
         try {
             worker = new Worker(sandboxOf(System.getenv()), Timing.USUAL);
@@ -31,6 +41,26 @@ public final class Main {
             LockSupport.parkNanos(LAST_WAIT.toNanos());
         }
         System.exit(status);
+    }
+
+    /** The kernel signals a child whose parent dies only once it has asked for that, which a new one has not yet. */
+    private static void endWithInput() {
+        try {
+            System.in.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            System.err.println("The pipe from the manager broke. " + e);
+        }
+        System.exit(1);
+    }
+
+    private static int unpack(List<String> files) {
+        try {
+            SnapshotUnpacker.unpack(files, System.getenv());
+            return 0;
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            System.err.println("The snapshot cannot be unpacked: " + e.getMessage());
+            return 1;
+        }
     }
 
     private static WorkerEnvironment sandboxOf(Map<String, String> environment) throws IOException {

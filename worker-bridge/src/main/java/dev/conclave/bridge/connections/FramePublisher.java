@@ -1,5 +1,6 @@
 package dev.conclave.bridge.connections;
 
+import dev.conclave.bridge.reports.ReusedArtifacts;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.bridge.frames.Section;
@@ -51,6 +52,7 @@ final class FramePublisher {
     private final String tokenSha256;
     private final Shared shared;
     private final AttemptAllowance allowance;
+    private final ReusedArtifacts reused;
     private final ReentrantLock reading = new ReentrantLock();
     private final Semaphore window = new Semaphore(WINDOW);
     private final MultiLineRedactor keyLines = new MultiLineRedactor();
@@ -68,6 +70,7 @@ final class FramePublisher {
         tokenSha256 = grant.getTokenSha256();
         this.shared = shared;
         allowance = shared.reports().allowance(grant);
+        reused = new ReusedArtifacts(grant);
     }
 
     long stored() {
@@ -113,7 +116,8 @@ final class FramePublisher {
                     case FILE -> artifacts.add(onFile(frame, in, artifacts));
                     case VERDICT -> {
                         if (!ended) {
-                            end(inTurn(frame, () -> shared.reports().verdict(attempt, frame, artifacts)), connection);
+                            Event verdict = inTurn(frame, () -> shared.reports().verdict(attempt, frame, artifacts));
+                            end(reused.addedTo(verdict), connection);
                         }
                         connection.onVerdict();
                         return;

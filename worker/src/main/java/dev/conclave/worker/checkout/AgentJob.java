@@ -32,10 +32,14 @@ final class AgentJob implements Job {
     public Outcome run() throws IOException, InterruptedException {
         if (context.session().assignment().hasCheckout()) {
             context.restore();
-            if (checkout.hasRepository()) {
-                patches = fork();
-            }
+            PatchRepository forked = checkout.hasRepository() ? fork() : null;
             Files.createDirectories(context.session().directory());
+            if (forked == null || checkout.start().isEmpty()) {
+                context.start();
+            } else {
+                forked.disregard(context::start);
+            }
+            patches = forked;
         }
         return agent.run(context.session());
     }
@@ -79,7 +83,7 @@ final class AgentJob implements Job {
         Files.writeString(context.workspace().resolve(".git/config"), settings, StandardOpenOption.APPEND);
         String inherited = checkout.patch();
         if (inherited != null) {
-            var _ = opened.apply(context.fetch(inherited), _ -> false);
+            opened.show(opened.changesOf(context.fetch(inherited)));
         }
         return opened;
     }

@@ -1,5 +1,6 @@
 package dev.conclave.worker.checkout;
 
+import java.util.ArrayList;
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Timing;
@@ -13,9 +14,13 @@ import java.util.Optional;
 
 /** Fills an empty workspace with the commit that the whole run starts from. */
 final class BaseCheckout {
+    /** @param contents differs between any two checkouts of a hosted repository that differ */
+    record Pinned(String commit, String contents) {}
+
     private final JobContext context;
     private final Timing timing;
     private final SandboxGit git;
+    private final List<String> missing = new ArrayList<>();
 
     private BaseCheckout(JobContext context) {
         this.context = context;
@@ -24,17 +29,18 @@ final class BaseCheckout {
         git = context.git().with("GIT_LFS_SKIP_SMUDGE", "1");
     }
 
-    /** Returns the commit. With neither a name nor a bundle, it is made of what the workspace holds. */
-    static String checkOut(JobContext context) throws IOException, InterruptedException {
+    /** With neither a name nor a bundle, the commit is made of what the workspace holds. */
+    static Pinned checkOut(JobContext context) throws IOException, InterruptedException {
         return new BaseCheckout(context).checkOut();
     }
 
-    private String checkOut() throws IOException, InterruptedException {
+    private Pinned checkOut() throws IOException, InterruptedException {
         git.run("init", "--quiet", "--template=");
         Files.writeString(
                 Files.createDirectories(context.workspace().resolve(".git/info"))
                         .resolve("attributes"),
                 SandboxGit.NO_CONVERSION);
+        Files.write(context.workspace().resolve(".git/info/exclude"), context.checkout().ignore());
         // A collection in the background would outlive the job, and change files while they are packed.
         git.run("config", "gc.auto", "0");
         String name = context.checkout().name();
@@ -46,14 +52,15 @@ final class BaseCheckout {
             commit = bundle == null ? fromWorkspace() : fromBundle(bundle);
         }
         git.run("checkout", "--quiet", "--detach", commit);
-        if (Files.exists(context.workspace().resolve(".gitmodules"))) {
+        if (Files.exists(context.workspace().resolve(".gitmodules"))
+                && git.items("ls-files", "-z", "--stage").stream().anyMatch(entry -> entry.startsWith("160000 "))) {
             fetchIfHosted("Submodules", "submodule", "--quiet", "update", "--init", "--recursive");
         }
         if (git.attempt("grep", "--quiet", "filter=lfs", "--", "*.gitattributes")
                 .isPresent()) {
             fetchIfHosted("LFS files", "lfs", "pull");
         }
-        return commit;
+        return new Pinned(commit, commit + missing + git.run("for-each-ref"));
     }
 
     private String fromForge(String name) throws IOException, InterruptedException {
@@ -89,11 +96,16 @@ final class BaseCheckout {
     private String fromBundle(String sha256) throws IOException, InterruptedException {
         Path file = context.fetch(sha256);
         var heads = new LinkedHashMap<String, String>();
+        var tags = new StringBuilder();
         try {
-            git.run("bundle", "unbundle", FileNames.text(file))
-                    .lines()
-                    .map(line -> line.split(" ", 2))
-                    .forEach(head -> heads.put(head[1].replaceFirst("^refs/(heads|tags)/", ""), head[0]));
+            for (String line : git.run("bundle", "unbundle", FileNames.text(file)).lines().toList()) {
+                String[] head = line.split(" ", 2);
+                heads.put(head[1].replaceFirst("^refs/(heads|tags)/", ""), head[0]);
+                if (head[1].startsWith("refs/tags/")) {
+                    tags.append("update " + head[1] + " " + head[0] + "\n");
+                }
+            }
+            git.feed(tags.toString(), "update-ref", "--stdin");
         } catch (Program.FailedException e) {
             throw new SetupException(
                     "The bundle cannot be used. Make a whole one, as with 'git bundle create FILE HEAD':\n"
@@ -124,6 +136,7 @@ final class BaseCheckout {
         try {
             context.git().call(timing, arguments);
         } catch (Program.FailedException e) {
+            missing.add(what);
             context.say(
                     "Warning: " + what + " are missing. They need their repositories in the profile's git.repositories,"
                             + " and for LFS an image with git-lfs.\n" + e.getMessage());

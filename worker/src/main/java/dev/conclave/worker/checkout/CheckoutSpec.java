@@ -41,8 +41,26 @@ record CheckoutSpec(JsonFields fields) {
         return fields.text("branch");
     }
 
-    String snapshot() {
-        return fields.text("snapshot", "");
+    /** The blobs of the prepared workspace, in the order in which they are unpacked. */
+    List<String> snapshotBlobs() {
+        String snapshot = fields.text("snapshot", "");
+        String layer = fields.text("setup_layer");
+        return layer == null ? List.of(snapshot) : List.of(snapshot, layer);
+    }
+
+    List<ReusableSetup> cachedSetups() {
+        return fields.list("cached_setups").stream()
+                .map(cached -> new ReusableSetup(JsonFields.of(cached)))
+                .toList();
+    }
+
+    String directory() {
+        return fields.text("directory", ".");
+    }
+
+    /** Lines as in a {@code .gitignore}. */
+    List<String> ignore() {
+        return texts("ignore");
     }
 
     @Nullable
@@ -52,6 +70,14 @@ record CheckoutSpec(JsonFields fields) {
 
     List<String> setup() {
         return texts("setup");
+    }
+
+    PathPatterns setupCache() {
+        return new PathPatterns(texts("setup_cache"));
+    }
+
+    List<String> start() {
+        return texts("start");
     }
 
     List<String> check() {

@@ -32,8 +32,10 @@ public interface Job {
      */
     static Job of(WorkerEnvironment sandbox, Session session, @Nullable ForgeAccess forge, Driver agent) {
         var checkout = new CheckoutSpec(session.assignment().fields().object("checkout"));
-        var context = new JobContext(sandbox, session, checkout, forge);
-        return switch (checkout.job()) {
+        Session own = session.assignment().hasCheckout() ? UserCommand.withProgramsInHome(session) : session;
+        var start = new StartCommand(own, checkout.start());
+        var context = new JobContext(sandbox, own, checkout, forge, start);
+        Job job = switch (checkout.job()) {
             case "" -> new AgentJob(context, agent);
             case JobKind.PREPARE -> new PreparationJob(context);
             case JobKind.CHECK -> new CheckJob(context);
@@ -41,6 +43,7 @@ public interface Job {
             default ->
                 throw new SetupException("This worker does not know the job '" + checkout.job() + "'. Upgrade it.");
         };
+        return new StartedJob(job, start);
     }
 
     Outcome run() throws IOException, InterruptedException;

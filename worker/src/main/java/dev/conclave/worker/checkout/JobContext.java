@@ -1,5 +1,7 @@
 package dev.conclave.worker.checkout;
 
+import java.util.List;
+import dev.conclave.protocol.WorkerVariables;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.AgentMessage;
@@ -20,7 +22,8 @@ record JobContext(
         WorkerEnvironment sandbox,
         Session session,
         CheckoutSpec checkout,
-        @Nullable ForgeAccess forge) {
+        @Nullable ForgeAccess forge,
+        StartCommand startCommand) {
     Path workspace() {
         return session.workspace();
     }
@@ -36,19 +39,33 @@ record JobContext(
         return file;
     }
 
-    /** Puts the workspace and the home as the prepare job left them. */
+    /** Puts the sandbox's files as the prepare job left them. */
     void restore() throws IOException, InterruptedException {
-        Path snapshot = fetch(checkout.snapshot());
-        Snapshot.unpack(snapshot, roots());
-        Files.delete(snapshot);
+        restore(checkout.snapshotBlobs());
     }
 
-    Map<String, Path> roots() {
-        return Map.of(
-                "workspace",
-                workspace(),
-                "home",
-                FileNames.of(requireNonNull(sandbox.inherited().get("HOME"))));
+    void restore(List<String> blobs) throws IOException, InterruptedException {
+        if (!unpackedBlobs().equals(blobs)) {
+            for (String blob : blobs) {
+                unpack(fetch(blob));
+            }
+        }
+        SavedIndex.fitToUnpackedFiles(workspace());
+    }
+
+    /** The blobs that were in the sandbox from its start, where the node has given it a copy of its own. */
+    List<String> unpackedBlobs() {
+        String blobs = sandbox.inherited().get(WorkerVariables.UNPACKED);
+        return blobs == null ? List.of() : List.of(blobs.split(" ", -1));
+    }
+
+    /** Runs the run's {@code start} command, unless it has run. */
+    void start() throws IOException, InterruptedException {
+        startCommand.run(file("start.log"));
+    }
+
+    SandboxFolders folders() {
+        return SandboxFolders.of(sandbox);
     }
 
     PatchRepository openLedger(String baseCommit) throws IOException, InterruptedException {
@@ -56,7 +73,8 @@ record JobContext(
                 file("origin.git"),
                 workspace(),
                 baseCommit,
-                session.assignment().files().keySet());
+                session.assignment().files().keySet(),
+                checkout.ignore());
     }
 
     /** Git in the workspace's own repository, as the agent would run it. */
@@ -77,5 +95,15 @@ record JobContext(
 
     void say(String text) {
         session.transcript().add(AgentMessage.of(AgentMessage.Kind.TEXT, text));
+    }
+
+    private void unpack(Path file) throws IOException, InterruptedException {
+        try (var snapshot = new Snapshot(file)) {
+            if (!snapshot.fits(folders())) {
+                say("Warning: What the setup made outside the workspace and the home is missing: it ran on another backend.");
+            }
+            snapshot.unpack(folders());
+        }
+        Files.delete(file);
     }
 }

@@ -1,5 +1,8 @@
 package dev.conclave.worker.checkout;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.HashSet;
+import java.nio.file.StandardOpenOption;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.FileNames;
@@ -39,22 +42,37 @@ final class PatchRepository {
         aside = git.with("GIT_INDEX_FILE", FileNames.text(folder.resolve("aside")));
     }
 
-    /** Takes note of the workspace as it is. {@code files} are the run file's, which an agent may change like any other. */
-    static PatchRepository open(Path folder, Path workspace, String base, Collection<String> files)
+    /** Something that may change the workspace. */
+    interface Step {
+        void run() throws IOException, InterruptedException;
+    }
+
+    /**
+     * Takes note of the workspace as it is.
+     *
+     * @param files the run file's, which an agent may change like any other
+     * @param ignored the lines of the user's own ignore files
+     */
+    static PatchRepository open(Path folder, Path workspace, String base, Collection<String> files, List<String> ignored)
             throws IOException, InterruptedException {
         var patches = new PatchRepository(folder, workspace, base);
         SandboxGit.unconfigured(workspace, folder).run("init", "--quiet", "--bare", "--template=");
         Files.writeString(
                 Files.createDirectories(folder.resolve("info")).resolve("attributes"),
                 SandboxGit.NO_CONVERSION + "* -filter !diff\n");
+        Files.write(folder.resolve("info/exclude"), ignored);
         copyObjects(workspace.resolve(".git/objects"), folder.resolve("objects"));
         SandboxGit git = patches.git;
         git.run("update-ref", "refs/conclave/base", base);
-        git.run("read-tree", base);
+        if (Files.exists(SavedIndex.in(workspace))) {
+            Files.copy(SavedIndex.in(workspace), folder.resolve("index"));
+        } else {
+            git.run("read-tree", base);
+        }
         git.run("add", "--update");
         patches.track(files.stream().map(SandboxGit::bytesOf).toList());
         patches.start = git.run("write-tree");
-        patches.leftovers = Set.copyOf(git.items("ls-files", "-z", "--others", "--directory", "--no-empty-directory"));
+        patches.leftovers = patches.untracked();
         return patches;
     }
 
@@ -62,9 +80,38 @@ final class PatchRepository {
         return folder;
     }
 
-    /** A folder ends with a slash. */
-    Set<String> leftovers() {
-        return leftovers;
+    /** Leaves the index in the workspace, for every later {@link #open}. It is the last use of this repository. */
+    void saveIndex() throws IOException, InterruptedException {
+        // Only the base's objects will be there. What is known of the files that are as in the base is kept.
+        git.run("read-tree", "--reset", base);
+        Files.copy(folder.resolve("index"), SavedIndex.in(workspace));
+    }
+
+    /** Takes the step, and leaves what it makes or changes out of the patch, as with the setup. */
+    void disregard(Step step) throws IOException, InterruptedException {
+        String before = git.run("write-tree");
+        step.run();
+        git.run("add", "--update");
+        start = overlay(start, between(before, git.run("write-tree")));
+        leftovers = untracked();
+        hideLeftovers();
+    }
+
+    /** Has the workspace's own git ignore them, so that an agent's {@code git add -A} does not commit and push them. */
+    void hideLeftovers() throws IOException {
+        Path file = workspace.resolve(".git/info/exclude");
+        var rules = new HashSet<>(Files.exists(file) ? Files.readAllLines(file, ISO_8859_1) : List.of());
+        Files.write(
+                file,
+                leftovers.stream()
+                        .filter(path -> path.indexOf('\n') < 0)
+                        .sorted()
+                        .map(path -> "/" + path.replaceAll("[\\\\*?\\[ ]", "\\\\$0"))
+                        .filter(rules::add)
+                        .toList(),
+                ISO_8859_1,
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
     }
 
     boolean isLeftover(String path) {
@@ -123,21 +170,6 @@ final class PatchRepository {
         return git;
     }
 
-    /** Puts the patch into the workspace, but for the changes that are withheld, and returns all of them. */
-    List<Change> apply(Path patch, Predicate<Change> withheld) throws IOException, InterruptedException {
-        String patched = overlay(start, between(base, treeWith(patch)));
-        List<Change> changes = between(start, patched);
-        // Undone last, so that a withheld file also displaces a link that has taken the place of its folder.
-        git.run(
-                "read-tree",
-                "--reset",
-                "-u",
-                overlay(
-                        patched,
-                        changes.stream().filter(withheld).map(Change::undone).toList()));
-        return changes;
-    }
-
     /** An ignored file that the agent added to its own index is meant to be part of the change. */
     private void trackForcedFiles() throws IOException, InterruptedException {
         try {
@@ -150,6 +182,11 @@ final class PatchRepository {
         } catch (Program.FailedException e) {
             // The agent has broken its index, which leaves the ignore rules to decide.
         }
+    }
+
+    /** A folder ends with a slash. */
+    private Set<String> untracked() throws IOException, InterruptedException {
+        return Set.copyOf(git.items("ls-files", "-z", "--others", "--directory", "--no-empty-directory"));
     }
 
     private void track(List<String> paths) throws IOException, InterruptedException {

@@ -1,5 +1,7 @@
 package dev.conclave.worker.checkout;
 
+import java.util.Map;
+import java.util.stream.Collectors;
 import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.AgentToolUse;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The run's {@code setup} or {@code check}, with both its outputs in the transcript and their end at hand. */
 final class UserCommand implements Dialect {
     private static final int TAIL_CHARACTERS = 3000;
+    private static final List<String> PROGRAMS_IN_HOME = List.of(".local/bin", "bin", ".cargo/bin", "go/bin");
 
     /** @param code null where the worker had to stop it, which the outcome then explains */
     record Ending(Outcome outcome, @Nullable Integer code, String output) {
@@ -50,16 +53,11 @@ final class UserCommand implements Dialect {
     static Ending run(Session session, String title, List<String> command) throws IOException, InterruptedException {
         var dialect = new UserCommand(title, session.transcript());
         var calls = new OpenToolCalls();
-        boolean isScript = command.size() == 3 && command.subList(0, 2).equals(List.of("sh", "-c"));
-        String shown = isScript ? command.getLast() : String.join(" ", command);
+        String shown = shown(command);
         AgentToolUse call = calls.start(AgentToolUse.shell(title, null, shown, FileNames.text(session.directory())));
         session.transcript().add(AgentMessage.of(AgentMessage.Kind.TOOL_CALL, shown, call));
-        var environment = new HashMap<>(session.environment());
-        // It keeps test runners from waiting for changes, and npm from looking for its own update.
-        environment.putIfAbsent("CI", "true");
-        List<String> merged = Stream.concat(Stream.of("/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"), command.stream())
-                .toList();
-        Outcome outcome = AgentProcess.run(session, new ProgramLaunch(merged, environment, ""), dialect);
+        var launch = new ProgramLaunch(withErrorsInOutput(command), environment(session), "");
+        Outcome outcome = AgentProcess.run(session, launch, dialect);
         var ending = new Ending(outcome, outcome.exitCode(), dialect.tail.strip());
         session.transcript()
                 .add(AgentMessage.of(
@@ -67,6 +65,36 @@ final class UserCommand implements Dialect {
                         title + (ending.passed() ? " passed." : " failed."),
                         calls.end(call, !ending.passed(), ending.code())));
         return ending;
+    }
+
+    /** The session with the folders first on its PATH into which installers put a user's programs. */
+    static Session withProgramsInHome(Session session) {
+        String home = session.environment().get("HOME");
+        return session.with(Map.of(
+                "PATH",
+                Stream.concat(
+                                PROGRAMS_IN_HOME.stream().map(folder -> home + "/" + folder),
+                                Stream.ofNullable(session.environment().get("PATH")))
+                        .collect(Collectors.joining(":"))));
+    }
+
+    /** The command as the user gave it. */
+    static String shown(List<String> command) {
+        boolean isScript = command.size() == 3 && command.subList(0, 2).equals(List.of("sh", "-c"));
+        return isScript ? command.getLast() : String.join(" ", command);
+    }
+
+    static Map<String, String> environment(Session session) {
+        var environment = new HashMap<>(session.environment());
+        // It keeps test runners from waiting for changes, and npm from looking for its own update.
+        environment.putIfAbsent("CI", "true");
+        return environment;
+    }
+
+    /** The shell also answers for a program that is missing, with its usual status. */
+    static List<String> withErrorsInOutput(List<String> command) {
+        return Stream.concat(Stream.of("/bin/sh", "-c", "exec \"$@\" 2>&1", "sh"), command.stream())
+                .toList();
     }
 
     @Override
