@@ -1,5 +1,6 @@
 package dev.conclave.sandbox;
 
+import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
@@ -129,12 +130,13 @@ public class SandboxManagerApplication {
             Platform platform,
             SandboxSettings settings,
             Machine machine,
+            BlobStore blobs,
             WorkerRuntime runtime,
             NodeBackends backends,
             AttemptEventPublisher publisher,
             CompactedView<AgentTask> tasks,
             HeartbeatSender heartbeats) {
-        var manager = new SandboxManager(platform, settings, machine, backends, publisher, tasks, heartbeats);
+        var manager = new SandboxManager(platform, settings, machine, blobs, backends, publisher, tasks, heartbeats);
         if (manager.start() == 0) {
             runtime.removeOthers();
         }

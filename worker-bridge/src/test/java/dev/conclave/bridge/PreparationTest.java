@@ -82,7 +82,8 @@ class PreparationTest {
         assertThat(again.getArtifacts()).isEqualTo(first.getArtifacts());
         assertThat(again.getChanges()).isEqualTo(first.getChanges());
         assertThat(artifact(later, SnapshotNames.SETUP_LAYER)).isEqualTo(artifact(first, SnapshotNames.SETUP_LAYER));
-        AgentFinished agent = run(fork(later), "echo $(cat code lock deps/stamp; tool; ls deps | wc -l; git status -s)");
+        AgentFinished agent =
+                run(fork(later), "echo $(cat code lock deps/stamp; tool; ls deps | wc -l; git status -s)");
         assertThat(agent.getAnswer()).isEqualTo("new 1 tidy " + stamp + " tool 2 M lock");
         assertThat(agent.getChanges().getFiles()).isEmpty();
     }
@@ -96,7 +97,8 @@ class PreparationTest {
             echo a >> code  | echo new > code                     | same
             rm code         | echo new > code                     | same
             """)
-    void shouldRunTheSetupAgainWhereWhatItMadeMayNotFit(String alsoInSetup, String edit, String image) throws Exception {
+    void shouldRunTheSetupAgainWhereWhatItMadeMayNotFit(String alsoInSetup, String edit, String image)
+            throws Exception {
         String setup = SETUP + "; " + alsoInSetup;
         variables.put(WorkerVariables.PROGRAMS_ID, "same");
         AgentFinished first = run(cached(setup), "");
@@ -147,11 +149,13 @@ class PreparationTest {
         AgentFinished prepared = run(preparation().setSetup(shell("cd " + system + "/bin; rm old; touch new")), "");
 
         sh(pristine);
-        assertThat(run(fork(prepared), "echo $(ls " + system + "/bin)").getAnswer()).isEqualTo("kept new");
+        assertThat(run(fork(prepared), "echo $(ls " + system + "/bin)").getAnswer())
+                .isEqualTo("kept new");
 
         sh(pristine);
         variables.clear();
-        assertThat(run(fork(prepared), "echo $(ls " + system + "/bin)").getAnswer()).isEqualTo("kept old");
+        assertThat(run(fork(prepared), "echo $(ls " + system + "/bin)").getAnswer())
+                .isEqualTo("kept old");
     }
 
     @Test
@@ -219,7 +223,8 @@ class PreparationTest {
         return preparation()
                 .setSetup(shell(setup))
                 .setSetupCache("[\"lock\"]")
-                .setCachedSetups(List.of(earlier).stream().map(PreparationTest::offerOf).toList());
+                .setCachedSetups(
+                        List.of(earlier).stream().map(PreparationTest::offerOf).toList());
     }
 
     private static CachedSetup offerOf(AgentFinished prepared) {
@@ -262,7 +267,8 @@ class PreparationTest {
         attempts.grant(run, Attempts.shell(script).setCheckout(checkout.build()), null);
         var environment = new HashMap<>(attempts.variables(run, folder.resolve(run)));
         environment.putAll(variables);
-        assertThat(new Worker(WorkerEnvironment.of(environment), Timing.USUAL).run()).isZero();
+        assertThat(new Worker(WorkerEnvironment.of(environment), Timing.USUAL).run())
+                .isZero();
         return attempts.eventsOf(run).getLast().getAgentFinished();
     }
 
@@ -279,11 +285,20 @@ class PreparationTest {
     }
 
     private void sh(String script) throws Exception {
-        var builder = new ProcessBuilder("sh", "-ec", script).directory(folder.toFile()).redirectErrorStream(true);
+        var builder = new ProcessBuilder("sh", "-ec", script)
+                .directory(folder.toFile())
+                .redirectErrorStream(true);
         builder.environment().clear();
         builder.environment()
                 .putAll(Map.of(
-                        "PATH", "/usr/bin:/bin", "EMAIL", "u@example.test", "GIT_AUTHOR_NAME", "u", "GIT_COMMITTER_NAME", "u"));
+                        "PATH",
+                        "/usr/bin:/bin",
+                        "EMAIL",
+                        "u@example.test",
+                        "GIT_AUTHOR_NAME",
+                        "u",
+                        "GIT_COMMITTER_NAME",
+                        "u"));
         Process process = builder.start();
         List<String> output = process.inputReader().readAllLines();
         assertThat(process.waitFor()).as("%s", output).isZero();

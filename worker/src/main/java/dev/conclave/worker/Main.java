@@ -1,14 +1,14 @@
 package dev.conclave.worker;
 
-import java.io.OutputStream;
-import java.util.List;
-import dev.conclave.worker.checkout.SnapshotUnpacker;
 import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.worker.agent.Timing;
 import dev.conclave.worker.agent.WorkerEnvironment;
+import dev.conclave.worker.checkout.SnapshotUnpacker;
 import dev.conclave.worker.remote.Uplink;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 

@@ -21,7 +21,7 @@ record BoundedCalls(DockerHttpClient transport, Duration patience) implements Do
 
     /** Some engines answer these only with their first news, or after going through every file. */
     private static final Pattern OPEN_ENDED =
-            Pattern.compile("[^?]*/(?:wait|build|images/create|exec/\\w+/start)(?:\\?.*)?|.*[?&]size=true.*");
+            Pattern.compile("[^?]*/(?:wait|build|commit|images/create|exec/\\w+/start)(?:\\?.*)?|.*[?&]size=true.*");
 
     @Override
     public Response execute(Request request) {

@@ -26,6 +26,11 @@ record ContainerSettings(Machine machine, SandboxLaunch launch, HostAgentProgram
     private static final List<Capability> FOR_PACKAGES =
             List.of(Capability.CHOWN, Capability.DAC_OVERRIDE, Capability.FOWNER, Capability.SETGID, Capability.SETUID);
 
+    private static final String NO_NEW_PRIVILEGES = "no-new-privileges";
+
+    /** Its policy lets no container connect to a socket of a process on the host, whatever the socket's label. */
+    private static final List<String> UNDER_SELINUX = List.of(NO_NEW_PRIVILEGES, "label=disable");
+
     private static final double FEWEST_CPUS = 0.01;
 
     /** An image sets these for its own Java. The worker's would obey them too, so they reach the agent by another name. */
@@ -36,8 +41,10 @@ record ContainerSettings(Machine machine, SandboxLaunch launch, HostAgentProgram
     }
 
     /** The engine adds these to the image's own variables. */
-    List<String> variables(List<String> ofImage) {
+    List<String> variables(List<String> ofImage, String programsId) {
         var variables = new TreeMap<>(Layout.VARIABLES);
+        variables.put(WorkerVariables.PRIVATE_FOLDERS, "/");
+        variables.put(WorkerVariables.PROGRAMS_ID, programsId);
         variables.put("LANG", valueIn(ofImage, "LANG").orElse(Layout.LANG));
         variables.put(
                 "PATH",
@@ -61,10 +68,12 @@ record ContainerSettings(Machine machine, SandboxLaunch launch, HostAgentProgram
                 .withNetworkMode("none")
                 .withExtraHosts(Layout.HOST_NAME + ":127.0.0.1")
                 .withCapDrop(Capability.ALL)
-                .withSecurityOpts(List.of("no-new-privileges"))
+                .withSecurityOpts(engine.selinux() ? UNDER_SELINUX : List.of(NO_NEW_PRIVILEGES))
                 .withInit(true)
                 .withMemory(launch.memoryBytes())
                 .withMemorySwap(launch.memoryBytes())
+                // What is in /dev/shm counts as the container's memory, so that limit serves for both.
+                .withShmSize(launch.memoryBytes())
                 .withPidsLimit((long) Backend.MAX_PROCESSES)
                 .withLogConfig(new LogConfig(LogConfig.LoggingType.JSON_FILE, Map.of("max-size", "1m")))
                 .withMounts(mounts());

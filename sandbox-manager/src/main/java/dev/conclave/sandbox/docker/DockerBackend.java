@@ -11,22 +11,27 @@ import com.github.dockerjava.api.model.ContainerConfig;
 import com.github.dockerjava.api.model.HealthCheck;
 import com.github.dockerjava.api.model.PullResponseItem;
 import dev.conclave.kit.sandboxes.BackendKind;
+import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.sandbox.backend.HostAgentPrograms;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.sandbox.backend.SandboxLaunch;
+import dev.conclave.sandbox.backend.SnapshotHost;
 import dev.conclave.sandbox.backend.Warmable;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.SandboxSpec;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -34,11 +39,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One container for each sandbox. Containers outlive the manager, and are found again by their node's label. */
-public final class DockerBackend implements Warmable {
+public final class DockerBackend implements Warmable, SnapshotHost {
     public static final String ALIAS = BackendKind.DOCKER.alias();
 
     static final String NODE_LABEL = "dev.conclave.node";
@@ -50,6 +54,7 @@ public final class DockerBackend implements Warmable {
     private final Engine engine;
     private final OwnContainer ownContainer;
     private final ImageFetches fetches;
+    private final SnapshotImages snapshots;
     private final Map<String, ImageContents> contentsByImageId = new HashMap<>();
 
     /** By name, which is known before the container exists, so that a sweep never meets one that is being started. */
@@ -71,12 +76,12 @@ public final class DockerBackend implements Warmable {
         engine = new Engine(machine.environment());
         ownContainer = new OwnContainer(machine, engine);
         fetches = new ImageFetches(this::pullOrBuild, clock);
+        snapshots = new SnapshotImages(engine, machine.node());
     }
 
     /** The sockets through which an engine could be reached on this machine. */
     public static List<Path> sockets(Map<String, String> environment) {
-        return Stream.concat(new Engine(environment).socket().stream(), Stream.of(Path.of(Engine.USUAL_SOCKET)))
-                .toList();
+        return new EngineLocator(environment).sockets();
     }
 
     @Override
@@ -119,26 +124,55 @@ public final class DockerBackend implements Warmable {
 
     @Override
     public Makeup makeup(SandboxSpec spec) {
-        String imageId;
+        return Makeup.of(programsId(spec), HostAgentPrograms.on(machine.searchPath()), spec);
+    }
+
+    @Override
+    public String programsId(SandboxSpec spec) {
         try {
-            imageId = engine.client().inspectImageCmd(spec.getImage()).exec().getId();
+            return programsIdOf(engine.client().inspectImageCmd(spec.getImage()).exec());
         } catch (RuntimeException e) {
             throw new SandboxException("Could not look at the image " + spec.getImage() + ": " + Engine.reason(e), e);
         }
-        return Makeup.of(requireNonNull(imageId), HostAgentPrograms.on(machine.searchPath()), spec);
     }
 
     @Override
     public Sandbox start(SandboxLaunch launch) {
+        return startInTurn(launch, null, List.of());
+    }
+
+    @Override
+    public Sandbox startWith(SandboxLaunch launch, List<GivenFile> files) {
+        return startInTurn(launch, null, files);
+    }
+
+    @Override
+    public KeptFiles keep(Sandbox ended) {
+        String tag = snapshots.commit(ended.id());
+        return new KeptFiles() {
+            @Override
+            public Sandbox start(SandboxLaunch launch) {
+                return startInTurn(launch, SnapshotImages.nameOf(tag), List.of());
+            }
+
+            @Override
+            public void remove() {
+                snapshots.remove(tag);
+            }
+        };
+    }
+
+    /** @param snapshot an image that was made from the launch's own, to start in its place */
+    private Sandbox startInTurn(SandboxLaunch launch, @Nullable String snapshot, List<GivenFile> files) {
         starts.acquireUninterruptibly();
         try {
-            return startContainer(launch);
+            return startContainer(launch, snapshot, files);
         } finally {
             starts.release();
         }
     }
 
-    private Sandbox startContainer(SandboxLaunch launch) {
+    private Sandbox startContainer(SandboxLaunch launch, @Nullable String snapshot, List<GivenFile> files) {
         String name = Machine.newSandboxName();
         String imageName = launch.spec().getImage();
         held.add(name);
@@ -153,9 +187,9 @@ public final class DockerBackend implements Warmable {
             }
             var settings = new ContainerSettings(machine, launch, HostAgentPrograms.on(machine.searchPath()));
             EngineFacts known = facts;
-            String id = container(name, imageId)
+            String id = container(name, Objects.requireNonNullElse(snapshot, imageId))
                     .withEntrypoint(launch.command())
-                    .withEnv(settings.variables(variablesOf(image)))
+                    .withEnv(settings.variables(variablesOf(image), programsIdOf(image)))
                     .withUser(settings.user().uid() + ":" + settings.user().gid())
                     .withHostName(Layout.HOST_NAME)
                     .withWorkingDir(Layout.WORKSPACE)
@@ -168,6 +202,7 @@ public final class DockerBackend implements Warmable {
                     .withRemotePath("/")
                     .withTarInputStream(contents.additionsFor(settings.user()))
                     .exec();
+            files.forEach(file -> give(id, file));
             engine.client().startContainerCmd(id).exec();
             return hold(name, id, new Sandbox.Image(imageName, digestOf(image)));
         } catch (RuntimeException e) {
@@ -204,6 +239,7 @@ public final class DockerBackend implements Warmable {
                 DockerSandbox.removeOrLog(engine, container.getId());
             }
         }
+        snapshots.sweep();
     }
 
     @Override
@@ -211,6 +247,22 @@ public final class DockerBackend implements Warmable {
         closed.set(true);
         fetches.close();
         engine.close();
+    }
+
+    private void give(String container, GivenFile file) {
+        try (InputStream archive = Archive.streaming(file)) {
+            engine.client()
+                    .copyArchiveToContainerCmd(container)
+                    .withRemotePath(Layout.STATE)
+                    .withTarInputStream(archive)
+                    .exec();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String programsIdOf(InspectImageResponse image) {
+        return Tokens.sha256(requireNonNull(image.getId()));
     }
 
     private EngineFacts askEngine() {

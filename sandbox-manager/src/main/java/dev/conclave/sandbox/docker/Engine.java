@@ -9,11 +9,10 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.sandbox.backend.SandboxException;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,34 +20,32 @@ import tools.jackson.core.JacksonException;
 
 /** The connection to the container engine that an environment names. */
 final class Engine implements AutoCloseable {
-    static final String USUAL_SOCKET = "/var/run/docker.sock";
-
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
-    private static final String UNIX = "unix://";
 
     private final Map<String, String> environment;
+    private final EngineLocator locator;
     private @Nullable DockerClient client;
+    private volatile @Nullable String connectedTo;
 
     Engine(Map<String, String> environment) {
         this.environment = environment;
+        locator = new EngineLocator(environment);
     }
 
+    /** Looked for again until one has been found, since an engine may be started after the server. */
     String address() {
-        String host = environment.getOrDefault("DOCKER_HOST", "");
-        return host.isEmpty() ? UNIX + USUAL_SOCKET : host;
-    }
-
-    Optional<Path> socket() {
-        return address().startsWith(UNIX) ? Optional.of(Path.of(address().substring(UNIX.length()))) : Optional.empty();
+        return Objects.requireNonNullElseGet(connectedTo, locator::address);
     }
 
     /** Made at its first use, so that a machine with no engine does not pay for loading it. */
     synchronized DockerClient client() {
         if (client == null) {
-            if (socket().filter(Files::notExists).isPresent()) {
+            String address = locator.address();
+            if (EngineLocator.socketOf(address).filter(Files::notExists).isPresent()) {
                 throw new SandboxException("there is no such socket");
             }
-            client = connect();
+            client = connect(address);
+            connectedTo = address;
         }
         return client;
     }
@@ -94,13 +91,14 @@ final class Engine implements AutoCloseable {
      * No API version is named, so each engine answers in its own. Each live container keeps one connection open and
      * silent, so there is no limit on their number.
      */
-    private DockerClient connect() {
+    private DockerClient connect(String address) {
+        String clientFolder = locator.clientFolder().orElse(null);
         var config = new DefaultDockerClientConfig.Builder()
-                .withDockerHost(address())
+                .withDockerHost(address)
                 .withDockerTlsVerify(
                         !environment.getOrDefault("DOCKER_TLS_VERIFY", "").isEmpty())
-                .withDockerCertPath(environment.getOrDefault("DOCKER_CERT_PATH", clientFolder()))
-                .withDockerConfig(clientFolder())
+                .withDockerCertPath(environment.getOrDefault("DOCKER_CERT_PATH", clientFolder))
+                .withDockerConfig(clientFolder)
                 .build();
         return DockerClientImpl.getInstance(
                 config,
@@ -112,11 +110,5 @@ final class Engine implements AutoCloseable {
                                 .connectionTimeout(Duration.ofSeconds(5))
                                 .build(),
                         BoundedCalls.USUAL_PATIENCE));
-    }
-
-    /** Where {@code docker login} keeps what a pull from a private registry needs. */
-    private @Nullable String clientFolder() {
-        String home = environment.get("HOME");
-        return environment.getOrDefault("DOCKER_CONFIG", home == null ? null : home + "/.docker");
     }
 }

@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What an engine says of itself. */
-record EngineFacts(String version, int cpus, List<String> unenforced) {
+record EngineFacts(String version, int cpus, List<String> unenforced, boolean selinux) {
     private static final Map<String, String> LIMIT_BY_ABILITY =
             Map.of("MemoryLimit", "memory_mb", "CpuCfsQuota", "cpus", "PidsLimit", "processes");
 
@@ -22,6 +22,8 @@ record EngineFacts(String version, int cpus, List<String> unenforced) {
                                         .map(Map.Entry::getValue),
                                 Stream.of("workspace_bytes"))
                         .sorted()
-                        .toList());
+                        .toList(),
+                Objects.requireNonNullElse(info.getSecurityOptions(), List.<String>of()).stream()
+                        .anyMatch(option -> option.contains("name=selinux")));
     }
 }

@@ -1,15 +1,21 @@
 package dev.conclave.sandbox.host;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.conclave.kit.sandboxes.BackendKind;
+import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.sandbox.backend.SandboxLaunch;
 import dev.conclave.sandbox.backend.SearchPath;
+import dev.conclave.sandbox.backend.SnapshotHost;
 import dev.conclave.sandbox.backend.Warmable;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.SandboxSpec;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -18,14 +24,17 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sandboxes made of the kernel's namespaces, with the machine's own programs in them. They die with the server. */
-public final class BubblewrapBackend implements Warmable {
+public final class BubblewrapBackend implements Warmable, SnapshotHost {
     public static final String ALIAS = BackendKind.BUBBLEWRAP.alias();
 
+    private static final Logger LOG = LoggerFactory.getLogger(BubblewrapBackend.class);
     private static final Duration PROBE_PATIENCE = Duration.ofSeconds(10);
     private static final SandboxLaunch TRIAL = new SandboxLaunch(
-            List.of("/bin/sh", "-c", "true"),
+            List.of("/bin/sh", "-c", ": > /tmp/trial"),
             Map.of(),
             SandboxSpec.newBuilder()
                     .setBackend(ALIAS)
@@ -37,6 +46,7 @@ public final class BubblewrapBackend implements Warmable {
 
     private final Machine machine;
     private final HostSandboxes sandboxes;
+    private final KeptFolders keptFolders;
 
     /** Finding it reads every folder on the PATH, so that is done at each probe and not at each start. */
     private volatile @Nullable HostView view;
@@ -44,6 +54,7 @@ public final class BubblewrapBackend implements Warmable {
     public BubblewrapBackend(Machine machine) {
         this.machine = machine;
         sandboxes = new HostSandboxes(machine.scratch(), ALIAS, true);
+        keptFolders = new KeptFolders(machine);
     }
 
     @Override
@@ -73,17 +84,37 @@ public final class BubblewrapBackend implements Warmable {
 
     @Override
     public Sandbox start(SandboxLaunch launch) {
-        if (launch.asRoot()) {
-            throw new SandboxException("The profile has `user: root`, which needs the docker backend: under bubblewrap"
-                    + " the system's folders are read-only. Start a container engine, or set `user: agent`.");
-        }
-        Path bwrap = program();
-        HostView host = host();
-        return sandboxes.start(launch, folder -> {
-            var command = new BubblewrapCommand(machine, host, folder);
-            command.fillFolder();
-            return HostSandboxes.process(command.line(bwrap, launch), host.variables(), host.path());
-        });
+        return startWith(launch, List.of());
+    }
+
+    @Override
+    public Sandbox startWith(SandboxLaunch launch, List<GivenFile> files) {
+        requireSupported(launch);
+        return sandboxes.start(launch, folder -> processIn(folder, launch, files));
+    }
+
+    @Override
+    public String programsId(SandboxSpec spec) {
+        return requireNonNull(host().variables().get(WorkerVariables.PROGRAMS_ID));
+    }
+
+    /** An overlay needs Linux 5.11, a file system that can carry one, and for a user other than root the leave to mount. */
+    @Override
+    public KeptFiles keep(Sandbox ended) {
+        Path kept = keptFolders.keep(sandboxes.folderOf(ended));
+        boolean overlays = overlays(kept);
+        return new KeptFiles() {
+            @Override
+            public Sandbox start(SandboxLaunch launch) {
+                requireSupported(launch);
+                return overlays ? startOnOverlay(kept, launch) : startOnCopy(kept, launch);
+            }
+
+            @Override
+            public void remove() {
+                keptFolders.remove(kept);
+            }
+        };
     }
 
     @Override
@@ -112,6 +143,7 @@ public final class BubblewrapBackend implements Warmable {
     @Override
     public void sweep() {
         sandboxes.sweep();
+        keptFolders.sweep();
     }
 
     @Override
@@ -128,6 +160,55 @@ public final class BubblewrapBackend implements Warmable {
         return failure + " This system forbids the namespaces that it needs. On Ubuntu, give bwrap an AppArmor profile"
                 + " or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; elsewhere, set"
                 + " kernel.unprivileged_userns_clone=1 and user.max_user_namespaces above 0.";
+    }
+
+    private static void requireSupported(SandboxLaunch launch) {
+        if (launch.asRoot()) {
+            throw new SandboxException("The profile has `user: root`, which needs the docker backend: under bubblewrap"
+                    + " the system's folders are read-only. Start a container engine, or set `user: agent`.");
+        }
+    }
+
+    private boolean overlays(Path kept) {
+        String obstacle;
+        try {
+            Sandbox.Exit trial = outcome(startOnOverlay(kept, TRIAL));
+            if (trial.code() == 0) {
+                return true;
+            }
+            obstacle = trial.output();
+        } catch (SandboxException e) {
+            obstacle = SandboxException.reason(e);
+        }
+        LOG.atInfo().addKeyValue("cause", obstacle).log("No overlay can be mounted, so each sandbox gets a copy");
+        return false;
+    }
+
+    private Sandbox startOnOverlay(Path kept, SandboxLaunch launch) {
+        return sandboxes.start(launch, folder -> {
+            Path changes = Files.createDirectory(folder.resolve("changes"));
+            Path work = Files.createDirectory(folder.resolve("work"));
+            ProcessBuilder process = processIn(changes, launch, List.of());
+            process.command().addAll(0, keptFolders.overlay(kept, changes, work));
+            return process;
+        });
+    }
+
+    Sandbox startOnCopy(Path kept, SandboxLaunch launch) {
+        return sandboxes.start(launch, folder -> {
+            SystemTools.copyTree(kept, folder);
+            return processIn(folder, launch, List.of());
+        });
+    }
+
+    private ProcessBuilder processIn(Path folder, SandboxLaunch launch, List<GivenFile> files) throws IOException {
+        HostView host = host();
+        var command = new BubblewrapCommand(machine, host, folder);
+        command.fillFolder();
+        for (GivenFile file : files) {
+            command.give(file);
+        }
+        return HostSandboxes.process(command.line(program(), launch), host.variables(), host.path());
     }
 
     private HostView host() {

@@ -6,7 +6,9 @@ import dev.conclave.sandbox.backend.Account;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.SandboxLaunch;
+import dev.conclave.sandbox.backend.SnapshotHost;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -21,6 +23,9 @@ import java.util.stream.Stream;
  * a writable one would be memory that no process is charged for.
  */
 record BubblewrapCommand(Machine machine, HostView host, Path folder) {
+    /** Those of the writable folders in which a setup may leave files, beside the workspace and the home. */
+    static final String PRIVATE_FOLDERS = Layout.TMP + ":/var/tmp";
+
     /** From the name in the folder to the place in the sandbox. */
     private static final Map<String, String> WRITABLE = Map.of(
             "workspace", Layout.WORKSPACE,
@@ -33,7 +38,7 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
     void fillFolder() throws IOException {
         Account agent = machine.server().forAgents();
         for (String name : WRITABLE.keySet()) {
-            Path writable = Files.createDirectory(folder.resolve(name));
+            Path writable = Files.createDirectories(folder.resolve(name));
             Files.setPosixFilePermissions(writable, PosixFilePermissions.fromString("rwxr-xr-x"));
             if (machine.server().isRoot()) {
                 Files.setAttribute(writable, "unix:uid", agent.uid());
@@ -45,6 +50,14 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
                     Files.writeString(folder.resolve(file.getKey()), file.getValue()),
                     PosixFilePermissions.fromString("rw-r--r--"));
         }
+    }
+
+    void give(SnapshotHost.GivenFile file) throws IOException {
+        Path target = folder.resolve("state").resolve(file.name());
+        try (InputStream content = file.content().get()) {
+            Files.copy(content, target);
+        }
+        Files.setPosixFilePermissions(target, PosixFilePermissions.fromString("rw-r--r--"));
     }
 
     List<String> line(Path bwrap, SandboxLaunch launch) {
@@ -65,7 +78,9 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
         if (machine.server().isRoot()) {
             addDropOfRoot(line);
         } else {
-            add(line, "--unshare-user", "--");
+            // Under an overlay bubblewrap is root of a user namespace, which the agent must not take after.
+            Account agent = machine.server().forAgents();
+            add(line, "--unshare-user", "--uid", agent.uid(), "--gid", agent.gid(), "--");
         }
         line.addAll(launch.command());
         return line;

@@ -1,7 +1,9 @@
 package dev.conclave.sandbox.host;
 
+import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.sandbox.backend.SandboxLaunch;
 import java.io.IOException;
@@ -65,7 +67,9 @@ final class HostSandboxes implements AutoCloseable {
             builder.command().addFirst(SystemTools.path("setsid"));
             builder.environment().put("LANG", Layout.LANG);
             builder.environment().putAll(launch.environment());
-            builder.redirectErrorStream(true).redirectInput(Path.of("/dev/null").toFile());
+            // Its input is a pipe that nothing is written to, and that the kernel closes however the server ends.
+            builder.environment().put(WorkerVariables.ENDS_WITH_INPUT, "true");
+            builder.redirectErrorStream(true);
             Process leader = launcher.submit(builder::start).get();
             var sandbox = new HostSandbox(
                     id, folders.resolve(id), leader, namespaced, launch.memoryBytes(), () -> release(id));
@@ -76,6 +80,10 @@ final class HostSandboxes implements AutoCloseable {
             release(id);
             throw new SandboxException("The sandbox could not be started: " + SandboxException.reason(e), e);
         }
+    }
+
+    Path folderOf(Sandbox sandbox) {
+        return folders.resolve(sandbox.id());
     }
 
     /** A process with none of the server's variables. */
@@ -125,7 +133,7 @@ final class HostSandboxes implements AutoCloseable {
         held.remove(id);
     }
 
-    private static void removeOrLog(Path folder) {
+    static void removeOrLog(Path folder) {
         try {
             SystemTools.removeTree(folder);
         } catch (SandboxException e) {

@@ -1,5 +1,7 @@
 package dev.conclave.sandbox.host;
 
+import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.sandbox.backend.HostAgentPrograms;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
@@ -80,12 +82,19 @@ record HostView(
         SearchPath searchPath = machine.searchPath();
         var toolchains = new Toolchains(shown, homes, machine.offLimits().existing());
         searchPath.folders().forEach(toolchains::add);
+        // A distribution's rustup is far from its home, and so may any be whose user has named one.
+        Map<String, String> server = machine.environment();
+        SearchPath.real(server.getOrDefault("RUSTUP_HOME", server.getOrDefault("HOME", "") + "/.rustup"))
+                .filter(_ -> searchPath.find("rustup").isPresent())
+                .ifPresent(toolchains::addRustupHome);
         shown.addAll(toolchains.paths());
         toolchains.links().forEach(links::putIfAbsent);
 
         HostAgentPrograms clis = HostAgentPrograms.on(searchPath);
         var variables = new HashMap<>(Layout.VARIABLES);
         variables.putAll(toolchains.variables());
+        variables.put(WorkerVariables.PRIVATE_FOLDERS, BubblewrapCommand.PRIVATE_FOLDERS);
+        variables.put(WorkerVariables.PROGRAMS_ID, programsId(searchPath));
         String path = Stream.of(
                         clis.folders().stream(),
                         searchPath.folders().stream()
@@ -97,6 +106,13 @@ record HostView(
                 .distinct()
                 .collect(Collectors.joining(":"));
         return new HostView(shown, links, homes, clis, path, variables);
+    }
+
+    /** Stands for the host's programs: installing, upgrading or removing one changes the time of its folder. */
+    static String programsId(SearchPath searchPath) {
+        return Tokens.sha256(searchPath.folders().stream()
+                .map(folder -> folder + " " + folder.toFile().lastModified())
+                .collect(Collectors.joining("\n")));
     }
 
     /** What would be seen inside a folder that is shown, and must not be. */

@@ -1,6 +1,7 @@
 package dev.conclave.sandbox.host;
 
 import dev.conclave.kit.sandboxes.BackendKind;
+import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.Layout;
 import dev.conclave.sandbox.backend.Machine;
@@ -10,8 +11,8 @@ import dev.conclave.sandbox.backend.SandboxLaunch;
 import dev.conclave.schemas.BackendState;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -61,13 +62,14 @@ public final class ProcessBackend implements Backend {
         command.addAll(launch.command());
         return sandboxes.start(launch, folder -> {
             Files.createSymbolicLink(folder.resolve("sockets"), machine.sockets());
-            Map<String, String> variables = Layout.variables(
+            var variables = new HashMap<>(Layout.variables(
                     // The path of a socket may have only 106 bytes, and this one is short wherever the home is.
                     "/proc/self/cwd/sockets",
                     Files.createDirectory(folder.resolve("workspace")).toString(),
                     Files.createDirectory(folder.resolve("state")).toString(),
                     Files.createDirectory(folder.resolve("home")).toString(),
-                    Files.createDirectory(folder.resolve("tmp")).toString());
+                    Files.createDirectory(folder.resolve("tmp")).toString()));
+            variables.put(WorkerVariables.PROGRAMS_ID, HostView.programsId(machine.searchPath()));
             return HostSandboxes.process(
                             command, variables, machine.searchPath().toString())
                     .directory(folder.toFile());

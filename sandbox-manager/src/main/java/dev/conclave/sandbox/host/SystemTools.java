@@ -46,6 +46,13 @@ final class SystemTools {
         }
     }
 
+    /** Copies a folder into an empty one. Where the file system has reflinks, the two share their blocks. */
+    static void copyTree(Path from, Path to) {
+        if (!succeeds("cp", List.of("-aT", "--reflink=auto", "--", from.toString(), to.toString()))) {
+            throw new SandboxException("Could not copy " + from + ". The disk may be full.");
+        }
+    }
+
     private static boolean succeeds(String program, List<String> arguments) {
         var builder = new ProcessBuilder(path(program))
                 .redirectErrorStream(true)

@@ -37,6 +37,10 @@ final class Toolchains {
             "conda-meta", List.of("ssl"),
             "shims", List.of("shims", "versions", "version", "plugins", "pyenv.d", "rbenv.d", "nodenv.d"));
 
+    /** Rustup runs nothing unless the last three are there or it can make them, though it writes nothing in them. */
+    private static final List<String> RUSTUP_PARTS =
+            List.of("toolchains", "settings.toml", "update-hashes", "downloads", "tmp");
+
     private static final int MOST_LINK_HOPS = 40;
 
     /** Each loose program is a mount of its own. Windows' folders on the PATH of WSL have thousands of files. */
@@ -80,6 +84,12 @@ final class Toolchains {
                 show(entry);
             }
         }
+    }
+
+    /** Adds the folder in which rustup keeps its toolchains. The last one that is added counts. */
+    void addRustupHome(Path rustup) {
+        RUSTUP_PARTS.forEach(part -> show(rustup.resolve(part)));
+        variables.put("RUSTUP_HOME", rustup.toString());
     }
 
     /** Files and folders, none inside another. */
@@ -142,9 +152,7 @@ final class Toolchains {
         }
         Path rustup = root.resolveSibling(root.endsWith(".cargo") ? ".rustup" : "rustup");
         if (Files.exists(programs.resolve("rustup")) && Files.isDirectory(rustup)) {
-            show(rustup.resolve("toolchains"));
-            show(rustup.resolve("settings.toml"));
-            variables.put("RUSTUP_HOME", rustup.toString());
+            addRustupHome(rustup);
         }
     }
 

@@ -13,6 +13,7 @@ import dev.conclave.schemas.LiveAttempt;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -39,6 +40,7 @@ final class AttemptSupervisor {
             BackendSelector placement,
             Slots slots,
             WarmPool pool,
+            SnapshotCache snapshots,
             SandboxJournal journal,
             AttemptEventPublisher reports,
             long workspaceBytes,
@@ -53,6 +55,7 @@ final class AttemptSupervisor {
     private volatile boolean leaving;
     private volatile SandboxJournal.@Nullable Entry entry;
     private volatile @Nullable Sandbox sandbox;
+    private SnapshotCache.@Nullable Lease snapshot;
 
     AttemptSupervisor(Shared shared, AgentTask task) {
         this.shared = shared;
@@ -139,6 +142,9 @@ final class AttemptSupervisor {
             if (withdrawn) {
                 removeSandbox();
                 shared.journal().remove(attempt);
+                if (snapshot != null) {
+                    snapshot.release();
+                }
             }
         }
     }
@@ -170,7 +176,7 @@ final class AttemptSupervisor {
         }
     }
 
-    /** Returns with no sandbox if the task is stopped or withdrawn first. It waits for no pull to do so. */
+    /** Returns with no sandbox if the task is stopped or withdrawn first. It waits for no pull or unpacking to do so. */
     private void startWhenPossible() throws InterruptedException {
         var placing = new FutureTask<>(() -> shared.placement().place(BackendSelector.specOf(task), this::notice)) {
             @Override
@@ -180,14 +186,18 @@ final class AttemptSupervisor {
         };
         Thread.ofVirtual().name("place-" + attempt.key()).start(placing);
         try {
+            BackendSelector.Place place = null;
             while (isWanted() && !isStopped()) {
-                if (placing.isDone()) {
-                    BackendSelector.Place place = placing.get();
-                    if (task.getDesired().equals(Status.RUNNING)
-                            && shared.slots().tryTake(attempt)) {
-                        start(place);
-                        return;
-                    }
+                if (place == null && placing.isDone()) {
+                    place = placing.get();
+                    snapshot = shared.snapshots().lease(task, place, this::wake);
+                }
+                if (place != null
+                        && (snapshot == null || snapshot.isSettled())
+                        && task.getDesired().equals(Status.RUNNING)
+                        && shared.slots().tryTake(attempt)) {
+                    start(place);
+                    return;
                 }
                 awaitChange();
             }
@@ -200,7 +210,9 @@ final class AttemptSupervisor {
 
     private void start(BackendSelector.Place place) {
         Backend backend = place.backend();
-        IdleSandbox idleSandbox = shared.pool().take(task.getPolicy().getProfile(), backend, place.spec());
+        IdleSandbox idleSandbox = Optional.ofNullable(snapshot)
+                .flatMap(lease -> lease.start(place))
+                .orElseGet(() -> shared.pool().take(task.getPolicy().getProfile(), backend, place.spec()));
         Sandbox started = idleSandbox.sandbox();
         sandbox = started;
         note(new SandboxJournal.Entry(

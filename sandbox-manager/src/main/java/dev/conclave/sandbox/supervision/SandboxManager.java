@@ -1,5 +1,6 @@
 package dev.conclave.sandbox.supervision;
 
+import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.service.HeartbeatSender;
@@ -37,6 +38,7 @@ public final class SandboxManager implements AutoCloseable {
             Platform platform,
             SandboxSettings settings,
             Machine machine,
+            BlobStore blobs,
             NodeBackends backends,
             AttemptEventPublisher publisher,
             CompactedView<AgentTask> tasks,
@@ -49,6 +51,10 @@ public final class SandboxManager implements AutoCloseable {
                 new BackendSelector(backends, machine.offLimits()),
                 new Slots(settings.slots(), () -> supervisors.values().forEach(AttemptSupervisor::wake)),
                 new WarmPool(settings.warm(), platform.clock()),
+                new SnapshotCache(
+                        (long) settings.snapshotCacheMb() << 20,
+                        new SandboxedUnpacker(blobs, platform.limits().workspaceBytes()),
+                        platform.clock()),
                 new SandboxJournal(platform.home().folder("attempts")),
                 publisher,
                 platform.limits().workspaceBytes(),
@@ -106,6 +112,7 @@ public final class SandboxManager implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+        shared.snapshots().close();
     }
 
     private synchronized void reconcile(String key) {

@@ -1,10 +1,13 @@
 package dev.conclave.sandbox.backend;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What a backend that isolates must keep from its sandboxes. */
@@ -60,6 +63,61 @@ public abstract class IsolationContract extends BackendContract {
                 """).output();
 
         assertThat(output.lines()).containsExactly("agent", "0");
+    }
+
+    @Test
+    void shouldHaveRoomForAHundredMegabytesOfSharedMemory() {
+        Sandbox.Exit exit = run("head -c 100M /dev/zero > /dev/shm/large");
+
+        assertThat(exit.code()).as(exit.output()).isZero();
+    }
+
+    @Test
+    void shouldGiveEachSandboxItsOwnCopyOfKeptFiles() throws IOException {
+        SnapshotHost.KeptFiles kept = keep("""
+                cp $CONCLAVE_STATE/given file; mkdir folder; touch folder/inner gone; echo tool > ~/tool; echo t > /tmp/t""");
+        try {
+            Sandbox vandal = kept.start(TestMachine.shell("""
+                    set -e; echo changed >> file; chmod 0 ~/tool; rm gone /tmp/t; mv folder moved; touch new
+                    touch SHARED/done; exec sleep 654""".replace("SHARED", shared.toString()), spec()));
+            awaitFile("done");
+            backend.sweep();
+            Sandbox other = kept.start(TestMachine.shell("echo $(cat file ~/tool /tmp/t) $(ls . folder)", spec()));
+            String seen = exitOf(other).output();
+            other.remove();
+            vandal.remove();
+
+            assertThat(seen).isEqualTo("given tool t .: file folder gone folder: inner");
+        } finally {
+            kept.remove();
+        }
+        assertThat(remains()).isEmpty();
+    }
+
+    @Test
+    void shouldSweepAwayTheFilesThatAnEarlierManagerKept() throws IOException {
+        keep("touch file");
+        assertThat(remains()).hasSize(1);
+
+        try (Backend next = newBackend(node)) {
+            next.sweep();
+        }
+
+        assertThat(remains()).isEmpty();
+    }
+
+    protected SnapshotHost.KeptFiles keep(String script) {
+        var host = (SnapshotHost) backend;
+        Sandbox first = host.startWith(
+                TestMachine.shell("set -e; " + script, spec().setMounts(List.of())),
+                List.of(new SnapshotHost.GivenFile(
+                        "given", 6, () -> new ByteArrayInputStream("given\n".getBytes(UTF_8)))));
+        try {
+            assertThat(exitOf(first)).isEqualTo(new Sandbox.Exit(0, false, ""));
+            return host.keep(first);
+        } finally {
+            first.remove();
+        }
     }
 
     @Test

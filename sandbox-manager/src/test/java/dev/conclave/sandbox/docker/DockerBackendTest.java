@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.dockerjava.api.model.HostConfig;
+import com.github.dockerjava.api.model.Image;
 import dev.conclave.kit.config.Home;
 import dev.conclave.sandbox.backend.Account;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.IsolationContract;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
+import dev.conclave.sandbox.backend.SnapshotHost;
 import dev.conclave.sandbox.backend.TestMachine;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.schemas.SandboxSpec;
@@ -50,12 +52,29 @@ class DockerBackendTest extends IsolationContract {
 
     @Override
     protected List<String> remains() {
-        return engine.containersOf(new Home(node.home()).nodeId());
+        String id = new Home(node.home()).nodeId();
+        List<Image> images = engine.client()
+                .listImagesCmd()
+                .withLabelFilter(Map.of(DockerBackend.NODE_LABEL, id))
+                .exec();
+        return Stream.concat(engine.containersOf(id).stream(), images.stream().map(Image::getId))
+                .toList();
     }
 
     @Override
     protected SandboxSpec.Builder spec() {
         return super.spec().setImage(TestTools.image());
+    }
+
+    @Test
+    void shouldKeepNoFilesOfAnImageWhoseWorkspaceIsAVolume() {
+        var host = (SnapshotHost) backend;
+        Sandbox first = host.startWith(
+                TestMachine.shell("true", spec().setImage(engine.imageWith("VOLUME /workspace"))), List.of());
+        exitOf(first);
+
+        assertThatThrownBy(() -> host.keep(first)).hasMessageContaining("volume at /workspace");
+        first.remove();
     }
 
     @Test

@@ -4,13 +4,16 @@ import static dev.conclave.sandbox.backend.TestMachine.program;
 import static dev.conclave.sandbox.backend.TestMachine.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.conclave.sandbox.backend.Account;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.IsolationContract;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.OffLimits;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SearchPath;
+import dev.conclave.sandbox.backend.SnapshotHost;
 import dev.conclave.sandbox.backend.TestMachine;
 import dev.conclave.schemas.BackendState;
 import dev.conclave.testing.TestTools;
@@ -42,7 +45,11 @@ class BubblewrapBackendTest extends IsolationContract {
 
     @Override
     protected List<String> remains() throws IOException {
-        return folders();
+        return Stream.concat(
+                        folders().stream(),
+                        Toolchains.children(node.home().resolve("sandboxes/snapshots")).stream()
+                                .map(Path::toString))
+                .toList();
     }
 
     @Test
@@ -150,6 +157,46 @@ class BubblewrapBackendTest extends IsolationContract {
 
         assertThat(runOn(machine, "tool; ls -A " + inside.home() + "; grep -rls admin " + bin))
                 .isEqualTo("tool");
+    }
+
+    @Test
+    void shouldGiveACopyOfKeptFilesWhereThereIsNoOverlay() {
+        SnapshotHost.KeptFiles kept = keep("echo kept > file; ln -s /etc/passwd link");
+        Path folder =
+                Toolchains.children(node.home().resolve("sandboxes/snapshots")).getFirst();
+
+        Sandbox copy = ((BubblewrapBackend) backend)
+                .startOnCopy(folder, TestMachine.shell("echo more >> file; echo $(cat file; readlink link)", spec()));
+
+        assertThat(exitOf(copy).output()).isEqualTo("kept more /etc/passwd");
+        assertThat(folder.resolve("workspace/file")).hasContent("kept");
+        copy.remove();
+        kept.remove();
+    }
+
+    /** A folder of the lower layer can be renamed only with redirects, which git needs for 'git mv'. */
+    @Test
+    void shouldMountKeptFilesAsAnOverlayOnWhichRootsAgentsCanRenameFolders() throws IOException {
+        assumeTrue(Account.ofServer().isRoot());
+        SnapshotHost.KeptFiles kept = keep("git init -q; mkdir old; touch old/file; git add -A");
+
+        Sandbox sandbox = kept.start(TestMachine.shell("git mv old new && stat -f -c %T new/file", spec()));
+
+        assertThat(exitOf(sandbox).output()).isEqualTo("overlayfs");
+        sandbox.remove();
+        kept.remove();
+    }
+
+    @Test
+    void shouldRunTheTestsOfARustProjectWithTheMachinesOwnRustup() throws IOException {
+        Path home = Path.of(System.getProperty("user.home"));
+        assumeTrue(Files.exists(home.resolve(".cargo/bin/rustup")), "This machine has no rustup");
+
+        String output = runOn(
+                node.machine(Map.of("HOME", home.toString(), "PATH", home.resolve(".cargo/bin") + ":" + PATH)),
+                "cargo new -q --lib sums && cd sums && cargo test --lib");
+
+        assertThat(output).contains("test result: ok. 1 passed");
     }
 
     @Test

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.conclave.kit.config.Home;
 import dev.conclave.sandbox.backend.Account;
 import dev.conclave.sandbox.backend.Machine;
+import dev.conclave.sandbox.backend.Sandbox;
+import dev.conclave.sandbox.backend.SnapshotHost;
 import dev.conclave.sandbox.backend.TestMachine;
 import dev.conclave.schemas.SandboxSpec;
 import java.io.IOException;
@@ -27,7 +29,7 @@ class OtherServerTest {
             echo "$(id -un) $(grep -c 'Cap.*[1-9a-f]$' /proc/self/status) $(git log --format=%s)"
             """;
 
-    /** Runs one sandbox to its end, says what is left of it, and then starts one that ticks. */
+    /** Runs some sandboxes to their end, says what is left of them, and then starts one that ticks. */
     static final class Server {
         private Server() {}
 
@@ -39,6 +41,15 @@ class OtherServerTest {
                     .setMounts(List.of(TestMachine.mount(node.shared("out"), "/out", false)));
             System.out.println(
                     TestMachine.run(backend, TestMachine.shell(AGENT, spec)).output());
+            Sandbox first = backend.startWith(TestMachine.shell("echo kept > file", spec), List.of());
+            first.exit().join();
+            SnapshotHost.KeptFiles kept = backend.keep(first);
+            first.remove();
+            for (int i = 0; i < 2; i++) {
+                Sandbox copy = kept.start(TestMachine.shell("echo more >> file; echo $(cat file)\n" + AGENT, spec));
+                System.out.println(copy.exit().join().output());
+                copy.remove();
+            }
             System.out.println(Toolchains.children(machine.scratch().resolve("bubblewrap")));
             backend.start(TestMachine.shell("while true; do echo >> /out/ticks; sleep 0.01; done", spec))
                     .exit()
@@ -70,7 +81,8 @@ class OtherServerTest {
         Path ticks = temp.resolve("out/ticks");
         try {
             TestMachine.soon().until(() -> Files.exists(ticks) || !server.isAlive());
-            assertThat(Files.readAllLines(output)).endsWith("agent 0 a", "[]");
+            assertThat(Files.readAllLines(output))
+                    .endsWith("agent 0 a", "kept more", "agent 0 a", "kept more", "agent 0 a", "[]");
             List<ProcessHandle> sandbox = server.descendants().toList();
 
             server.destroyForcibly();
@@ -94,6 +106,7 @@ class OtherServerTest {
                 Home.class.getName(),
                 SandboxSpec.class.getName(),
                 Schema.class.getName(),
+                "dev.conclave.protocol.WorkerVariables",
                 "org.slf4j.Logger",
                 "com.fasterxml.jackson.core.JsonParser",
                 "com.fasterxml.jackson.databind.JsonNode",

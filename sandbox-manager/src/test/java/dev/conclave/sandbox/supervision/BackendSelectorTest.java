@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
@@ -73,6 +74,7 @@ class BackendSelectorTest {
                             new BackendSelector(backends, machine.offLimits()),
                             new Slots(1, () -> {}),
                             new WarmPool(0, Clock.systemUTC()),
+                            new SnapshotCache(0, (_, _, _) -> Optional.empty(), Clock.systemUTC()),
                             new SandboxJournal(temp),
                             publisher,
                             Long.MAX_VALUE,

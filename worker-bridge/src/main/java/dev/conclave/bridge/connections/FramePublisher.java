@@ -1,6 +1,5 @@
 package dev.conclave.bridge.connections;
 
-import dev.conclave.bridge.reports.ReusedArtifacts;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.bridge.frames.Section;
@@ -9,6 +8,7 @@ import dev.conclave.bridge.frames.WorkerFrame;
 import dev.conclave.bridge.reports.AttemptAllowance;
 import dev.conclave.bridge.reports.FrameToEvent;
 import dev.conclave.bridge.reports.MultiLineRedactor;
+import dev.conclave.bridge.reports.ReusedArtifacts;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.protocol.FrameField;

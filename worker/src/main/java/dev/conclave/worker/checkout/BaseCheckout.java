@@ -1,12 +1,12 @@
 package dev.conclave.worker.checkout;
 
-import java.util.ArrayList;
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Timing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -40,7 +40,9 @@ final class BaseCheckout {
                 Files.createDirectories(context.workspace().resolve(".git/info"))
                         .resolve("attributes"),
                 SandboxGit.NO_CONVERSION);
-        Files.write(context.workspace().resolve(".git/info/exclude"), context.checkout().ignore());
+        Files.write(
+                context.workspace().resolve(".git/info/exclude"),
+                context.checkout().ignore());
         // A collection in the background would outlive the job, and change files while they are packed.
         git.run("config", "gc.auto", "0");
         String name = context.checkout().name();
@@ -98,7 +100,8 @@ final class BaseCheckout {
         var heads = new LinkedHashMap<String, String>();
         var tags = new StringBuilder();
         try {
-            for (String line : git.run("bundle", "unbundle", FileNames.text(file)).lines().toList()) {
+            for (String line :
+                    git.run("bundle", "unbundle", FileNames.text(file)).lines().toList()) {
                 String[] head = line.split(" ", 2);
                 heads.put(head[1].replaceFirst("^refs/(heads|tags)/", ""), head[0]);
                 if (head[1].startsWith("refs/tags/")) {

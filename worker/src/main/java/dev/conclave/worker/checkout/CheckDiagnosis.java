@@ -78,8 +78,8 @@ record CheckDiagnosis(String advice, boolean hopeless) {
 
     private static final Pattern NO_SERVER = Pattern.compile("ECONNREFUSED|[Cc]onnection (to \\S+ )?refused"
             + "|Is the server running|Can't connect to (local )?(MySQL )?server");
-    private static final Pattern NO_ENV_FILE =
-            Pattern.compile("(?im)^(?=.*(no such file|ENOENT|not found|cannot open|can't open)).*?(?<![\\w.])(\\.env[\\w.]*)");
+    private static final Pattern NO_ENV_FILE = Pattern.compile(
+            "(?im)^(?=.*(no such file|ENOENT|not found|cannot open|can't open)).*?(?<![\\w.])(\\.env[\\w.]*)");
 
     private static final Pattern A_TEST_PASSED = Pattern.compile(
             "(?m)\\b[1-9]\\d* (passed|passing)\\b|^[#ℹ] pass [1-9]|^ok\\s|^PASS\\b|Tests run: [1-9]|^Ran [1-9]\\d* tests? in"
@@ -91,8 +91,8 @@ record CheckDiagnosis(String advice, boolean hopeless) {
     static Optional<CheckDiagnosis> of(int status, String printed, boolean testsAreProtected, Project project) {
         String output = COLOUR.matcher(printed).replaceAll("");
         return noTestRan(status, output, testsAreProtected, project)
-                .map(advice ->
-                        new CheckDiagnosis(advice, !A_TEST_PASSED.matcher(output).find()))
+                .map(advice -> new CheckDiagnosis(
+                        advice, !A_TEST_PASSED.matcher(output).find()))
                 .or(() -> lacksSurroundings(output).map(advice -> new CheckDiagnosis(advice, false)));
     }
 
@@ -122,8 +122,9 @@ record CheckDiagnosis(String advice, boolean hopeless) {
                     + " (network.allow).");
         }
         return testsAreProtected && NO_TESTS.matcher(output).find()
-                ? Optional.of("It finds no test, and is first run without those that agents add. Correct --check or --dir"
-                        + " (repository.directory). If the agents are to write the first tests, set synthesis.protect to [].")
+                ? Optional.of(
+                        "It finds no test, and is first run without those that agents add. Correct --check or --dir"
+                                + " (repository.directory). If the agents are to write the first tests, set synthesis.protect to [].")
                 : Optional.empty();
     }
 

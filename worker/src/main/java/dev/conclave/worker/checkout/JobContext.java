@@ -1,11 +1,7 @@
 package dev.conclave.worker.checkout;
 
-import java.util.List;
 import dev.conclave.protocol.WorkerVariables;
-import static java.util.Objects.requireNonNull;
-
 import dev.conclave.worker.agent.AgentMessage;
-import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.WorkerEnvironment;
@@ -14,7 +10,7 @@ import dev.conclave.worker.link.BlobDownloader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where a job is done, and the steps that several jobs share. */
@@ -100,7 +96,8 @@ record JobContext(
     private void unpack(Path file) throws IOException, InterruptedException {
         try (var snapshot = new Snapshot(file)) {
             if (!snapshot.fits(folders())) {
-                say("Warning: What the setup made outside the workspace and the home is missing: it ran on another backend.");
+                say(
+                        "Warning: What the setup made outside the workspace and the home is missing: it ran on another backend.");
             }
             snapshot.unpack(folders());
         }

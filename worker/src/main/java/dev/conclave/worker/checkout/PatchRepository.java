@@ -1,20 +1,19 @@
 package dev.conclave.worker.checkout;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.HashSet;
-import java.nio.file.StandardOpenOption;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.FileNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -53,7 +52,8 @@ final class PatchRepository {
      * @param files the run file's, which an agent may change like any other
      * @param ignored the lines of the user's own ignore files
      */
-    static PatchRepository open(Path folder, Path workspace, String base, Collection<String> files, List<String> ignored)
+    static PatchRepository open(
+            Path folder, Path workspace, String base, Collection<String> files, List<String> ignored)
             throws IOException, InterruptedException {
         var patches = new PatchRepository(folder, workspace, base);
         SandboxGit.unconfigured(workspace, folder).run("init", "--quiet", "--bare", "--template=");

@@ -32,10 +32,13 @@ record ProjectFiles(Path root, Path directory) implements CheckDiagnosis.Project
         for (int depth = 0; depth <= DEEPEST && found.size() < FOLDERS_NAMED; depth++) {
             level.stream()
                     .filter(folder -> !folder.equals(directory))
-                    .filter(folder -> Files.exists(folder.resolve(manifest)) || Files.exists(folder.resolve(manifest + ".kts")))
-                    .forEach(folder -> found.add(folder.equals(root)
-                            ? "."
-                            : FileNames.text(folder).substring(FileNames.text(root).length() + 1)));
+                    .filter(folder ->
+                            Files.exists(folder.resolve(manifest)) || Files.exists(folder.resolve(manifest + ".kts")))
+                    .forEach(folder -> found.add(
+                            folder.equals(root)
+                                    ? "."
+                                    : FileNames.text(folder)
+                                            .substring(FileNames.text(root).length() + 1)));
             level = level.stream()
                     .flatMap(ProjectFiles::children)
                     .filter(child -> !nameOf(child).startsWith(".") && !NOT_THE_PROJECTS.contains(nameOf(child)))

@@ -72,7 +72,8 @@ final class SetupLayer {
 
     Split split() throws IOException {
         TreeListing after = TreeListing.of(context.workspace());
-        Set<String> made = new LinkedHashSet<>(outsideGit(after.changedSince(before)).toList());
+        Set<String> made =
+                new LinkedHashSet<>(outsideGit(after.changedSince(before)).toList());
         return new Split(
                 after,
                 List.copyOf(made),

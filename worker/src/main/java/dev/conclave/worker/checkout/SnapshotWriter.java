@@ -37,7 +37,8 @@ final class SnapshotWriter implements Closeable {
         int prefix = FileNames.text(workspace).length();
         TreeListing.mounts().stream()
                 .filter(mount -> mount.startsWith(workspace) && !mount.equals(workspace))
-                .forEach(mount -> command.add("--exclude=." + FileNames.text(mount).substring(prefix)));
+                .forEach(mount ->
+                        command.add("--exclude=." + FileNames.text(mount).substring(prefix)));
         command.add(".");
         zip.putNextEntry(new ZipEntry(Snapshot.WORKSPACE));
         new Program(command, workspace, Snapshot.TAR_ENVIRONMENT).run(InputStream.nullInputStream(), zip);
@@ -95,6 +96,9 @@ final class SnapshotWriter implements Closeable {
     }
 
     private static byte[] joined(List<String> names) {
-        return names.stream().map(name -> name + "\0").collect(Collectors.joining()).getBytes(ISO_8859_1);
+        return names.stream()
+                .map(name -> name + "\0")
+                .collect(Collectors.joining())
+                .getBytes(ISO_8859_1);
     }
 }

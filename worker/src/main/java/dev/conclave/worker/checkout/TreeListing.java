@@ -53,7 +53,8 @@ final class TreeListing {
         var listing = new TreeListing();
         listing.skipped.addAll(without);
         for (Path folder : folders) {
-            listing.addChildren(folder, folder.getNameCount() == 0 ? "" : folder.toString().substring(1) + "/");
+            listing.addChildren(
+                    folder, folder.getNameCount() == 0 ? "" : folder.toString().substring(1) + "/");
         }
         return listing;
     }

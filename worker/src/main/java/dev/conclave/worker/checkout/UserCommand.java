@@ -1,7 +1,5 @@
 package dev.conclave.worker.checkout;
 
-import java.util.Map;
-import java.util.stream.Collectors;
 import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.AgentToolUse;
@@ -20,6 +18,8 @@ import dev.conclave.worker.process.WordClipper;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -53,7 +53,8 @@ final class WorkspaceBuilder {
             }
         }
         if (!context.unpackedBlobs().isEmpty()) {
-            throw new SetupException("The earlier workspace that this run was to reuse has just been removed. Run it again.");
+            throw new SetupException(
+                    "The earlier workspace that this run was to reuse has just been removed. Run it again.");
         }
         checkOut();
         if (checkout.setup().isEmpty()) {
@@ -140,7 +141,10 @@ final class WorkspaceBuilder {
             SetupLayer.Split split = layer.split();
             setupKey = layer.keyAfter(split);
             pack(SnapshotNames.SNAPSHOT, writer -> writer.addWorkspace(split.rest()));
-            pack(SnapshotNames.SETUP_LAYER, writer -> writer.addWorkspaceChanges(split.made(), split.after()), outsideWorkspace);
+            pack(
+                    SnapshotNames.SETUP_LAYER,
+                    writer -> writer.addWorkspaceChanges(split.made(), split.after()),
+                    outsideWorkspace);
         }
         return Optional.empty();
     }
@@ -210,8 +214,9 @@ final class WorkspaceBuilder {
         long bytes = packed.stream().mapToLong(OutputFile::bytes).sum();
         if (bytes > context.session().assignment().limits().artifactBytes()) {
             packed.clear();
-            throw new SetupException("The workspace and all that the setup made take " + bytes + " bytes when packed, which"
-                    + " is more than four times limits.repository_bytes. Raise that, or put the tools into an image.");
+            throw new SetupException(
+                    "The workspace and all that the setup made take " + bytes + " bytes when packed, which"
+                            + " is more than four times limits.repository_bytes. Raise that, or put the tools into an image.");
         }
     }
 }

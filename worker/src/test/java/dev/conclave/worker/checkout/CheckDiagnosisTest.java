@@ -19,7 +19,9 @@ class CheckDiagnosisTest {
 
     @BeforeEach
     void makeTheProject() throws IOException {
-        write("package.json", "{\"name\": \"shop\", \"devDependencies\": {\"chai\": \"4\", \"@scope/kit\": \"1\", \"sibling\": \"*\"}}");
+        write(
+                "package.json",
+                "{\"name\": \"shop\", \"devDependencies\": {\"chai\": \"4\", \"@scope/kit\": \"1\", \"sibling\": \"*\"}}");
         write("node_modules/sibling/package.json", "{}");
         write("packages/api/package.json", "{}");
         write("packages/api/node_modules/left-pad/package.json", "{}");
@@ -53,7 +55,8 @@ class CheckDiagnosisTest {
             ^\033[1mNo tests found, exiting with code 1\033[22m^                              | --check
             """)
     void shouldStopARunWhoseCheckRanNoTest(String line, String advice) {
-        CheckDiagnosis found = diagnose("> earlier output\n\n" + line + "\nmore").orElseThrow();
+        CheckDiagnosis found =
+                diagnose("> earlier output\n\n" + line + "\nmore").orElseThrow();
 
         assertThat(found.hopeless()).isTrue();
         assertThat(found.advice()).contains(advice);
@@ -85,7 +88,9 @@ class CheckDiagnosisTest {
     @ParameterizedTest
     @ValueSource(strings = {"1 failed, 12 passed in 0.3s", "# pass 3", "  4 passing (9ms)", "ok  \tshop/a\t0.1s"})
     void shouldOnlyHintOnceATestHasPassed(String tally) {
-        assertThat(diagnose("Error: Cannot find module 'chai'\n" + tally).orElseThrow().hopeless())
+        assertThat(diagnose("Error: Cannot find module 'chai'\n" + tally)
+                        .orElseThrow()
+                        .hopeless())
                 .isFalse();
     }
 
