@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.conclave.gateway.pages.PdfReaderTest;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Event;
@@ -186,11 +187,29 @@ class ToolsTest {
 
         assertThat(page.path("url").asString()).isEqualTo("http://" + docs + "/guide/the%20page");
         assertThat(page.path("title").asString()).isEqualTo("Café");
-        assertThat(page.path("text").asString()).isEqualTo("Head\nSome bold words\nand more\na\n  b\n1\t2\nno link");
+        assertThat(page.path("text").asString()).isEqualTo("# Head\n\nSome bold words\nand more\n\n```\na\n  b\n```\n\n|  |  |\n| --- | --- |\n| 1 | 2 |\n\nno link");
         assertThat(page.path("links").findValuesAsString("url")).containsExactly("http://" + docs + "/guide/next");
         assertThat(page.path("content_sha256").asString())
                 .isEqualTo(Tokens.sha256(html))
                 .isEqualTo(calls(agent, 4).getLast().getContentSha256());
+    }
+
+    @Test
+    void shouldFetchAPdfThatIsSentAsAMereDownload() throws Exception {
+        byte[] pdf = PdfReaderTest.pdf("", "Totals rose");
+        origin.on("/report", exchange -> {
+            exchange.getResponseHeaders().set("Content-Type", "application/octet-stream");
+            exchange.sendResponseHeaders(200, pdf.length);
+            exchange.getResponseBody().write(pdf);
+        });
+
+        JsonNode page;
+        try (var patient = new TestGateway("gateway: {hosts: {docs.example.test: 127.0.0.1}}")) {
+            page = fetch(patient.agent(policy("allowlist", docs)), "/report");
+        }
+
+        assertThat(page.path("text").asString()).as("%s", page).isEqualTo("[Page 1]\nTotals rose");
+        assertThat(page.path("content_sha256").asString()).isEqualTo(Tokens.sha256(pdf));
     }
 
     @Test

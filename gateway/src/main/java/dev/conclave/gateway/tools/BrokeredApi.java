@@ -1,5 +1,6 @@
 package dev.conclave.gateway.tools;
 
+import dev.conclave.gateway.upstream.ConfiguredHeaders;
 import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.gateway.secrets.Secret;
@@ -24,8 +25,6 @@ import java.util.regex.Pattern;
  */
 public record BrokeredApi(Url baseUrl, Map<String, Secret> headers, Set<String> methods, List<Secret> secrets) {
     private static final List<String> METHODS = List.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS");
-    private static final Pattern CREDENTIAL = Pattern.compile("auth|key|token|secret|cookie|password|signature");
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)");
 
     public static Map<String, BrokeredApi> readAll(Configuration configuration, Value section) {
         var apis = new LinkedHashMap<String, BrokeredApi>();
@@ -39,29 +38,7 @@ public record BrokeredApi(Url baseUrl, Map<String, Secret> headers, Set<String> 
     }
 
     private static Optional<BrokeredApi> read(Configuration configuration, String name, Value api) {
-        var headers = new LinkedHashMap<String, Secret>();
-        var secrets = new ArrayList<Secret>();
-        api.get("headers").entries().forEach((header, value) -> {
-            if (!HeaderFilter.isEndToEnd(header)) {
-                value.problem("is not a header that can be set; remove it");
-            }
-            UpstreamSettings.headerValue(value).ifPresent(text -> headers.put(header.toLowerCase(Locale.ROOT), text));
-        });
-        headers.forEach((header, value) -> {
-            if (CREDENTIAL.matcher(header).find()) {
-                // Without a scheme such as Bearer, since an upstream may echo the token alone.
-                secrets.add(new Secret(value.value().replaceFirst("^[A-Za-z]+ +", "")));
-            }
-        });
-        VARIABLE.matcher(configuration
-                        .asWritten()
-                        .path("apis")
-                        .path(name)
-                        .path("headers")
-                        .toString())
-                .results()
-                .flatMap(match -> configuration.variable(match.group(1)).stream())
-                .forEach(value -> secrets.add(new Secret(value.strip())));
+        ConfiguredHeaders headers = ConfiguredHeaders.read(configuration, api, "apis", name);
         var methods = new TreeSet<String>();
         api.get("methods").list().forEach(method -> method.oneOf(METHODS).ifPresent(methods::add));
         if (!api.get("methods").isPresent()) {
@@ -71,6 +48,6 @@ public record BrokeredApi(Url baseUrl, Map<String, Secret> headers, Set<String> 
             api.get("base_url").problem("is required; write a URL such as https://tracker.example/api");
         }
         return UpstreamSettings.baseUrl(api.get("base_url"))
-                .map(url -> new BrokeredApi(url, headers, methods, List.copyOf(secrets)));
+                .map(url -> new BrokeredApi(url, headers.byName(), methods, headers.secrets()));
     }
 }

@@ -1,5 +1,10 @@
 package dev.conclave.gateway.tools;
 
+import java.io.BufferedInputStream;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import dev.conclave.gateway.pages.PageText;
+import dev.conclave.gateway.pages.PdfReader;
 import dev.conclave.gateway.admission.Route;
 import dev.conclave.gateway.egress.EgressDecision;
 import dev.conclave.gateway.egress.EgressGuard;
@@ -34,7 +39,7 @@ public final class WebFetch implements Route {
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final int MAX_REDIRECTS = 5;
     private static final int MAX_BYTES = 5 << 20;
-    private static final int MAX_CHARACTERS = 200_000;
+    private static final int PDF_MARK_BYTES = 5;
 
     private sealed interface Hop {}
 
@@ -47,6 +52,7 @@ public final class WebFetch implements Route {
     private final AuditTrail trail;
     private final Scrubber scrubber;
     private final Duration patience;
+    private final PdfReader pdfs = new PdfReader();
 
     public WebFetch(
             EgressGuard guard, UpstreamClient upstreams, AuditTrail trail, Scrubber scrubber, Duration patience) {
@@ -97,7 +103,7 @@ public final class WebFetch implements Route {
                 record.answered(reply.status());
                 if (!REDIRECTS.contains(reply.status())
                         || reply.header("Location").isEmpty()) {
-                    return new Arrived(read(url, reply, record));
+                    return new Arrived(read(url, reply, record, scope));
                 }
                 if (!mayRedirect) {
                     throw new IOException("it redirects more than " + MAX_REDIRECTS + " times");
@@ -111,17 +117,27 @@ public final class WebFetch implements Route {
         }
     }
 
-    private JsonNode read(Url url, UpstreamReply reply, ToolRecord record) throws IOException {
+    private JsonNode read(Url url, UpstreamReply reply, ToolRecord record, ConnectionScope scope) throws IOException {
         String type = reply.header("Content-Type");
-        if (!PageText.isText(type)) {
+        var body = new BufferedInputStream(reply.decodedBody());
+        body.mark(PDF_MARK_BYTES);
+        byte[] start = body.readNBytes(PDF_MARK_BYTES);
+        body.reset();
+        MessageDigest digest = Tokens.newDigest();
+        PageText page;
+        boolean more = false;
+        if (PdfReader.isPdf(type, start)) {
+            page = pdfs.read(body, digest, scope);
+        } else if (PageText.isText(type)) {
+            byte[] bytes = body.readNBytes(MAX_BYTES);
+            more = bytes.length == MAX_BYTES && body.read() >= 0;
+            digest.update(bytes);
+            page = PageText.read(scrubber.scrub(bytes), type, url.toString());
+        } else {
             throw new IOException("it is " + Texts.shorten(type, 80) + ", not text. Download it through the proxy");
         }
-        InputStream body = reply.decodedBody();
-        byte[] bytes = body.readNBytes(MAX_BYTES);
-        boolean more = bytes.length == MAX_BYTES && body.read() >= 0;
-        String sha256 = Tokens.sha256(bytes);
-        PageText page = PageText.read(scrubber.scrub(bytes), type, url);
-        // Once more, for a secret that was spelled with character references.
+        String sha256 = HexFormat.of().formatHex(digest.digest());
+        // Once more, for a secret that was spelled with character references or compressed.
         String text = scrubber.scrub(page.text());
         ObjectNode answer = Json.MAPPER
                 .createObjectNode()
@@ -129,8 +145,8 @@ public final class WebFetch implements Route {
                 .put("status", reply.status())
                 .put("content_type", scrubber.scrub(type))
                 .put("title", scrubber.scrub(page.title()))
-                .put("text", Texts.head(text, MAX_CHARACTERS))
-                .put("truncated", more || text.length() > MAX_CHARACTERS)
+                .put("text", Texts.head(text, PageText.MAX_CHARACTERS))
+                .put("truncated", more || text.length() > PageText.MAX_CHARACTERS)
                 .put("content_sha256", sha256);
         ArrayNode links = answer.putArray("links");
         page.links()

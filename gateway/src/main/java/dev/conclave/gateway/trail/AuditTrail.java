@@ -91,7 +91,7 @@ public final class AuditTrail {
      *
      * @throws Refusal if that takes too long. The event may still arrive, so an allowed decision needs its outcome.
      */
-    public void decide(Event decision) throws Refusal {
+    void decide(Event decision) throws Refusal {
         long start = System.nanoTime();
         CompletableFuture<Void> sent = publisher.apply(decision);
         // After an outage the acknowledgement can overtake the news that the grant was withdrawn, which cuts the

@@ -46,7 +46,7 @@ public final class MirrorStore {
     static final Set<RefUpdate.Result> UPDATED = Set.of(
             RefUpdate.Result.NEW, RefUpdate.Result.FAST_FORWARD, RefUpdate.Result.FORCED, RefUpdate.Result.NO_CHANGE);
 
-    private final Path root;
+    final Path root;
     private final Path scratch;
     private final ForgeClient forge;
     private final BranchOwnershipStore ledger;
@@ -127,7 +127,7 @@ public final class MirrorStore {
     }
 
     /** A folder without it is what a first fetch left when it was cut short. */
-    private Path completionMarkOf(RepositoryName name) {
+    Path completionMarkOf(RepositoryName name) {
         return folderOf(name).resolve("complete");
     }
 
