@@ -20,8 +20,10 @@ RUN if curl -fsSL --connect-timeout 20 -o /tmp/gh.deb \
 # Claude Code may not be redistributed, so each user's own build installs it.
 ARG CLAUDE_CODE_VERSION=2.1.358
 ARG CODEX_VERSION=0.177.3
+# Further npm packages, such as opencode-ai or @google/gemini-cli.
+ARG MORE_AGENTS=""
 RUN npm install --global --no-audit --no-fund \
-        "@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}" "@openai/codex@${CODEX_VERSION}" \
+        "@anthropic-ai/claude-code@${CLAUDE_CODE_VERSION}" "@openai/codex@${CODEX_VERSION}" ${MORE_AGENTS} \
     && npm cache clean --force
 
 # A sandbox is thrown away, so pip need not guard the system's Python. Without root it installs into the home.

@@ -90,7 +90,7 @@ class KillSwitchTest {
             String script = "echo asking; until [ -e go ]; do curl -sfo /dev/null $CONCLAVE_GATEWAY/policy || exit 1;"
                     + " [ $((SECONDS - ${last:-0})) -gt 8 ] && touch go; last=$SECONDS; sleep 0.2; done";
             String id = user.api().submit(SharedServer.script("bubblewrap", script) + "timeout_seconds: 10");
-            user.api().awaitEvent(id, "type=agent.message");
+            user.api().awaitEvent(id, "type=message");
 
             user.api().send("POST", "/admin/freeze", "");
             Instant frozen = Instant.now();

@@ -3,6 +3,9 @@ package dev.conclave.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.testing.TestTools;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import dev.conclave.kit.tokens.Tokens;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,7 +62,7 @@ class PackageToolsTest {
     }
 
     @Test
-    void shouldServeNpm() throws IOException {
+    void shouldServeNpmAndYarn() throws IOException {
         String tarball = site.serve("/npm/greeting.tgz", "application/gzip", made("""
                 mkdir package; echo '{"name": "greeting", "version": "1.0.0"}' > package/package.json
                 echo 'module.exports = "from npm"' > package/index.js; tar -czf made package"""));
@@ -70,6 +73,14 @@ class PackageToolsTest {
         assertThat(inSandbox("npm install --silent --no-audit --registry " + site.url("/npm/")
                         + " greeting && node -p 'require(\"greeting\")'"))
                 .isEqualTo("from npm");
+
+        // Yarn is one file, which the sandbox gets like any other download.
+        String yarn = site.serve("/yarn.cjs", "text/plain", Files.readAllBytes(TestTools.nodeModules().resolve("@yarnpkg/cli-dist/bin/yarn.js")));
+        assertThat(inSandbox("""
+                curl -sO %s; echo '{}' > package.json
+                export YARN_NPM_REGISTRY_SERVER=%s YARN_UNSAFE_HTTP_WHITELIST=%s YARN_ENABLE_TELEMETRY=0 YARN_NPM_MINIMAL_AGE_GATE=0
+                node yarn.cjs add greeting >&2 && node yarn.cjs node -p 'require("greeting")'
+                """.formatted(yarn, site.url("/npm"), SharedServer.SITE_HOST))).isEqualTo("from npm");
     }
 
     @Test
@@ -78,6 +89,53 @@ class PackageToolsTest {
 
         assertThat(inSandbox("node -e 'fetch(\"" + page + "\").then(reply => reply.text()).then(console.log)'"))
                 .isEqualTo("from fetch");
+    }
+
+    @Test
+    void shouldNameTheHostThatNodesHttpsIsDenied() {
+        JsonNode run = server.api.run(SharedServer.script("bubblewrap", """
+                node -e 'https.get("https://cdn.example.test/").on("error", fault => console.log(fault.message))'"""));
+
+        assertThat(run.at("/result/final_answer").asString()).contains("403 for cdn.example.test:443");
+        assertThat(Api.texts(run.path("denied_hosts"), "")).containsExactly("cdn.example.test");
+    }
+
+    @Test
+    void shouldServeAnyJavaProgram() {
+        String page = site.serve("/java", "text/plain", "from java".getBytes(UTF_8));
+
+        assertThat(inSandbox("""
+                echo 'class Get { public static void main(String[] url) throws Exception {
+                  java.net.URI.create(url[0]).toURL().openStream().transferTo(System.out); System.out.flush(); } }' > Get.java
+                java Get.java\s""" + page)).isEqualTo("from java");
+    }
+
+    @Test
+    void shouldLetAnAgentReachItsOwnServerByAnyName() {
+        JsonNode run = server.api.run(SharedServer.script("bubblewrap", """
+                python3 -m http.server --bind :: 8000 >&2 &
+                until curl -so /dev/null localhost:8000; do sleep 0.1; done
+                for host in 0.0.0.0 '[::1]' $(hostname) localhost; do
+                  url="http://$host:8000/"
+                  curl -sgo /dev/null -w '%{http_code} ' "$url"
+                  curl -sgo /dev/null -w '%{http_code} ' --noproxy '' "$url"
+                  curl -sgo /dev/null -w '%{http_code} ' --noproxy '' --proxytunnel "$url"
+                  python3 -c 'import sys, urllib.request as r; print(r.urlopen(sys.argv[1]).status)' "$url"
+                  node -e 'fetch(process.argv[1]).then(reply => console.log(reply.status))' "$url"
+                done"""));
+
+        assertThat(run.at("/result/final_answer").asString().split("\\s+")).hasSize(20).containsOnly("200");
+        assertThat(run.path("denied_hosts")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"docker", "bubblewrap"})
+    void shouldLetAnAgentCommitInAnyRepository(String profile) {
+        assertThat(server.api.answer(SharedServer.script(profile, """
+                git init -q other && cd other && git commit -q --allow-empty -m First
+                git -c user.name=Ann commit -q --allow-empty -m Second
+                git log --format='%an %ae'; echo $USER $(id -un)""")).lines())
+                .containsExactly("Ann agent@conclave.invalid", "agent agent@conclave.invalid", "agent agent");
     }
 
     @Test

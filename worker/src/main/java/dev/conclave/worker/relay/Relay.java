@@ -2,6 +2,9 @@ package dev.conclave.worker.relay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.BindException;
+import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.conclave.protocol.Greetings;
 import dev.conclave.protocol.SocketNames;
 import dev.conclave.worker.agent.PausableDeadline;
@@ -28,7 +31,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Relays each loopback connection to the gateway, after a line with the token, so that tools need no password. */
 public final class Relay implements Closeable {
+    /** The same in every sandbox, so that an address which a run's set-up wrote into a file holds for its agents. */
+    private static final int USUAL_PORT = 47113;
+
     private static final int BUFFER_BYTES = 64 * 1024;
+    private static final int HEAD_BYTES = 8 * 1024;
     private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
     private static final String AWAY = "Conclave's gateway is not answering. Try again later.\n";
 
@@ -49,8 +56,13 @@ public final class Relay implements Closeable {
 
     /** Starts to listen. A connection waits that long for a gateway that is away, and then gets a 503. */
     public static Relay open(WorkerEnvironment sandbox, Duration patience) throws IOException {
-        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.INET)
-                .bind(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 1024);
+        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.INET);
+        InetAddress loopback = InetAddress.ofLiteral("127.0.0.1");
+        try {
+            listener.bind(new InetSocketAddress(loopback, hasOwnNetwork(sandbox) ? USUAL_PORT : 0), 1024);
+        } catch (BindException taken) {
+            listener.bind(new InetSocketAddress(loopback, 0), 1024);
+        }
         var relay = new Relay(sandbox, patience, listener);
         relay.threads.execute(relay::accept);
         return relay;
@@ -99,15 +111,44 @@ public final class Relay implements Closeable {
             }
             client.setOption(StandardSocketOptions.TCP_NODELAY, true);
             writeAll(gateway, ByteBuffer.wrap(Greetings.gateway(sandbox.token())));
-            var sent = new CountDownLatch(1);
-            if (start(() -> forward(client, gateway, sent))) {
-                copy(gateway, client);
-                client.shutdownOutput();
-                new PausableDeadline(patience).await(sent);
+            if (!hasOwnNetwork(sandbox) || !servedInside(client, gateway)) {
+                join(client, gateway);
             }
         } catch (IOException | InterruptedException e) {
             // Closing both ends is how each learns that the other has gone.
         }
+    }
+
+    /** Reads the client's first bytes. Unless they ask for a server of the agent's own, they go to the gateway. */
+    private boolean servedInside(SocketChannel client, SocketChannel gateway) throws IOException, InterruptedException {
+        ByteBuffer start = ByteBuffer.allocate(HEAD_BYTES);
+        client.read(start);
+        OwnServerRequest request = OwnServerRequest.parse(start.flip());
+        try (SocketChannel server = request == null || request.port() == port() ? null : request.connect()) {
+            if (request == null || server == null) {
+                writeAll(gateway, start);
+                return false;
+            }
+            gateway.close();
+            writeAll(client, ISO_8859_1.encode(request.forClient()));
+            writeAll(server, ISO_8859_1.encode(request.forServer()));
+            join(client, server);
+            return true;
+        }
+    }
+
+    private void join(SocketChannel client, SocketChannel other) throws IOException, InterruptedException {
+        var sent = new CountDownLatch(1);
+        if (start(() -> forward(client, other, sent))) {
+            copy(other, client);
+            client.shutdownOutput();
+            new PausableDeadline(patience).await(sent);
+        }
+    }
+
+    /** A worker with no sandbox works in a folder of the home, and shares loopback with the machine and other agents. */
+    private static boolean hasOwnNetwork(WorkerEnvironment sandbox) {
+        return sandbox.workspace().equals(Path.of("/workspace"));
     }
 
     private void forward(SocketChannel client, SocketChannel gateway, CountDownLatch sent) {

@@ -16,7 +16,10 @@ import java.util.StringJoiner;
 
 /** Points the usual tools at the relay. Most obey the proxy variables; the rest is for those that do not. */
 final class ProxySetup {
-    private static final String JAVA_DIRECT = "localhost|127.*|[::1]";
+    private static final String JAVA_DIRECT = "localhost|127.*|[::1]|0.0.0.0|sandbox";
+
+    /** The last is the host name of a sandbox. */
+    private static final String DIRECT = "localhost,127.0.0.1,::1,0.0.0.0,sandbox";
 
     private ProxySetup() {}
 
@@ -26,20 +29,20 @@ final class ProxySetup {
             environment.put(name, "http://127.0.0.1:" + port);
         }
         for (String name : List.of("no_proxy", "NO_PROXY")) {
-            environment.put(name, "localhost,127.0.0.1,::1");
+            environment.put(name, DIRECT);
         }
         Path folder = Files.createDirectories(state.resolve("tools"));
         node(environment, folder);
         apt(environment, folder);
         String home = environment.get("HOME");
         if (home != null) {
-            mavenAndGradle(environment, port, home);
+            java(environment, port, home);
         }
     }
 
     private static void node(Map<String, String> environment, Path folder) throws IOException {
-        Path preload = folder.resolve("fetch-through-proxy.cjs");
-        Files.write(preload, resource("fetch-through-proxy.cjs").getBytes(UTF_8));
+        Path preload = folder.resolve("node-through-proxy.cjs");
+        Files.write(preload, resource("node-through-proxy.cjs").getBytes(UTF_8));
         prepend(environment, "NODE_OPTIONS", "--require=" + WorkerJson.write(FileNames.text(preload)));
     }
 
@@ -55,7 +58,7 @@ final class ProxySetup {
     }
 
     /** Java reads no proxy variable, and takes its home from the password file, where the agent may not be. */
-    private static void mavenAndGradle(Map<String, String> environment, int port, String home) throws IOException {
+    private static void java(Map<String, String> environment, int port, String home) throws IOException {
         var options = new StringJoiner(" ");
         var properties = new StringBuilder();
         for (String setting : List.of(
@@ -67,6 +70,10 @@ final class ProxySetup {
             properties.append("systemProp.").append(setting).append('\n');
         }
         prepend(environment, "GRADLE_OPTS", options.toString());
+        // Every JVM reads this one, and says so on standard error. An empty value in the agent's env declines it.
+        if (!environment.remove("JAVA_TOOL_OPTIONS", "")) {
+            prepend(environment, "JAVA_TOOL_OPTIONS", options + " -Dhttp.nonProxyHosts=" + JAVA_DIRECT);
+        }
         // Maven's script splits its options at every space, quoted or not.
         if (!home.contains(" ")) {
             options.add("-Duser.home=" + home);

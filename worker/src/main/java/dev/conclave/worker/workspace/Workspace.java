@@ -47,8 +47,11 @@ public final class Workspace {
         environment.put("ANTHROPIC_API_KEY", PLACEHOLDER_KEY);
         environment.put("OPENAI_BASE_URL", gateway + "/v1");
         environment.put("OPENAI_API_KEY", PLACEHOLDER_KEY);
+        environment.put("GOOGLE_GEMINI_BASE_URL", gateway);
+        environment.put("GEMINI_API_KEY", PLACEHOLDER_KEY);
         environment.putAll(assignment.env());
         ProxySetup.apply(environment, port, sandbox.state());
+        AgentIdentity.apply(environment, assignment.agent(), sandbox.state());
         environment.put("PWD", FileNames.text(directory));
         environment.put("CONCLAVE_RUN", assignment.run());
         environment.put("CONCLAVE_AGENT", assignment.agent());
