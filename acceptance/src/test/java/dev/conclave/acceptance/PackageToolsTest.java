@@ -3,16 +3,16 @@ package dev.conclave.acceptance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.conclave.testing.TestTools;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.testing.TestTools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Real package tools, with no set-up by the agent, against repositories on loopback. */
@@ -75,12 +75,16 @@ class PackageToolsTest {
                 .isEqualTo("from npm");
 
         // Yarn is one file, which the sandbox gets like any other download.
-        String yarn = site.serve("/yarn.cjs", "text/plain", Files.readAllBytes(TestTools.nodeModules().resolve("@yarnpkg/cli-dist/bin/yarn.js")));
+        String yarn = site.serve(
+                "/yarn.cjs",
+                "text/plain",
+                Files.readAllBytes(TestTools.nodeModules().resolve("@yarnpkg/cli-dist/bin/yarn.js")));
         assertThat(inSandbox("""
                 curl -sO %s; echo '{}' > package.json
                 export YARN_NPM_REGISTRY_SERVER=%s YARN_UNSAFE_HTTP_WHITELIST=%s YARN_ENABLE_TELEMETRY=0 YARN_NPM_MINIMAL_AGE_GATE=0
                 node yarn.cjs add greeting >&2 && node yarn.cjs node -p 'require("greeting")'
-                """.formatted(yarn, site.url("/npm"), SharedServer.SITE_HOST))).isEqualTo("from npm");
+                """.formatted(yarn, site.url("/npm"), SharedServer.SITE_HOST)))
+                .isEqualTo("from npm");
     }
 
     @Test
@@ -124,7 +128,9 @@ class PackageToolsTest {
                   node -e 'fetch(process.argv[1]).then(reply => console.log(reply.status))' "$url"
                 done"""));
 
-        assertThat(run.at("/result/final_answer").asString().split("\\s+")).hasSize(20).containsOnly("200");
+        assertThat(run.at("/result/final_answer").asString().split("\\s+"))
+                .hasSize(20)
+                .containsOnly("200");
         assertThat(run.path("denied_hosts")).isEmpty();
     }
 

@@ -187,7 +187,9 @@ class ToolsTest {
 
         assertThat(page.path("url").asString()).isEqualTo("http://" + docs + "/guide/the%20page");
         assertThat(page.path("title").asString()).isEqualTo("Café");
-        assertThat(page.path("text").asString()).isEqualTo("# Head\n\nSome bold words\nand more\n\n```\na\n  b\n```\n\n|  |  |\n| --- | --- |\n| 1 | 2 |\n\nno link");
+        assertThat(page.path("text").asString())
+                .isEqualTo(
+                        "# Head\n\nSome bold words\nand more\n\n```\na\n  b\n```\n\n|  |  |\n| --- | --- |\n| 1 | 2 |\n\nno link");
         assertThat(page.path("links").findValuesAsString("url")).containsExactly("http://" + docs + "/guide/next");
         assertThat(page.path("content_sha256").asString())
                 .isEqualTo(Tokens.sha256(html))

@@ -44,7 +44,9 @@ final class MarkdownTable {
         for (int row = 0; row < grid.size() && written.length() <= limit; row++) {
             List<String> cells = grid.get(row);
             for (int column = 0; column < width && written.length() <= limit; column++) {
-                written.append("| ").append(column < cells.size() ? cells.get(column) : "").append(' ');
+                written.append("| ")
+                        .append(column < cells.size() ? cells.get(column) : "")
+                        .append(' ');
             }
             written.append("|\n");
         }

@@ -122,7 +122,11 @@ final class MarkdownWriter {
 
     /** What a screen reader says for a picture or an icon. */
     private void labelOf(Element element) {
-        Stream.of(element.attr("alt"), element.attr("aria-label"), element.attr("title"), element.select("title").text())
+        Stream.of(
+                        element.attr("alt"),
+                        element.attr("aria-label"),
+                        element.attr("title"),
+                        element.select("title").text())
                 .filter(label -> !label.isBlank())
                 .findFirst()
                 .ifPresent(label -> words(" [" + label.strip().replaceAll("\\s+", " ") + "] "));

@@ -6,15 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.conclave.kit.text.Texts;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.io.StringWriter;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 import org.apache.fontbox.FontBoxFont;
 import org.apache.fontbox.ttf.TTFParser;
 import org.apache.fontbox.ttf.TrueTypeFont;
 import org.apache.pdfbox.Loader;
 import org.apache.pdfbox.pdmodel.PDDocument;
-import org.apache.pdfbox.pdmodel.PDPage;
 import org.apache.pdfbox.pdmodel.encryption.InvalidPasswordException;
 import org.apache.pdfbox.pdmodel.font.CIDFontMapping;
 import org.apache.pdfbox.pdmodel.font.FontMapper;
@@ -54,9 +51,8 @@ final class PdfTextProgram {
         PrintStream result = System.out;
         System.setOut(System.err);
         FontMappers.set(new OneFont(new TTFParser()
-                .parseEmbedded(requireNonNull(
-                        PDDocument.class.getResourceAsStream(
-                                "/org/apache/pdfbox/resources/ttf/LiberationSans-Regular.ttf")))));
+                .parseEmbedded(requireNonNull(PDDocument.class.getResourceAsStream(
+                        "/org/apache/pdfbox/resources/ttf/LiberationSans-Regular.ttf")))));
         try (PDDocument document = Loader.loadPDF(System.in.readAllBytes())) {
             String text = textOf(document);
             if (text.isEmpty()) {

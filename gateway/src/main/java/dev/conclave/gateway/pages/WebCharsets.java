@@ -74,7 +74,8 @@ final class WebCharsets {
         return form.matcher(text)
                 .results()
                 .map(match -> match.group(1))
-                .map(label -> Charset.isSupported(label) ? Charset.forName(label).name() : label)
+                .map(label ->
+                        Charset.isSupported(label) ? Charset.forName(label).name() : label)
                 .map(name -> WIDER.getOrDefault(name.toLowerCase(Locale.ROOT), name))
                 .filter(Charset::isSupported)
                 .map(Charset::forName)

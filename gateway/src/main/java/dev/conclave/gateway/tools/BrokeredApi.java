@@ -1,21 +1,17 @@
 package dev.conclave.gateway.tools;
 
-import dev.conclave.gateway.upstream.ConfiguredHeaders;
-import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.gateway.secrets.Secret;
+import dev.conclave.gateway.upstream.ConfiguredHeaders;
 import dev.conclave.gateway.upstream.UpstreamSettings;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /**
  * An entry of {@code apis}.

@@ -11,21 +11,21 @@ import dev.conclave.schemas.ToolCall;
 import org.jspecify.annotations.Nullable;
 
 /** The events of one request of a tool. */
-final class ToolRecord extends RequestRecord {
+public final class ToolRecord extends RequestRecord {
     private final ToolCall.Builder facts = ToolCall.newBuilder().setRequestId(requestId);
 
-    ToolRecord(AuditTrail trail, Grant grant, String tool, String target, @Nullable Destination destination) {
+    public ToolRecord(AuditTrail trail, Grant grant, String tool, String target, @Nullable Destination destination) {
         super(trail, grant);
         facts.setName(tool)
                 .setTarget(target)
                 .setHost(destination == null ? null : destination.host().value());
     }
 
-    void answered(int status) {
+    public void answered(int status) {
         facts.setStatus(status);
     }
 
-    void succeeded(String summary, @Nullable String sha256) {
+    public void succeeded(String summary, @Nullable String sha256) {
         facts.setOutputSummary(summary).setContentSha256(sha256);
         endedWith("completed");
     }

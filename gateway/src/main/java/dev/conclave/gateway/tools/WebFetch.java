@@ -1,10 +1,5 @@
 package dev.conclave.gateway.tools;
 
-import java.io.BufferedInputStream;
-import java.security.MessageDigest;
-import java.util.HexFormat;
-import dev.conclave.gateway.pages.PageText;
-import dev.conclave.gateway.pages.PdfReader;
 import dev.conclave.gateway.admission.Route;
 import dev.conclave.gateway.egress.EgressDecision;
 import dev.conclave.gateway.egress.EgressGuard;
@@ -12,6 +7,9 @@ import dev.conclave.gateway.http.ConnectionScope;
 import dev.conclave.gateway.http.Exchange;
 import dev.conclave.gateway.http.HeaderFilter;
 import dev.conclave.gateway.http.Refusal;
+import dev.conclave.gateway.http.TimedScope;
+import dev.conclave.gateway.pages.PageText;
+import dev.conclave.gateway.pages.PdfReader;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.gateway.secrets.Scrubber;
@@ -23,10 +21,11 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Grant;
-import java.io.Closeable;
+import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
@@ -66,18 +65,10 @@ public final class WebFetch implements Route {
     @Override
     public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
         Hop hop = new Moved(urlOf(exchange));
-        // A tether of its own, so that a time-out ends the fetch and leaves the agent's connection for the answer.
-        var fetch = new ConnectionScope();
-        Closeable cutFetch = () -> fetch.cut("the agent's connection was cut");
-        exchange.tether().tie(cutFetch);
-        Thread timer = Thread.ofVirtual().start(() -> cutWhenLate(fetch));
-        try {
+        try (var fetch = new TimedScope(exchange.tether(), patience, "gateway.fetch_seconds")) {
             for (int redirects = 0; hop instanceof Moved(Url url); redirects++) {
-                hop = visit(url, grant, fetch, redirects < MAX_REDIRECTS);
+                hop = visit(url, grant, fetch.scope(), redirects < MAX_REDIRECTS);
             }
-        } finally {
-            timer.interrupt();
-            exchange.tether().untie(cutFetch);
         }
         exchange.respond(((Arrived) hop).answer());
     }
@@ -155,15 +146,6 @@ public final class WebFetch implements Route {
                         .put("url", scrubber.scrub(link.url())));
         record.succeeded(page.title().isEmpty() ? Texts.shorten(text, 200) : page.title(), sha256);
         return answer;
-    }
-
-    private void cutWhenLate(ConnectionScope fetch) {
-        try {
-            Thread.sleep(patience);
-            fetch.cut("it took more than " + patience.toSeconds() + " s (gateway.fetch_seconds)");
-        } catch (InterruptedException finishedInTime) {
-            Thread.currentThread().interrupt();
-        }
     }
 
     private ToolRecord recordOf(Url url, Grant grant) {

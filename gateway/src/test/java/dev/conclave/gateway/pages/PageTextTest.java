@@ -83,8 +83,11 @@ class PageTextTest {
         Charset charset = Charset.forName(actual);
         String feed = "<?xml version='1.0' encoding='" + label + "'?><rss>" + words + "</rss>";
 
-        assertThat(read(words.getBytes(charset), "text/html; charset=\"" + label + "\"")).isEqualTo(words);
-        assertThat(read(("<!-- <meta charset=utf-8> --><meta charset=" + label + ">" + words).getBytes(charset), "text/html"))
+        assertThat(read(words.getBytes(charset), "text/html; charset=\"" + label + "\""))
+                .isEqualTo(words);
+        assertThat(read(
+                        ("<!-- <meta charset=utf-8> --><meta charset=" + label + ">" + words).getBytes(charset),
+                        "text/html"))
                 .isEqualTo(words);
         assertThat(read(feed.getBytes(charset), "application/rss+xml")).isEqualTo(feed);
     }
@@ -105,7 +108,13 @@ class PageTextTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"<ul><li>x<br>", "<tr><td colspan=100 rowspan=100>wide<td>", "<td colspan=100>cell", "<table><td>x"})
+    @ValueSource(
+            strings = {
+                "<ul><li>x<br>",
+                "<tr><td colspan=100 rowspan=100>wide<td>",
+                "<td colspan=100>cell",
+                "<table><td>x"
+            })
     void shouldStopSoonAfterTheLimitWhateverAPageRepeats(String part) {
         assertThat(markdownOf("<table>" + part.repeat(20_000))).hasSizeLessThan(2 * PageText.MAX_CHARACTERS);
     }

@@ -1,16 +1,15 @@
 package dev.conclave.worker.relay;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.BindException;
-import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.conclave.protocol.Greetings;
 import dev.conclave.protocol.SocketNames;
 import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.agent.WorkerEnvironment;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
@@ -19,6 +18,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
