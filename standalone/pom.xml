@@ -49,6 +49,15 @@
       <groupId>dev.conclave</groupId>
       <artifactId>synthesis-service</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-health</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.conclave</groupId>
+      <artifactId>test-kit</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Only so that its runtime is built first. -->
     <dependency>
       <groupId>dev.conclave</groupId>

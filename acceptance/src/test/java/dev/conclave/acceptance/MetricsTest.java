@@ -15,6 +15,7 @@ import dev.conclave.kit.service.HeartbeatSender;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.Topics;
 import dev.conclave.standalone.monitoring.ConsumerGauges;
+import dev.conclave.standalone.monitoring.MonitoringBeans;
 import dev.conclave.standalone.monitoring.ServiceHealth;
 import dev.conclave.testing.TestPlatform;
 import dev.conclave.testing.TestTools;
@@ -118,8 +119,8 @@ class MetricsTest {
         try (var test = TestPlatform.create("");
                 var publisher = new Publisher(test.platform().kafka(), new LargeValues(test.blobs()))) {
             var kafka = test.platform().kafka();
-            var listener = new Subscriptions(kafka, "node", publisher).listen(Topics.EVENTS, "reader", _ -> {});
             var metrics = new Metrics();
+            var listener = new Subscriptions(kafka, "node", publisher, metrics.meters()).listen(Topics.EVENTS, "reader", _ -> {});
             metrics.gauges(new ConsumerGauges(kafka, List.of(listener)));
             for (String key : List.of("a", "b", "c")) {
                 test.send(new EncodedRecord(kafka.nameOf(Topics.EVENTS), key, new byte[] {9}, Map.of()));
@@ -139,16 +140,17 @@ class MetricsTest {
     void shouldCallAServiceUnhealthyWithoutItsHeartbeatsAndItsDatabase() throws Exception {
         var secondsAhead = new AtomicLong();
         InstantSource time = () -> Instant.now().plusSeconds(secondsAhead.get());
-        try (var test = TestPlatform.create("", Map.of(), time.withZone(ZoneOffset.UTC))) {
-            var gateway = test.start(GatewayApplication.SERVICE);
-            Waiting.patiently().until(() -> ServiceHealth.problemsOf(gateway).isEmpty());
+        try (var test = TestPlatform.create("", Map.of(), time.withZone(ZoneOffset.UTC));
+                var gateway = GatewayApplication.SERVICE.start(test.platform(), new Metrics(), MonitoringBeans.class)) {
+            ServiceHealth health = gateway.getBean(ServiceHealth.class);
+            Waiting.patiently().until(() -> health.readiness().getDetails().isEmpty());
 
             gateway.getBean(HeartbeatSender.class).stop();
             secondsAhead.set(11);
             gateway.getBean(Database.class).close();
 
-            assertThat(ServiceHealth.problemsOf(gateway))
-                    .containsExactly(
+            assertThat(health.readiness().getDetails().toString())
+                    .contains(
                             "gateway: the broker does not take its heartbeats.",
                             "gateway: the database does not answer.");
         }

@@ -34,6 +34,9 @@ final class ServeCommand implements Callable<Integer> {
             description = "Exit after this long with no run and no request.")
     private @Nullable Integer idleSeconds;
 
+    @Option(names = "--background", hidden = true, description = "Log to server.log in the home.")
+    private boolean background;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         ServerPlan plan = Inputs.checked(() -> ServerPlan.check(locations.configFile(), System.getenv(), services));
@@ -42,7 +45,7 @@ final class ServeCommand implements Callable<Integer> {
                     CommandFailure.INVALID,
                     "--idle-exit takes 1 or more seconds, and needs run-api among the services.");
         }
-        ServerProcess.serve(plan, locations.home(), idleSeconds == null ? null : Duration.ofSeconds(idleSeconds));
+        ServerProcess.serve(plan, locations.home(), idleSeconds == null ? null : Duration.ofSeconds(idleSeconds), background);
         return 0;
     }
 }

@@ -25,13 +25,39 @@ final class ServerLaunch {
     private static final int SHOWN_LOG_BYTES = 8_192;
 
     private final Process process;
-    private final Path log;
-    private final long logStart;
+    private final Tail log;
+    private final Tail output;
 
-    private ServerLaunch(Process process, Path log, long logStart) {
+    /** What a file gains after it had that length. */
+    private record Tail(Path file, long start) {
+        /** Makes the file if need be, for the owner alone. */
+        static Tail of(Path file) throws IOException {
+            try (FileChannel channel = FileChannel.open(
+                    file,
+                    Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
+                return new Tail(file, channel.size());
+            }
+        }
+
+        /** The text under a heading, or nothing. */
+        String quoted() {
+            try (InputStream in = Files.newInputStream(file)) {
+                long size = Files.size(file);
+                // A log that has shrunk has been rolled.
+                in.skipNBytes(Math.max(size < start ? 0 : start, size - SHOWN_LOG_BYTES));
+                String text = new String(in.readAllBytes(), UTF_8).stripTrailing();
+                return text.isEmpty() ? "" : "\nFrom " + file + ":\n" + text;
+            } catch (IOException e) {
+                return "\n" + file + " could not be read: " + e;
+            }
+        }
+    }
+
+    private ServerLaunch(Process process, Tail log, Tail output) {
         this.process = process;
         this.log = log;
-        this.logStart = logStart;
+        this.output = output;
     }
 
     static ServerLaunch start(ServerSetup setup, boolean lasting) {
@@ -45,16 +71,22 @@ final class ServerLaunch {
         if (!lasting) {
             command.addAll(List.of("--idle-exit", Integer.toString(IDLE_SECONDS)));
         }
-        Path log = logOf(setup.home());
+        command.add("--background");
         try {
-            long logStart = openLog(setup.home());
+            if (!Files.isDirectory(setup.home())) {
+                Files.setPosixFilePermissions(
+                        Files.createDirectories(setup.home()), PosixFilePermissions.fromString("rwx------"));
+            }
+            Tail log = Tail.of(logOf(setup.home()));
+            // Not the log itself, which the server renames when it is full: the JVM's last words would be lost.
+            Tail output = Tail.of(setup.home().resolve("server.out"));
             var builder = new ProcessBuilder(command)
                     .directory(setup.home().toFile())
                     .redirectInput(new File("/dev/null"))
-                    .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                    .redirectOutput(ProcessBuilder.Redirect.appendTo(output.file().toFile()))
                     .redirectErrorStream(true);
             builder.environment().putAll(setup.addedVariables());
-            return new ServerLaunch(builder.start(), log, logStart);
+            return new ServerLaunch(builder.start(), log, output);
         } catch (IOException e) {
             throw new ServerException("Could not start a server in " + setup.home(), e);
         }
@@ -92,7 +124,7 @@ final class ServerLaunch {
             return false;
         }
         throw new ServerException(
-                "The server did not start (exit status " + status + "). From " + log + ":\n" + printed(),
+                "The server did not start (exit status " + status + ")." + log.quoted() + output.quoted(),
                 status == INVALID_CONFIGURATION);
     }
 
@@ -102,30 +134,6 @@ final class ServerLaunch {
                 process.pid() == winner.pid() || process.descendants().anyMatch(child -> child.pid() == winner.pid());
         if (!won) {
             process.destroy();
-        }
-    }
-
-    private String printed() {
-        try (InputStream in = Files.newInputStream(log)) {
-            long size = Files.size(log);
-            // A log that has shrunk has been rotated.
-            in.skipNBytes(Math.max(size < logStart ? 0 : logStart, size - SHOWN_LOG_BYTES));
-            return new String(in.readAllBytes(), UTF_8).stripTrailing();
-        } catch (IOException e) {
-            return "(could not be read: " + e + ")";
-        }
-    }
-
-    /** Makes the home and the log if need be, both for the owner alone, and gives the log's length. */
-    private static long openLog(Path home) throws IOException {
-        if (!Files.isDirectory(home)) {
-            Files.setPosixFilePermissions(Files.createDirectories(home), PosixFilePermissions.fromString("rwx------"));
-        }
-        try (FileChannel log = FileChannel.open(
-                logOf(home),
-                Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
-            return log.size();
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.conclave.kit.database;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.conclave.kit.config.DatabaseSettings;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -92,6 +93,10 @@ public final class Database implements AutoCloseable {
         properties.setProperty("password", settings.password());
         properties.setProperty("socketTimeout", Long.toString(PATIENCE.toSeconds()));
         return DriverManager.getConnection(settings.url(), properties);
+    }
+
+    public void reportTo(MeterRegistry meters) {
+        pool.setMetricRegistry(meters);
     }
 
     public JdbcClient jdbc() {

@@ -8,8 +8,11 @@ import dev.conclave.schemas.AvroSerde;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topic;
 import dev.conclave.schemas.Topics;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.avro.specific.SpecificRecord;
@@ -19,6 +22,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.core.MicrometerProducerListener;
 
 /**
  * Publishes records, each cleaned and bounded in place first (see {@link LargeValues}).
@@ -70,8 +74,15 @@ public final class Publisher implements AutoCloseable {
                 new ByteArraySerializer());
         producers.setPhysicalCloseTimeout(5);
         template = new KafkaTemplate<>(producers);
+        template.setMicrometerEnabled(false);
         // The default listener logs the value of a record that failed.
         template.setProducerListener(null);
+    }
+
+    /** Call it before the first record. */
+    public Publisher reportingTo(MeterRegistry meters, String service) {
+        producers.addListener(new MicrometerProducerListener<>(meters, List.of(Tag.of("service", service))));
+        return this;
     }
 
     public CompletableFuture<Void> publish(Event event) {

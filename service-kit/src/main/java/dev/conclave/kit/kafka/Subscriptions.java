@@ -2,6 +2,7 @@ package dev.conclave.kit.kafka;
 
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.schemas.Topic;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.MicrometerConsumerListener;
 import org.springframework.kafka.listener.BatchMessageListener;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.DefaultErrorHandler;
@@ -41,22 +43,24 @@ public final class Subscriptions {
     private final KafkaSettings kafka;
     private final String node;
     private final DeadLetterPublisher deadLetters;
+    private final MeterRegistry meters;
     private final Duration interval;
 
-    public Subscriptions(KafkaSettings kafka, String node, Publisher publisher) {
-        this(kafka, node, new DeadLetterPublisher(publisher, kafka.deadLetters()), USUAL_INTERVAL);
+    public Subscriptions(KafkaSettings kafka, String node, Publisher publisher, MeterRegistry meters) {
+        this(kafka, node, new DeadLetterPublisher(publisher, kafka.deadLetters()), meters, USUAL_INTERVAL);
     }
 
-    private Subscriptions(KafkaSettings kafka, String node, DeadLetterPublisher deadLetters, Duration interval) {
+    private Subscriptions(KafkaSettings kafka, String node, DeadLetterPublisher deadLetters, MeterRegistry meters, Duration interval) {
         this.kafka = kafka;
         this.node = node;
         this.deadLetters = deadLetters;
+        this.meters = meters;
         this.interval = interval;
     }
 
     /** The same, with another interval between the batches of a steady trickle. See {@link BatchPacer}. */
     public Subscriptions pacedAt(Duration other) {
-        return new Subscriptions(kafka, node, deadLetters, other);
+        return new Subscriptions(kafka, node, deadLetters, meters, other);
     }
 
     public KafkaSettings kafka() {
@@ -89,6 +93,7 @@ public final class Subscriptions {
         properties.setAckMode(ContainerProperties.AckMode.TIME);
         properties.setAckTime(1000);
         properties.setPollTimeout(1000);
+        properties.setMicrometerEnabled(false);
         var pace = new BatchPacer(interval, System.nanoTime());
         properties.setMessageListener((BatchMessageListener<String, byte[]>) batch -> {
             deliver(batch, groupId, decoder, handler);
@@ -111,6 +116,7 @@ public final class Subscriptions {
                         FULL_BATCH)),
                 new StringDeserializer(),
                 new ByteArrayDeserializer());
+        consumers.addListener(new MicrometerConsumerListener<>(meters));
         var container = new KafkaMessageListenerContainer<>(consumers, properties);
         container.setCommonErrorHandler(retryWithoutLimit(groupId));
         return container;

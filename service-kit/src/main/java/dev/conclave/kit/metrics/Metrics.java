@@ -1,5 +1,10 @@
 package dev.conclave.kit.metrics;
 
+import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -13,6 +18,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +33,31 @@ public final class Metrics {
     public static final String SANDBOX = "sandbox";
     public static final List<String> ENVIRONMENTS = List.of(LOCAL, SANDBOX);
 
+    /** Each client has hundreds, most of them once more for each broker, topic and partition. */
+    private static final Set<String> OF_KAFKA = Set.of(
+            "kafka.producer.record.send.total",
+            "kafka.producer.record.retry.total",
+            "kafka.producer.record.error.total",
+            "kafka.producer.request.latency.avg",
+            "kafka.producer.buffer.available.bytes",
+            "kafka.consumer.coordinator.assigned.partitions",
+            "kafka.consumer.coordinator.rebalance.total",
+            "kafka.consumer.fetch.manager.records.consumed.total",
+            "kafka.consumer.last.poll.seconds.ago");
+
     private final PrometheusRegistry registry = new PrometheusRegistry();
+    private final MeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT, registry, Clock.SYSTEM);
+
+    public Metrics() {
+        meters.config()
+                .meterFilter(MeterFilter.deny(
+                        meter -> meter.getName().startsWith("kafka.") && !OF_KAFKA.contains(meter.getName())));
+    }
+
+    /** Where libraries report. It shares the scrape with Conclave's own metrics. */
+    public MeterRegistry meters() {
+        return meters;
+    }
 
     /** A value for a label from text that may be anything: {@code other} unless it is among the known ones. */
     public static String bounded(@Nullable String value, Collection<String> known) {

@@ -5,6 +5,7 @@ import dev.conclave.kit.blobs.LargeValues;
 import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.kafka.Subscriptions;
+import dev.conclave.kit.metrics.Metrics;
 import java.time.Clock;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -28,13 +29,13 @@ class KitBeans {
     }
 
     @Bean
-    Publisher publisher(Platform platform, LargeValues largeValues) {
-        return new Publisher(platform.kafka(), largeValues);
+    Publisher publisher(Service<?> service, Platform platform, LargeValues largeValues, Metrics metrics) {
+        return new Publisher(platform.kafka(), largeValues).reportingTo(metrics.meters(), service.name());
     }
 
     @Bean
-    Subscriptions subscriptions(Platform platform, Publisher publisher) {
-        return new Subscriptions(platform.kafka(), platform.node(), publisher);
+    Subscriptions subscriptions(Platform platform, Publisher publisher, Metrics metrics) {
+        return new Subscriptions(platform.kafka(), platform.node(), publisher, metrics.meters());
     }
 
     @Bean

@@ -4,6 +4,7 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.metrics.Metrics;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -52,8 +53,8 @@ public record Service<S>(
         return start(platform, new Metrics());
     }
 
-    /** The same, with the metrics that it shares with the other services of the process. */
-    public ConfigurableApplicationContext start(Platform platform, Metrics metrics) {
+    /** The same, with the metrics and the further Spring configurations that all services of the process have. */
+    public ConfigurableApplicationContext start(Platform platform, Metrics metrics, Class<?>... shared) {
         S settings = settings(platform.configuration());
         var properties = new HashMap<>(springProperties.apply(platform, settings));
         properties.put("spring.application.name", name);
@@ -63,6 +64,7 @@ public record Service<S>(
         environment.getPropertySources().addFirst(new MapPropertySource(name, properties));
 
         var spring = new SpringApplication(KitBeans.class, application);
+        spring.addPrimarySources(List.of(shared));
         spring.setEnvironment(environment);
         spring.setWebApplicationType(
                 properties.containsKey("server.port") ? WebApplicationType.SERVLET : WebApplicationType.NONE);

@@ -5,24 +5,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.conclave.kit.metrics.Metrics;
+import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Supplier;
 
-/** Serves {@code /health} and {@code /metrics} of this process alone, whichever services are in it. */
+/** Serves the health and the metrics of this process alone, whichever services are in it. */
 public final class MonitoringListener implements AutoCloseable {
     private final MonitoringSettings settings;
     private final Metrics metrics;
-    private final Supplier<List<String>> problems;
+    private final ProcessHealth health;
     private final HttpServer server;
 
-    /** The process is healthy when it has no problems. */
-    public MonitoringListener(MonitoringSettings settings, Metrics metrics, Supplier<List<String>> problems)
+    public MonitoringListener(MonitoringSettings settings, Metrics metrics, ProcessHealth health)
             throws IOException {
         this.settings = settings;
         this.metrics = metrics;
-        this.problems = problems;
+        this.health = health;
         server = HttpServer.create(settings.address(), 0);
         server.createContext("/", this::serve);
         server.setExecutor(Thread.ofVirtual().name("monitoring")::start);
@@ -42,16 +41,24 @@ public final class MonitoringListener implements AutoCloseable {
                 return;
             }
             switch (exchange.getRequestURI().getRawPath()) {
-                case "/health" -> health(exchange);
+                case "/health" -> {
+                    ProcessHealth.Group readiness = health.readiness();
+                    say(exchange, statusOf(readiness), readiness.text());
+                }
+                case "/health/liveness" -> probe(exchange, health.liveness());
+                case "/health/readiness" -> probe(exchange, health.readiness());
                 case "/metrics" -> metrics(exchange);
-                case null, default -> say(exchange, 404, "This port serves /health and /metrics.");
+                case null, default -> say(exchange, 404, "This port serves /health, /health/liveness, /health/readiness and /metrics.");
             }
         }
     }
 
-    private void health(HttpExchange exchange) throws IOException {
-        List<String> found = problems.get();
-        say(exchange, found.isEmpty() ? 200 : 503, found.isEmpty() ? "ok" : String.join("\n", found));
+    private static void probe(HttpExchange exchange, ProcessHealth.Group group) throws IOException {
+        reply(exchange, statusOf(group), "application/json", Json.MAPPER.writeValueAsBytes(group));
+    }
+
+    private static int statusOf(ProcessHealth.Group group) {
+        return group.isUp() ? 200 : 503;
     }
 
     private void metrics(HttpExchange exchange) throws IOException {

@@ -1,19 +1,15 @@
 package dev.conclave.standalone.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
-import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.OutputStreamAppender;
-import ch.qos.logback.core.encoder.Encoder;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
 import dev.conclave.standalone.monitoring.JsonLines;
-import dev.conclave.standalone.monitoring.RotatingLog;
+import dev.conclave.standalone.monitoring.RollingLog;
+import dev.conclave.standalone.monitoring.TextLines;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -33,6 +29,8 @@ public record Logging(String level, boolean json, Optional<Path> file) {
     /** For a command that is not the server. */
     public static final Logging QUIET = new Logging("error", false, Optional.empty());
 
+    private static final long ROLLED_BYTES = 10 << 20;
+
     /** These warn of every reconnection, and the services say what follows from one. */
     private static final List<String> CHATTY = List.of("kafka", "org.apache.kafka", "state.change.logger");
 
@@ -51,24 +49,24 @@ public record Logging(String level, boolean json, Optional<Path> file) {
 
     /** Sets up the logging of this process. */
     public void apply() throws IOException {
-        apply(System.err);
+        apply(Optional.empty());
     }
 
-    /** The same for the server of that home. */
-    void applyIn(Path home) throws IOException {
-        apply(RotatingLog.standardError(home));
-    }
-
-    private void apply(OutputStream standardError) throws IOException {
+    /** The same, with a file that takes the place of standard error and is rolled. */
+    void apply(Optional<Path> rolled) throws IOException {
         var context = (LoggerContext) LoggerFactory.getILoggerFactory();
         context.reset();
-        var appender = new OutputStreamAppender<ILoggingEvent>();
+        OutputStreamAppender<ILoggingEvent> appender = new OutputStreamAppender<>();
+        if (file.isPresent()) {
+            appender.setOutputStream(
+                    Files.newOutputStream(file.get(), StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+        } else if (rolled.isPresent()) {
+            appender = new RollingLog(context, rolled.get(), ROLLED_BYTES);
+        } else {
+            appender.setOutputStream(System.err);
+        }
         appender.setContext(context);
-        appender.setEncoder(encoder(context));
-        appender.setOutputStream(
-                file.isEmpty()
-                        ? standardError
-                        : Files.newOutputStream(file.get(), StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+        appender.setEncoder(json ? JsonLines.encoder(context) : TextLines.encoder(context));
         appender.start();
 
         var root = context.getLogger(Logger.ROOT_LOGGER_NAME);
@@ -80,21 +78,5 @@ public record Logging(String level, boolean json, Optional<Path> file) {
         context.getLogger("org.springframework.boot").setLevel(Level.OFF);
         SLF4JBridgeHandler.removeHandlersForRootLogger();
         SLF4JBridgeHandler.install();
-    }
-
-    private Encoder<ILoggingEvent> encoder(LoggerContext context) {
-        Encoder<ILoggingEvent> encoder = json ? new JsonLines() : textEncoder();
-        encoder.setContext(context);
-        encoder.start();
-        return encoder;
-    }
-
-    private static Encoder<ILoggingEvent> textEncoder() {
-        var encoder = new PatternLayoutEncoder();
-        encoder.setCharset(UTF_8);
-        // A message may quote an agent, who must not be able to forge a line or move the cursor.
-        encoder.setPattern(
-                "%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0} %replace(%msg %kvp{NONE}){'\\p{Cc}', ' '}%n");
-        return encoder;
     }
 }

@@ -16,8 +16,10 @@ import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.runapi.ServerState;
 import dev.conclave.standalone.monitoring.ConsumerGauges;
+import dev.conclave.standalone.monitoring.MonitoringBeans;
 import dev.conclave.standalone.monitoring.MonitoringListener;
 import dev.conclave.standalone.monitoring.MonitoringSettings;
+import dev.conclave.standalone.monitoring.ProcessHealth;
 import dev.conclave.standalone.monitoring.ServiceHealth;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +53,7 @@ public final class Server implements AutoCloseable {
     private final Set<Integer> embeddedPorts = ConcurrentHashMap.newKeySet();
     private final List<ConfigurableApplicationContext> services = new CopyOnWriteArrayList<>();
     private final Metrics metrics = new Metrics();
-    private volatile boolean serving;
+    private final ProcessHealth health = new ProcessHealth();
 
     public Server(ServerPlan plan, Home home) {
         this.plan = plan;
@@ -74,7 +76,7 @@ public final class Server implements AutoCloseable {
             Platform platform = platform(environment, kafka, database.get());
             platform.openBlobs().requireReachable();
             List<Callable<Boolean>> starts = plan.services.stream()
-                    .<Callable<Boolean>>map(service -> () -> services.add(service.start(platform, metrics)))
+                    .<Callable<Boolean>>map(service -> () -> services.add(service.start(platform, metrics, MonitoringBeans.class)))
                     .toList();
             for (Future<Boolean> started : threads.invokeAll(starts)) {
                 started.get();
@@ -84,7 +86,7 @@ public final class Server implements AutoCloseable {
                     services.stream()
                             .flatMap(context -> context.getBeanProvider(MessageListenerContainer.class).stream())
                             .toList()));
-            serving = true;
+            health.serving(services.stream().map(context -> context.getBean(ServiceHealth.class)).toList());
         }
     }
 
@@ -102,7 +104,7 @@ public final class Server implements AutoCloseable {
 
     @Override
     public void close() {
-        serving = false;
+        health.serving(List.of());
         closeAll(services);
         closeAll(embedded);
     }
@@ -165,17 +167,9 @@ public final class Server implements AutoCloseable {
         metrics.watchJvm();
         Optional<MonitoringSettings> settings = plan.shared.monitoring();
         if (settings.isPresent()) {
-            embedded.add(new MonitoringListener(settings.get(), metrics, this::problems));
+            embedded.add(new MonitoringListener(settings.get(), metrics, health));
             embeddedPorts.add(settings.get().address().getPort());
         }
-    }
-
-    private List<String> problems() {
-        return serving
-                ? services.stream()
-                        .flatMap(service -> ServiceHealth.problemsOf(service).stream())
-                        .toList()
-                : List.of("The server is starting or stopping.");
     }
 
     private static void closeAll(List<? extends AutoCloseable> layer) {

@@ -37,8 +37,9 @@ public final class ServerProcess {
      * Returns when the server has stopped.
      *
      * @param idleExit how long it may be idle; null for ever
+     * @param background whether it logs to the home's {@code server.log} in place of standard error
      */
-    public static void serve(ServerPlan plan, Path homeFolder, @Nullable Duration idleExit)
+    public static void serve(ServerPlan plan, Path homeFolder, @Nullable Duration idleExit, boolean background)
             throws IOException, InterruptedException {
         Home home = Home.open(homeFolder);
         try (HomeLock _ = HomeLock.tryAcquire(home)
@@ -46,7 +47,11 @@ public final class ServerProcess {
                         HOME_IS_TAKEN,
                         "Another server holds " + home.root()
                                 + ". Stop it with 'conclave stop', or set CONCLAVE_HOME to another folder."))) {
-            plan.logging().applyIn(home.root());
+            plan.logging().apply(Optional.of(home.root().resolve("server.log")).filter(_ -> background));
+            Thread.setDefaultUncaughtExceptionHandler((thread, fault) -> LOG.atError()
+                    .addKeyValue("thread", thread.getName())
+                    .setCause(fault)
+                    .log("A thread has died"));
             new ServerProcess().run(plan, home, idleExit);
         }
     }
