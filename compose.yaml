@@ -44,7 +44,7 @@ services:
       context: .
       dockerfile: infra/images/conclave/Dockerfile
       args:
-        JDK: ${JDK_IMAGE:-eclipse-temurin:25-jdk}
+        JDK: ${JDK_IMAGE:-eclipse-temurin:25-jdk-noble}
         BASE: ${BASE_IMAGE:-debian:bookworm-slim}
     command: [set-up]
     user: root
@@ -130,6 +130,8 @@ services:
     # It is root only until it has joined the group of the engine's socket, which differs from host to host.
     user: root
     cap_add: [SETUID, SETGID, KILL]
+    # SELinux lets no confined container connect to that socket.
+    security_opt: ["no-new-privileges:true", "label=disable"]
     command: [with-socket-group, conclave, serve, sandbox-manager]
     environment:
       <<: *environment
@@ -157,6 +159,8 @@ services:
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
       OPENAI_API_KEY: ${OPENAI_API_KEY:-}
       OPENROUTER_API_KEY: ${OPENROUTER_API_KEY:-}
+      GEMINI_API_KEY: ${GEMINI_API_KEY:-}
+      ANTHROPIC_WORKSPACE_ID: ${ANTHROPIC_WORKSPACE_ID:-}
       SERPER_API_KEY: ${SERPER_API_KEY:-}
       GITHUB_TOKEN: ${GITHUB_TOKEN:-}
     volumes:

@@ -18,6 +18,14 @@ groups:
           summary: "No {{ $labels.service }} is running"
           description: Start it, and read its log for why it stopped.
 
+      - alert: ConclaveLoopDead
+        expr: conclave_loop_alive == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The loop {{ $labels.loop }} of {{ $labels.service }} has died"
+          description: Restart that process, and look in its log for 'A thread has died'.
+
       - alert: ConclaveNoIsolatingBackend
         expr: max(conclave_backend_managers{backend!="process"}) == 0
         for: 5m

@@ -1,5 +1,5 @@
 # The image of all six services, which compose.yaml builds from the root of the checkout.
-ARG JDK=eclipse-temurin:25-jdk
+ARG JDK=eclipse-temurin:25-jdk-noble
 ARG BASE=debian:bookworm-slim
 
 # All but the program. The tests build this stage, and add the program that they have already built.

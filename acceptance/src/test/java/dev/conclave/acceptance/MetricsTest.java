@@ -94,6 +94,14 @@ class MetricsTest {
     }
 
     @Test
+    void shouldHaveTheMetricsOfItsLibraries() {
+        assertThat(grown("http_server_requests_seconds_count", "service=run-api", "uri=/api/v1/runs", "status=202"))
+                .isOne();
+        assertThat(after.text())
+                .contains("hikaricp_connections_active{pool=\"runs\"}", "kafka_producer_record_send_total{");
+    }
+
+    @Test
     void shouldHaveNoLabelThatARunChose() {
         assertThat(after.text()).doesNotContain("chosen");
     }
@@ -120,7 +128,8 @@ class MetricsTest {
                 var publisher = new Publisher(test.platform().kafka(), new LargeValues(test.blobs()))) {
             var kafka = test.platform().kafka();
             var metrics = new Metrics();
-            var listener = new Subscriptions(kafka, "node", publisher, metrics.meters()).listen(Topics.EVENTS, "reader", _ -> {});
+            var listener = new Subscriptions(kafka, "node", publisher, metrics.meters())
+                    .listen(Topics.EVENTS, "reader", _ -> {});
             metrics.gauges(new ConsumerGauges(kafka, List.of(listener)));
             for (String key : List.of("a", "b", "c")) {
                 test.send(new EncodedRecord(kafka.nameOf(Topics.EVENTS), key, new byte[] {9}, Map.of()));

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Properties;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
@@ -22,10 +23,13 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.errors.BrokerIdNotRegisteredException;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.authorizer.StandardAuthorizer;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One KRaft node in this process. Its own two listeners ask for the password. A public one, if it has that, asks
@@ -34,14 +38,20 @@ import org.apache.kafka.server.common.MetadataVersion;
  * <p>Kafka acknowledges before it syncs to disk, so a record survives the death of the process but not a power cut.
  */
 public final class EmbeddedBroker implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBroker.class);
     private static final String LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
             + " username=\"conclave\" password=\"%1$s\"";
 
+    /** The file that says that the broker last stopped in good order. */
+    private static final String STOPPED = "stopped";
+
+    private final Path folder;
     private final KafkaRaftServer server;
     private final List<Integer> ports;
     private final String password;
 
-    private EmbeddedBroker(KafkaRaftServer server, List<Integer> ports, String password) {
+    private EmbeddedBroker(Path folder, KafkaRaftServer server, List<Integer> ports, String password) {
+        this.folder = folder;
         this.server = server;
         this.ports = ports;
         this.password = password;
@@ -54,8 +64,20 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** The same, with a public listener on that port of loopback. */
     public static EmbeddedBroker start(Path folder, String password, OptionalInt publicPort) throws IOException {
+        return start(folder, password, publicPort, Map.of());
+    }
+
+    /** The same, with further settings of Kafka's. */
+    public static EmbeddedBroker start(Path folder, String password, Map<String, String> further) throws IOException {
+        return start(folder, password, OptionalInt.empty(), further);
+    }
+
+    private static EmbeddedBroker start(
+            Path folder, String password, OptionalInt publicPort, Map<String, String> further) throws IOException {
         if (!Files.exists(folder.resolve("meta.properties"))) {
             format(folder);
+        } else if (!Files.deleteIfExists(folder.resolve(STOPPED))) {
+            endOldSession(folder, password);
         }
         List<Integer> ports = Stream.concat(
                         Loopback.freePorts(3).stream()
@@ -65,9 +87,10 @@ public final class EmbeddedBroker implements AutoCloseable {
                 .toList();
         Properties settings = settings(folder, ports.get(0), ports.get(1), password);
         publicPort.ifPresent(port -> addPublicListener(settings, port));
+        settings.putAll(further);
         var server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
         server.startup();
-        return new EmbeddedBroker(server, ports, password);
+        return new EmbeddedBroker(folder, server, ports, password);
     }
 
     public String bootstrapServers() {
@@ -120,6 +143,44 @@ public final class EmbeddedBroker implements AutoCloseable {
     public void close() {
         server.shutdown();
         server.awaitShutdown();
+        try {
+            Files.writeString(folder.resolve(STOPPED), "");
+        } catch (IOException e) {
+            LOG.debug("Could not note the broker's stop, so its next start takes longer", e);
+        }
+    }
+
+    /**
+     * The controller admits no broker while the session of one that was killed lasts. So it is started alone first, and
+     * told that the old one has gone.
+     */
+    private static void endOldSession(Path folder, String password) throws IOException {
+        int port = Loopback.freePorts(1).getFirst();
+        Properties settings = settings(folder, port, port, password);
+        settings.put("process.roles", "controller");
+        settings.put("listeners", "CONTROLLER://" + Loopback.HOST + ":" + port);
+        // Without one, Kafka cannot read the ACLs that its log may hold.
+        settings.put("authorizer.class.name", StandardAuthorizer.class.getName());
+        settings.put("super.users", "User:conclave");
+        var client = new HashMap<String, Object>(clientProperties(password));
+        client.put("bootstrap.controllers", Loopback.HOST + ":" + port);
+        client.put("retry.backoff.ms", 20);
+        var controller = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
+        controller.startup();
+        try (Admin admin = Admin.create(client)) {
+            admin.unregisterBroker(1)
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+        } catch (CompletionException e) {
+            if (!(e.getCause() instanceof BrokerIdNotRegisteredException)) {
+                throw new IOException("Could not end the session of the broker that was killed: " + e.getCause(), e);
+            }
+        } finally {
+            controller.shutdown();
+            controller.awaitShutdown();
+        }
     }
 
     private static void format(Path folder) throws IOException {
@@ -175,10 +236,11 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("num.network.threads", "2");
         settings.put("num.io.threads", "4");
         settings.put("log.cleaner.dedupe.buffer.size", Integer.toString(8 << 20));
-        // After a kill, the controller waits out the old broker's session before it admits the new one. Kafka's
-        // controlled shutdown, which is left on, spares the start after a stop that wait.
-        settings.put("broker.session.timeout.ms", "2000");
-        settings.put("broker.heartbeat.interval.ms", "250");
+        // Broker and controller live and die together, so a missed heartbeat can only mean a busy machine. Kafka also
+        // takes the interval as the time-out of each heartbeat.
+        settings.put(
+                "broker.session.timeout.ms", Long.toString(Duration.ofDays(1).toMillis()));
+        settings.put("broker.heartbeat.interval.ms", "2000");
         return settings;
     }
 }

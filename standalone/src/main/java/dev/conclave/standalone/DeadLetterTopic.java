@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.kit.config.KafkaSettings;
-import dev.conclave.kit.kafka.DeadLetter;
 import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.standalone.kafka.DeadLetter;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

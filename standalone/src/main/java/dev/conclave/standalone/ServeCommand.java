@@ -34,7 +34,7 @@ final class ServeCommand implements Callable<Integer> {
             description = "Exit after this long with no run and no request.")
     private @Nullable Integer idleSeconds;
 
-    @Option(names = "--background", hidden = true, description = "Log to server.log in the home.")
+    @Option(names = "--background", hidden = true, description = "Log to server.log in the working directory.")
     private boolean background;
 
     @Override
@@ -45,7 +45,8 @@ final class ServeCommand implements Callable<Integer> {
                     CommandFailure.INVALID,
                     "--idle-exit takes 1 or more seconds, and needs run-api among the services.");
         }
-        ServerProcess.serve(plan, locations.home(), idleSeconds == null ? null : Duration.ofSeconds(idleSeconds), background);
+        ServerProcess.serve(
+                plan, locations.home(), idleSeconds == null ? null : Duration.ofSeconds(idleSeconds), background);
         return 0;
     }
 }

@@ -3,10 +3,10 @@ package dev.conclave.standalone;
 import dev.conclave.cli.connection.Locations;
 import dev.conclave.cli.display.Listing;
 import dev.conclave.cli.display.Style;
-import dev.conclave.kit.kafka.BrokerAcls;
-import dev.conclave.kit.kafka.TopicSetup;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.Topics;
+import dev.conclave.standalone.kafka.BrokerAcls;
+import dev.conclave.standalone.kafka.TopicSetup;
 import dev.conclave.standalone.server.BrokerAccess;
 import java.io.PrintWriter;
 import java.util.List;
@@ -71,12 +71,11 @@ final class TopicsCommand implements Runnable {
 
     @Override
     public void run() {
-        String prefix = Inputs.checked(() -> new BrokerAccess(locations.configFile(), System.getenv()))
-                .topicPrefix();
+        TopicSetup setup = Inputs.checked(() -> new BrokerAccess(locations.configFile(), System.getenv()))
+                .topics();
+        String prefix = setup.prefix();
         var needs = new Needs(
-                TopicSetup.topics(prefix)
-                        .map(topic -> NeededTopic.of(topic, prefix))
-                        .toList(),
+                setup.topics().map(topic -> NeededTopic.of(topic, prefix)).toList(),
                 BrokerAcls.ofAll(prefix).stream().map(Acl::of).toList());
         PrintWriter out = Streams.out();
         if (json) {

@@ -11,23 +11,26 @@ import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.kafka.Publisher;
 import dev.conclave.kit.kafka.RecordDecoder;
-import dev.conclave.kit.kafka.TopicSetup;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.service.Service;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topic;
+import dev.conclave.schemas.Topics;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Set;
 import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.FileSystemUtils;
@@ -60,7 +63,7 @@ public final class TestPlatform implements AutoCloseable {
         var loaded =
                 Configuration.load(Files.writeString(home.root().resolve("conclave.yaml"), configuration), environment);
         KafkaSettings kafka = SharedServers.newTopicPrefix();
-        TopicSetup.createMissing(kafka);
+        createTopics(kafka);
         return new TestPlatform(new Platform(
                 loaded,
                 home,
@@ -75,6 +78,22 @@ public final class TestPlatform implements AutoCloseable {
                 new SocketFolder(home.folder("run").resolve("sockets")),
                 loaded.read(Set.of("limits"), root -> Limits.read(root.get("limits"))),
                 clock));
+    }
+
+    private static void createTopics(KafkaSettings kafka) {
+        var topics = new ArrayList<NewTopic>();
+        topics.add(new NewTopic(kafka.deadLetters(), 1, (short) 1)
+                .configs(Map.of("max.message.bytes", Integer.toString(4 << 20))));
+        Topics.ALL.forEach(topic -> topics.add(new NewTopic(
+                        kafka.nameOf(topic), topic.equals(Topics.EVENTS) ? 4 : 1, (short) 1)
+                .configs(Map.of("cleanup.policy", topic.compacted() ? "compact" : "delete", "retention.ms", "-1"))));
+        try (Admin admin = Admin.create(kafka.client(Map.of()))) {
+            admin.createTopics(topics)
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+        }
     }
 
     public Platform platform() {

@@ -83,7 +83,8 @@ final class ServerLaunch {
             var builder = new ProcessBuilder(command)
                     .directory(setup.home().toFile())
                     .redirectInput(new File("/dev/null"))
-                    .redirectOutput(ProcessBuilder.Redirect.appendTo(output.file().toFile()))
+                    .redirectOutput(
+                            ProcessBuilder.Redirect.appendTo(output.file().toFile()))
                     .redirectErrorStream(true);
             builder.environment().putAll(setup.addedVariables());
             return new ServerLaunch(builder.start(), log, output);

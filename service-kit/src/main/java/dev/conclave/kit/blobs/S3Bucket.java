@@ -12,7 +12,9 @@ import java.util.function.Supplier;
 import org.springframework.util.function.SingletonSupplier;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
@@ -118,14 +120,30 @@ final class S3Bucket {
         };
     }
 
-    /** All that the SDK would look up, in the user's files or at a cloud's metadata address, is given to it. */
+    private static AwsCredentialsProvider credentials(S3Settings settings) {
+        if (settings.keys().isPresent()) {
+            S3Settings.Keys keys = settings.keys().get();
+            return StaticCredentialsProvider.create(keys.sessionToken()
+                    .<AwsCredentials>map(token -> AwsSessionCredentials.create(keys.access(), keys.secret(), token))
+                    .orElseGet(() -> AwsBasicCredentials.create(keys.access(), keys.secret())));
+        }
+        AwsCredentialsProvider chain = DefaultCredentialsProvider.builder().build();
+        return () -> {
+            try {
+                return chain.resolveCredentials();
+            } catch (SdkException e) {
+                throw new BlobStoreUnavailableException(
+                        "Could not use " + settings + ": there are no credentials. Set blobs.s3.access_key and"
+                                + " secret_key, or give the process a role or a profile that the AWS SDK finds.",
+                        new IOException(e));
+            }
+        };
+    }
+
+    /** Only the credentials may come from the user's files or a cloud's metadata address. */
     private static S3Client connect(S3Settings settings) {
-        AwsCredentials credentials = settings.sessionToken()
-                .<AwsCredentials>map(
-                        token -> AwsSessionCredentials.create(settings.accessKey(), settings.secretKey(), token))
-                .orElseGet(() -> AwsBasicCredentials.create(settings.accessKey(), settings.secretKey()));
         S3ClientBuilder builder = S3Client.builder()
-                .credentialsProvider(StaticCredentialsProvider.create(credentials))
+                .credentialsProvider(credentials(settings))
                 .region(Region.of(settings.region()))
                 .defaultsMode(DefaultsMode.STANDARD)
                 .overrideConfiguration(

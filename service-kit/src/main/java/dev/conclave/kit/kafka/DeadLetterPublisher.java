@@ -3,7 +3,9 @@ package dev.conclave.kit.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.text.Texts;
+import dev.conclave.schemas.Topics;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -11,7 +13,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sets a record aside with its original bytes, and its origin and the reason in headers. */
-final class DeadLetterPublisher {
+public final class DeadLetterPublisher {
+    public static final String TOPIC = "origin-topic";
+    public static final String PARTITION = "origin-partition";
+    public static final String OFFSET = "origin-offset";
+    public static final String GROUP = "consumer-group";
+    public static final String REASON = "reason";
+
+    /** The headers of the original that a consumer needs in order to read it. */
+    public static final List<String> KEPT = List.of(Topics.FINGERPRINT_HEADER, Topics.TYPE_HEADER);
+
     private static final Logger LOG = LoggerFactory.getLogger(DeadLetterPublisher.class);
 
     /** A compressed record can unpack to more than the topic takes, and would then hold up all that follow it. */
@@ -42,13 +53,13 @@ final class DeadLetterPublisher {
                 .addKeyValue("reason", reason)
                 .log("Dead letter");
         var headers = new HashMap<>(Map.of(
-                DeadLetter.TOPIC, record.topic(),
-                DeadLetter.PARTITION, Integer.toString(record.partition()),
-                DeadLetter.OFFSET, Long.toString(record.offset()),
-                DeadLetter.GROUP, group,
-                DeadLetter.REASON, reason));
+                TOPIC, record.topic(),
+                PARTITION, Integer.toString(record.partition()),
+                OFFSET, Long.toString(record.offset()),
+                GROUP, group,
+                REASON, reason));
         for (Header header : record.headers()) {
-            if (DeadLetter.KEPT.contains(header.key()) && header.value() != null) {
+            if (KEPT.contains(header.key()) && header.value() != null) {
                 headers.put(header.key(), Texts.head(new String(header.value(), UTF_8), MAX_TEXT_CHARACTERS));
             }
         }

@@ -50,7 +50,12 @@ public final class Subscriptions {
         this(kafka, node, new DeadLetterPublisher(publisher, kafka.deadLetters()), meters, USUAL_INTERVAL);
     }
 
-    private Subscriptions(KafkaSettings kafka, String node, DeadLetterPublisher deadLetters, MeterRegistry meters, Duration interval) {
+    private Subscriptions(
+            KafkaSettings kafka,
+            String node,
+            DeadLetterPublisher deadLetters,
+            MeterRegistry meters,
+            Duration interval) {
         this.kafka = kafka;
         this.node = node;
         this.deadLetters = deadLetters;

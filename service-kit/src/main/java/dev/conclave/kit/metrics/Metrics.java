@@ -1,7 +1,9 @@
 package dev.conclave.kit.metrics;
 
 import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -51,7 +53,21 @@ public final class Metrics {
     public Metrics() {
         meters.config()
                 .meterFilter(MeterFilter.deny(
-                        meter -> meter.getName().startsWith("kafka.") && !OF_KAFKA.contains(meter.getName())));
+                        meter -> meter.getName().startsWith("kafka.") && !OF_KAFKA.contains(meter.getName())))
+                .meterFilter(new MeterFilter() {
+                    // An observation has no description, and Prometheus's checker asks for one.
+                    @Override
+                    public Meter.Id map(Meter.Id id) {
+                        return id.getName().equals("http.server.requests")
+                                ? new Meter.Id(
+                                        id.getName(),
+                                        Tags.of(id.getTags()),
+                                        id.getBaseUnit(),
+                                        "The requests that were answered.",
+                                        id.getType())
+                                : id;
+                    }
+                });
     }
 
     /** Where libraries report. It shares the scrape with Conclave's own metrics. */

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.apache.avro.Schema;
 
 /** Gives the ids of the Confluent wire format their meaning. */
-public sealed interface SchemaRegistry permits BuiltInRegistry, OutsideRegistry {
+public interface SchemaRegistry {
     SchemaRegistry BUILT_IN = new BuiltInRegistry();
 
     /** The id of the schema that this release writes to the topic. It never waits. */

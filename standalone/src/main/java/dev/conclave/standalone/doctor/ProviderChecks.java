@@ -2,10 +2,7 @@ package dev.conclave.standalone.doctor;
 
 import dev.conclave.gateway.GatewaySettings;
 import dev.conclave.gateway.catalog.Provider;
-import dev.conclave.gateway.catalog.ProviderApi;
 import dev.conclave.gateway.http.ConnectionScope;
-import dev.conclave.gateway.http.HeaderFilter;
-import dev.conclave.gateway.secrets.Secret;
 import dev.conclave.gateway.upstream.Resolver;
 import dev.conclave.gateway.upstream.TcpDialer;
 import dev.conclave.gateway.upstream.UpstreamClient;
@@ -13,11 +10,9 @@ import dev.conclave.gateway.upstream.UpstreamReply;
 import dev.conclave.gateway.upstream.UpstreamRequest;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.hc.core5.http.Header;
 
 /** Asks each provider for its list of models, which costs nothing, by the way that the gateway would take. */
 final class ProviderChecks {
@@ -30,8 +25,8 @@ final class ProviderChecks {
         if (providers.isEmpty()) {
             return List.of(CheckResult.warning(
                     "providers",
-                    "There is none, so no agent can call a model. Export ANTHROPIC_API_KEY, OPENAI_API_KEY or"
-                            + " OPENROUTER_API_KEY, or add one under providers."));
+                    "There is none, so no agent can call a model. Export ANTHROPIC_API_KEY, OPENAI_API_KEY,"
+                            + " GEMINI_API_KEY or OPENROUTER_API_KEY, or add one under providers."));
         }
         var resolver = new Resolver(settings.upstream().hosts(), InetAddress::getAllByName);
         try (var upstreams =
@@ -49,7 +44,8 @@ final class ProviderChecks {
     }
 
     private static CheckResult ask(Provider provider, UpstreamClient upstreams) {
-        var request = UpstreamRequest.of("GET", provider.urlOf("/v1/models"), headersOf(provider), new byte[0]);
+        var request = UpstreamRequest.of(
+                "GET", provider.urlOf("/v1/models"), provider.headersFor(provider.api(), List.of()), new byte[0]);
         try (UpstreamReply reply = upstreams.sendToConfigured(request, new ConnectionScope())) {
             return verdict(provider, reply.status());
         } catch (IOException e) {
@@ -81,17 +77,5 @@ final class ProviderChecks {
                 "provider " + provider.name(),
                 provider.baseUrl().destination() + " cannot be reached (" + reason + "). Check providers."
                         + provider.name() + ".base_url; behind a proxy, set gateway.parent_proxy and gateway.ca_file.");
-    }
-
-    private static List<Header> headersOf(Provider provider) {
-        var headers = new ArrayList<Header>();
-        if (provider.api() == ProviderApi.ANTHROPIC) {
-            headers.add(HeaderFilter.of("anthropic-version", "2023-06-01"));
-        }
-        Secret key = provider.key();
-        if (key != null) {
-            headers.add(provider.api().headerOf(key));
-        }
-        return headers;
     }
 }

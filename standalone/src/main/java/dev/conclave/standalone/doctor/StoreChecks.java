@@ -5,11 +5,11 @@ import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.blobs.S3Settings;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.standalone.server.PoolerCheck;
 import dev.conclave.standalone.server.ServerPlan;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -61,8 +61,10 @@ final class StoreChecks {
     }
 
     private static CheckResult askDatabase(DatabaseSettings database) {
-        try (var _ = DriverManager.getConnection(database.url(), database.user(), database.password())) {
-            return CheckResult.ok("database", database + " answers");
+        try {
+            return PoolerCheck.sharesSessions(database)
+                    ? CheckResult.failed("database", PoolerCheck.COMPLAINT)
+                    : CheckResult.ok("database", database + " answers");
         } catch (SQLException e) {
             // The driver repeats a URL that it cannot read, with any password in it.
             String reason = String.valueOf(e.getMessage()).replace(database.url(), "database.url");

@@ -74,12 +74,13 @@ public final class JsonLines extends JsonWriterStructuredLogFormatter<ILoggingEv
 
     private static Map<String, Object> describe(IThrowableProxy fault) {
         StackTraceElementProxy[] steps = fault.getStackTraceElementProxyArray();
+        int own = steps.length - fault.getCommonFrames();
         var fields = new LinkedHashMap<String, Object>();
         fields.put("className", fault.getClassName());
         fields.put("message", String.valueOf(fault.getMessage()));
         fields.put(
                 "stepArray",
-                Arrays.stream(steps, 0, steps.length - fault.getCommonFrames())
+                Arrays.stream(steps, 0, own > 0 ? own : steps.length)
                         .map(StackTraceElementProxy::getStackTraceElement)
                         .map(step -> Map.of(
                                 "className", step.getClassName(),
@@ -94,7 +95,11 @@ public final class JsonLines extends JsonWriterStructuredLogFormatter<ILoggingEv
             fields.put("cause", describe(fault.getCause()));
         }
         if (fault.getSuppressed().length > 0) {
-            fields.put("suppressed", Arrays.stream(fault.getSuppressed()).map(JsonLines::describe).toList());
+            fields.put(
+                    "suppressed",
+                    Arrays.stream(fault.getSuppressed())
+                            .map(JsonLines::describe)
+                            .toList());
         }
         return fields;
     }

@@ -58,7 +58,11 @@ public class MonitoringBeans {
 
     @Bean
     ServiceHealth serviceHealth(
-            Service<?> service, List<BackgroundLoop> loops, HeartbeatSender heartbeats, ObjectProvider<Database> databases) {
-        return new ServiceHealth(service.name(), loops, heartbeats, databases.stream().toList());
+            Service<?> service,
+            List<BackgroundLoop> loops,
+            HeartbeatSender heartbeats,
+            ObjectProvider<Database> databases) {
+        return new ServiceHealth(
+                service.name(), loops, heartbeats, databases.stream().toList());
     }
 }

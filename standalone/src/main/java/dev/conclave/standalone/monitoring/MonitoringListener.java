@@ -17,8 +17,7 @@ public final class MonitoringListener implements AutoCloseable {
     private final ProcessHealth health;
     private final HttpServer server;
 
-    public MonitoringListener(MonitoringSettings settings, Metrics metrics, ProcessHealth health)
-            throws IOException {
+    public MonitoringListener(MonitoringSettings settings, Metrics metrics, ProcessHealth health) throws IOException {
         this.settings = settings;
         this.metrics = metrics;
         this.health = health;
@@ -48,7 +47,8 @@ public final class MonitoringListener implements AutoCloseable {
                 case "/health/liveness" -> probe(exchange, health.liveness());
                 case "/health/readiness" -> probe(exchange, health.readiness());
                 case "/metrics" -> metrics(exchange);
-                case null, default -> say(exchange, 404, "This port serves /health, /health/liveness, /health/readiness and /metrics.");
+                case null, default ->
+                    say(exchange, 404, "This port serves /health, /health/liveness, /health/readiness and /metrics.");
             }
         }
     }

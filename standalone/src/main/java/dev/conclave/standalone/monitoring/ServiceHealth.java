@@ -22,7 +22,8 @@ public record ServiceHealth(
             problems.add(service + ": the broker does not take its heartbeats.");
         }
         try {
-            databases.forEach(database -> database.jdbc().sql("select 1").query().singleRow());
+            databases.forEach(
+                    database -> database.jdbc().sql("select 1").query().singleRow());
         } catch (DataAccessException _) {
             problems.add(service + ": the database does not answer.");
         }
@@ -32,7 +33,9 @@ public record ServiceHealth(
     static Health of(List<String> problems) {
         return problems.isEmpty()
                 ? Health.up().build()
-                : Health.down().withDetail("problems", String.join("\n", problems)).build();
+                : Health.down()
+                        .withDetail("problems", String.join("\n", problems))
+                        .build();
     }
 
     private List<String> deadLoops() {

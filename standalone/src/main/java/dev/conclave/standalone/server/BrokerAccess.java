@@ -4,6 +4,7 @@ import dev.conclave.embedded.EmbeddedBroker;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.Home;
 import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.standalone.kafka.TopicSetup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,8 +26,8 @@ public final class BrokerAccess {
         settings = configuration.read(Set.of("kafka"), root -> BrokerSettings.read(root.get("kafka"), configuration));
     }
 
-    public String topicPrefix() {
-        return settings.topicPrefix();
+    public TopicSetup topics() {
+        return settings.topics();
     }
 
     /** Empty if the broker is embedded. */

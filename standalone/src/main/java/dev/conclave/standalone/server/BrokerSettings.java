@@ -4,6 +4,8 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.document.Value;
 import dev.conclave.schemas.Topic;
+import dev.conclave.standalone.kafka.TopicSetup;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +18,15 @@ import java.util.OptionalInt;
  * @param bootstrapServers empty for the embedded broker
  * @param port where the embedded broker opens its public topics
  * @param profiles the only ones that the requests topic may use
+ * @param retention how long the topics keep their history, if Conclave is to set that
  */
 record BrokerSettings(
         Optional<String> bootstrapServers,
         Map<String, String> properties,
         String topicPrefix,
         OptionalInt port,
-        Optional<List<String>> profiles) {
+        Optional<List<String>> profiles,
+        Optional<Duration> retention) {
 
     static BrokerSettings read(Value kafka, Configuration configuration) {
         Value servers = kafka.get("bootstrap_servers");
@@ -44,7 +48,12 @@ record BrokerSettings(
                 properties.textMap(),
                 prefix,
                 port.integer(1, 65_535).map(OptionalInt::of).orElse(OptionalInt.empty()),
-                profiles.isPresent() ? Optional.of(known(profiles, configuration)) : Optional.empty());
+                profiles.isPresent() ? Optional.of(known(profiles, configuration)) : Optional.empty(),
+                kafka.get("retention_days").whole(1, 36_500).map(Duration::ofDays));
+    }
+
+    TopicSetup topics() {
+        return new TopicSetup(topicPrefix, retention);
     }
 
     Optional<KafkaSettings> outside() {

@@ -74,6 +74,9 @@ public record Logging(String level, boolean json, Optional<Path> file) {
         root.setLevel(level.equals("error") ? Level.ERROR : Level.WARN);
         context.getLogger("dev.conclave").setLevel(Level.toLevel(level));
         CHATTY.forEach(name -> context.getLogger(name).setLevel(Level.ERROR));
+        // On a busy machine it calls each late heartbeat of the embedded broker an error, though nothing follows.
+        context.getLogger("org.apache.kafka.controller.ReplicationControlManager")
+                .setLevel(Level.OFF);
         // The command reports a start that failed, in one line.
         context.getLogger("org.springframework.boot").setLevel(Level.OFF);
         SLF4JBridgeHandler.removeHandlersForRootLogger();

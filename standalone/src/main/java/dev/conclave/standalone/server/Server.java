@@ -6,15 +6,15 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Home;
 import dev.conclave.kit.config.KafkaSettings;
-import dev.conclave.kit.kafka.BrokerAcls;
-import dev.conclave.kit.kafka.TopicSetup;
 import dev.conclave.kit.metrics.Metrics;
-import dev.conclave.kit.registry.OutsideRegistry;
-import dev.conclave.kit.registry.RegistrySettings;
 import dev.conclave.kit.registry.SchemaRegistry;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.runapi.ServerState;
+import dev.conclave.standalone.kafka.BrokerAcls;
+import dev.conclave.standalone.kafka.OutsideRegistry;
+import dev.conclave.standalone.kafka.RegistrySettings;
+import dev.conclave.standalone.kafka.TopicSetup;
 import dev.conclave.standalone.monitoring.ConsumerGauges;
 import dev.conclave.standalone.monitoring.MonitoringBeans;
 import dev.conclave.standalone.monitoring.MonitoringListener;
@@ -41,6 +41,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.util.function.SingletonSupplier;
 
 /** The services of a plan and the embedded servers below them. Each layer starts, and stops, all at once. */
 public final class Server implements AutoCloseable {
@@ -72,11 +73,16 @@ public final class Server implements AutoCloseable {
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
             Future<Supplier<DatabaseSettings>> database = threads.submit(this::database);
             KafkaSettings kafka = broker().with(registry(), plan.shared.kafka().profiles());
-            TopicSetup.createMissing(kafka);
+            TopicSetup topics = plan.shared.kafka().topics();
+            topics.createMissing(kafka);
+            if (plan.servesApi()) {
+                topics.applyRetention(kafka);
+            }
             Platform platform = platform(environment, kafka, database.get());
             platform.openBlobs().requireReachable();
             List<Callable<Boolean>> starts = plan.services.stream()
-                    .<Callable<Boolean>>map(service -> () -> services.add(service.start(platform, metrics, MonitoringBeans.class)))
+                    .<Callable<Boolean>>map(
+                            service -> () -> services.add(service.start(platform, metrics, MonitoringBeans.class)))
                     .toList();
             for (Future<Boolean> started : threads.invokeAll(starts)) {
                 started.get();
@@ -86,7 +92,9 @@ public final class Server implements AutoCloseable {
                     services.stream()
                             .flatMap(context -> context.getBeanProvider(MessageListenerContainer.class).stream())
                             .toList()));
-            health.serving(services.stream().map(context -> context.getBean(ServiceHealth.class)).toList());
+            health.serving(services.stream()
+                    .map(context -> context.getBean(ServiceHealth.class))
+                    .toList());
         }
     }
 
@@ -153,7 +161,7 @@ public final class Server implements AutoCloseable {
 
     private Supplier<DatabaseSettings> database() throws IOException, InterruptedException {
         if (!plan.embedsDatabase()) {
-            return plan::outsideDatabase;
+            return SingletonSupplier.of(() -> PoolerCheck.requireSessions(plan.outsideDatabase()))::obtain;
         }
         String password = home.secret("postgres.password");
         EmbeddedPostgres postgres = EmbeddedPostgres.start(home.folder("postgres"), home.folder("programs"), password);

@@ -37,7 +37,8 @@ public final class ServerProcess {
      * Returns when the server has stopped.
      *
      * @param idleExit how long it may be idle; null for ever
-     * @param background whether it logs to the home's {@code server.log} in place of standard error
+     * @param background whether it logs to {@code server.log} in place of standard error. Such a server's working
+     *     directory is its home
      */
     public static void serve(ServerPlan plan, Path homeFolder, @Nullable Duration idleExit, boolean background)
             throws IOException, InterruptedException {
@@ -47,7 +48,7 @@ public final class ServerProcess {
                         HOME_IS_TAKEN,
                         "Another server holds " + home.root()
                                 + ". Stop it with 'conclave stop', or set CONCLAVE_HOME to another folder."))) {
-            plan.logging().apply(Optional.of(home.root().resolve("server.log")).filter(_ -> background));
+            plan.logging().apply(Optional.of(Path.of("server.log")).filter(_ -> background));
             Thread.setDefaultUncaughtExceptionHandler((thread, fault) -> LOG.atError()
                     .addKeyValue("thread", thread.getName())
                     .setCause(fault)

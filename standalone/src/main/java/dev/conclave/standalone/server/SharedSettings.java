@@ -6,7 +6,7 @@ import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Limits;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostName;
-import dev.conclave.kit.registry.RegistrySettings;
+import dev.conclave.standalone.kafka.RegistrySettings;
 import dev.conclave.standalone.monitoring.MonitoringSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

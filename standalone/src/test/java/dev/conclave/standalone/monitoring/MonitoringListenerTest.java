@@ -30,8 +30,8 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 
 @Tag("server")
 class MonitoringListenerTest {
-    private static final Service<String> SERVICE = new Service<>(
-            "sample", Sample.class, Set.of(), (_, _) -> "settings", (_, _) -> Map.of());
+    private static final Service<String> SERVICE =
+            new Service<>("sample", Sample.class, Set.of(), (_, _) -> "settings", (_, _) -> Map.of());
 
     static class Sample {
         @Bean
@@ -40,7 +40,7 @@ class MonitoringListenerTest {
         }
 
         @Bean
-        MessageListenerContainer events(Subscriptions subscriptions) {
+        MessageListenerContainer listener(Subscriptions subscriptions) {
             return subscriptions.listen(Topics.EVENTS, "sample", _ -> {});
         }
 
@@ -77,7 +77,8 @@ class MonitoringListenerTest {
         try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        var settings = new MonitoringSettings(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), Optional.empty());
+        var settings =
+                new MonitoringSettings(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), Optional.empty());
         try (var platform = TestPlatform.create("{}");
                 var _ = new MonitoringListener(settings, metrics, health);
                 var service = SERVICE.start(platform.platform(), metrics, MonitoringBeans.class)) {
@@ -108,7 +109,8 @@ class MonitoringListenerTest {
     private String get(String path) throws Exception {
         try (var client = HttpClient.newHttpClient()) {
             var reply = client.send(
-                    HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build(),
+                    HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                            .build(),
                     HttpResponse.BodyHandlers.ofString());
             return reply.statusCode() + " " + reply.body();
         }

@@ -3,6 +3,7 @@ package dev.conclave.testing.blobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.conclave.kit.blobs.BlobSettings;
@@ -17,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -137,12 +139,45 @@ class S3BlobStoreTest extends BlobStoreContract {
                         "blobs.s3.endpoint: must be a URL",
                         "blobs.s3.bucket: is required",
                         "blobs.s3.prefix: must be",
-                        "blobs.s3.region: must be",
-                        "export AWS_ACCESS_KEY_ID",
-                        "export AWS_SECRET_ACCESS_KEY")
+                        "blobs.s3.region: must be")
                 .hasMessageNotContaining("made-up");
         assertThatThrownBy(() -> store("bucket: conclave, access_key: half", s3.variables()))
                 .hasMessageContaining("blobs.s3.secret_key: is required");
+        assertThatThrownBy(() -> store("bucket: conclave", Map.of("AWS_ACCESS_KEY_ID", "half")))
+                .hasMessageContaining("export AWS_SECRET_ACCESS_KEY");
+    }
+
+    /** The SDK reads these properties before the environment, so nothing of the machine's own is found or asked. */
+    @Test
+    void shouldTakeCredentialsFromTheDefaultChainWhenNoneAreGiven() throws IOException {
+        assumeThat(System.getenv().keySet()).noneMatch(name -> name.matches("AWS_(ACCESS|CONTAINER|WEB).*"));
+        Path profiles = Files.writeString(folder.resolve("profiles"), "");
+        Map<String, String> isolated = Map.of(
+                "aws.disableEc2Metadata",
+                "true",
+                "aws.profile",
+                "default",
+                "aws.sharedCredentialsFile",
+                profiles.toString(),
+                "aws.configFile",
+                Files.writeString(folder.resolve("config"), "").toString());
+        String bucket = "endpoint: '%s', bucket: %s".formatted(s3.endpoint(), TestS3.BUCKET);
+        isolated.forEach(System::setProperty);
+        try {
+            assertUnavailable(store(bucket, Map.of()), "there are no credentials");
+
+            Files.writeString(
+                    profiles,
+                    "[default]\naws_access_key_id = %s\naws_secret_access_key = %s\n"
+                            .formatted(
+                                    s3.variables().get("AWS_ACCESS_KEY_ID"),
+                                    s3.variables().get("AWS_SECRET_ACCESS_KEY")));
+            BlobStore store = store(bucket, Map.of());
+
+            assertThat(store.read(store.put(CONTENT).sha256())).isEqualTo(CONTENT);
+        } finally {
+            isolated.keySet().forEach(System::clearProperty);
+        }
     }
 
     private static void assertUnavailable(BlobStore store, String advice) {

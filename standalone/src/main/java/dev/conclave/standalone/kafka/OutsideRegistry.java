@@ -1,7 +1,8 @@
-package dev.conclave.kit.registry;
+package dev.conclave.standalone.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.kit.registry.SchemaRegistry;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.AvroSerde;

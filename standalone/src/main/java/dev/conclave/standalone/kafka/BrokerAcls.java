@@ -1,4 +1,4 @@
-package dev.conclave.kit.kafka;
+package dev.conclave.standalone.kafka;
 
 import dev.conclave.schemas.Topic;
 import dev.conclave.schemas.Topics;

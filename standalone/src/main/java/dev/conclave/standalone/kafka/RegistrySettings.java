@@ -1,4 +1,4 @@
-package dev.conclave.kit.registry;
+package dev.conclave.standalone.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,12 +1,13 @@
-package dev.conclave.kit.kafka;
+package dev.conclave.standalone.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.kit.kafka.DeadLetterPublisher;
+import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.schemas.Topics;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -18,15 +19,6 @@ import org.apache.kafka.common.header.Header;
  * @param stored the original key and value, under the headers that say where they came from
  */
 public record DeadLetter(long offset, Instant time, EncodedRecord stored) {
-    static final String TOPIC = "origin-topic";
-    static final String PARTITION = "origin-partition";
-    static final String OFFSET = "origin-offset";
-    static final String GROUP = "consumer-group";
-    static final String REASON = "reason";
-
-    /** The headers of the original that a consumer needs in order to read it. */
-    static final List<String> KEPT = List.of(Topics.FINGERPRINT_HEADER, Topics.TYPE_HEADER);
-
     public static DeadLetter of(ConsumerRecord<String, byte[]> record) {
         var headers = new HashMap<String, String>();
         for (Header header : record.headers()) {
@@ -41,23 +33,23 @@ public record DeadLetter(long offset, Instant time, EncodedRecord stored) {
     }
 
     public String originTopic() {
-        return header(TOPIC);
+        return header(DeadLetterPublisher.TOPIC);
     }
 
     public String originPartition() {
-        return header(PARTITION);
+        return header(DeadLetterPublisher.PARTITION);
     }
 
     public String originOffset() {
-        return header(OFFSET);
+        return header(DeadLetterPublisher.OFFSET);
     }
 
     public String consumerGroup() {
-        return header(GROUP);
+        return header(DeadLetterPublisher.GROUP);
     }
 
     public String reason() {
-        return header(REASON);
+        return header(DeadLetterPublisher.REASON);
     }
 
     /**
@@ -74,7 +66,7 @@ public record DeadLetter(long offset, Instant time, EncodedRecord stored) {
             key = "kafka-" + originPartition() + "-" + originOffset();
         }
         var headers = new HashMap<>(stored.headers());
-        headers.keySet().retainAll(KEPT);
+        headers.keySet().retainAll(DeadLetterPublisher.KEPT);
         return Optional.of(new EncodedRecord(originTopic(), key, stored.value(), headers));
     }
 

@@ -1,4 +1,4 @@
-package dev.conclave.testing;
+package dev.conclave.standalone.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,11 +8,10 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.kafka.BadRecordException;
 import dev.conclave.kit.kafka.RecordDecoder;
-import dev.conclave.kit.registry.OutsideRegistry;
-import dev.conclave.kit.registry.RegistrySettings;
 import dev.conclave.kit.registry.SchemaRegistry;
 import dev.conclave.schemas.RunRequest;
 import dev.conclave.schemas.Topics;
+import dev.conclave.testing.MockRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
