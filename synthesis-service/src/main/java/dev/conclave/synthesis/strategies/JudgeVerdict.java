@@ -46,6 +46,9 @@ final class JudgeVerdict {
         }
         Object reply = judge.getOutput() == null ? judge.getAnswer() : judge.getOutput();
         String text = reply == null ? "" : panel.text(reply);
+        if (SynthesisRound.isTooIntricate(text)) {
+            throw new UnusableException("returned too many items or lines to read");
+        }
         var verdict = new JudgeVerdict(firstObject(text)
                 .orElseThrow(() -> new UnusableException("returned no JSON object, but " + quote(text))));
         for (Field field : form.fields()) {

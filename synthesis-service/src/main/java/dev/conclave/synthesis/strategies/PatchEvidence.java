@@ -67,6 +67,9 @@ record PatchEvidence(
     }
 
     static Optional<PatchEvidence> parse(String text) {
+        if (SynthesisRound.isTooIntricate(text)) {
+            return Optional.empty();
+        }
         JsonNode json;
         try {
             json = Json.MAPPER.readTree(text);

@@ -5,6 +5,7 @@ import dev.conclave.schemas.Failure;
 import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Chooses the strategy for a request. */
@@ -35,7 +36,7 @@ public final class StrategySelector {
         return switch (request.getStrategy()) {
             case "none" -> none(panel);
             case "dry_run" -> DryRunReport.of(panel);
-            case "voting" -> withAnswers(panel, VotingStrategy::decide);
+            case "voting" -> silentChanges(panel).orElseGet(() -> withAnswers(panel, VotingStrategy::decide));
             case "chairman" -> withAnswers(panel, ChairmanStrategy::decide);
             case "summary" -> withAnswers(panel, SummaryStrategy::decide);
             case "verified" -> VerifiedStrategy.decide(panel);
@@ -56,6 +57,18 @@ public final class StrategySelector {
         return panel.answers().isEmpty()
                 ? panel.fail("No agent gave an answer." + panel.absences())
                 : strategy.apply(panel);
+    }
+
+    /** A lone agent that changed files and printed nothing has done its work. */
+    private static Optional<SynthesisCompleted> silentChanges(SynthesisRound panel) {
+        return panel.candidates().stream()
+                .filter(agent -> panel.size() == 1 && panel.answers().isEmpty())
+                .filter(agent -> SynthesisRound.succeeded(agent) && agent.getPatch() != null)
+                .findFirst()
+                .map(agent -> panel.succeed(panel.result()
+                        .setWinner(agent.getAgent())
+                        .setFinalAnswer(agent.getAgent() + " changed files, and gave no answer.")
+                        .setSummary("It was the only agent, and no check has tried its changes.")));
     }
 
     private static SynthesisCompleted none(SynthesisRound panel) {

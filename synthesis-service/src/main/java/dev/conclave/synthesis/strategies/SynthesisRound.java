@@ -19,6 +19,8 @@ record SynthesisRound(String runId, SynthesisRequested request, Function<Object,
     /** A larger text is never loaded: it is known by its hash and its preview. */
     static final int MAX_READ_BYTES = 8 << 20;
 
+    private static final int MAX_PARTS = 500_000;
+
     List<Candidate> candidates() {
         return request.getCandidates();
     }
@@ -54,6 +56,15 @@ record SynthesisRound(String runId, SynthesisRequested request, Function<Object,
 
     static boolean isTooLarge(Object field) {
         return field instanceof LargeValue large && large.getBytes() > MAX_READ_BYTES;
+    }
+
+    /** Whether the text has so many items or lines that, once parsed, it would take hundreds of megabytes. */
+    static boolean isTooIntricate(String text) {
+        return text.length() > MAX_PARTS
+                && text.chars()
+                                .filter(c -> c == '\n' || c == ',' || c == '{' || c == '[')
+                                .count()
+                        > MAX_PARTS;
     }
 
     String text(Object field) {

@@ -99,6 +99,10 @@ record VoteTally(List<Side> sides, int seats) {
         if (field instanceof LargeValue large && SynthesisRound.isTooLarge(large)) {
             return Stance.of(Stance.Kind.TEXT, large.getSha256(), large.getPreview());
         }
-        return output == null ? reader.read(panel.text(field)) : reader.readOutput(panel.text(field));
+        String text = panel.text(field);
+        if (SynthesisRound.isTooIntricate(text)) {
+            return Stance.of(Stance.Kind.TEXT, text, text);
+        }
+        return output == null ? reader.read(text) : reader.readOutput(text);
     }
 }

@@ -169,6 +169,14 @@ class VerifiedStrategyTest {
         assertThat(refused.getResult().getSummary().toString()).contains("Push refused");
     }
 
+    @Test
+    void shouldLetALoneAgentWinAVoteWithItsChangesAlone() {
+        SynthesisRequested request = request(agent("quiet", "").setPatch(patch("quiet")));
+        request.setStrategy("voting");
+
+        assertThat(round(request, 1).getResult().getWinner()).isEqualTo("quiet");
+    }
+
     private static SynthesisRequested request(Candidate.Builder... agents) {
         SynthesisRequested request = Panels.request("verified", agents);
         request.setJudgeAvailable(false);

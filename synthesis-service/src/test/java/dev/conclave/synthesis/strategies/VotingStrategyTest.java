@@ -19,6 +19,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class VotingStrategyTest {
     @Test
+    void shouldCompareAnswersOfVeryManyItemsWithoutParsingThem() {
+        String vast = "[" + "{},".repeat(300_000) + "{}]";
+
+        SynthesisCompleted answer = Panels.answer(Panels.answering("voting", vast.replace(",", ", "), vast, vast));
+
+        assertThat(answer.getResult().getWinner()).isEqualTo("agent2");
+    }
+
+    @Test
     void shouldGiveTheWinnersWholeAnswerAndListTheDissent() {
         SynthesisCompleted completed = answer(answering("voting", "35", "Half of 7.\nThe answer is 3.5", "7/2"));
 

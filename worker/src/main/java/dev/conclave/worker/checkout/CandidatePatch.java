@@ -68,6 +68,11 @@ final class CandidatePatch {
                         .anyMatch(file -> !file.after().tests().isEmpty());
     }
 
+    /** Whether all its tests are in new files, which a check that names its files does not run. */
+    boolean hasOnlyNewTestFiles() {
+        return inline.isEmpty() && testFiles.stream().allMatch(Change::isNew);
+    }
+
     /** Whether some of its tests are there even when the protected paths are as in the base. */
     boolean hasUnprotectedTests() {
         return !inline.isEmpty() || !withheld.containsAll(testFiles);

@@ -56,7 +56,10 @@ final class CheckFindings {
         facts = facts.with("own", JsonFields.EMPTY.with("passed", false).with("stopped", true));
     }
 
-    void own(CheckRun run) {
+    void own(CheckRun run, CandidatePatch patch) {
+        if (ignoresTestsOf(patch, run)) {
+            facts = facts.with("has_tests", false);
+        }
         flaky.addAll(run.tests().flaky());
         List<String> dropped = run.tests().lostSince(check.tests()).stream()
                 .filter(test -> !run.tests().ran(test))
@@ -65,13 +68,14 @@ final class CheckFindings {
     }
 
     /** @param missing the names that the rival's tests use and this patch lacks */
-    void rival(String patch, CheckRun run, Set<String> missing) {
-        rivals.put(patch, trial(run, missing));
+    void rival(String hash, CandidatePatch rival, CheckRun run, Set<String> missing) {
+        if (!ignoresTestsOf(rival, run)) {
+            rivals.put(hash, trial(run, missing));
+        }
     }
 
-    void rivalCannotRun(String patch, Set<String> missing) {
-        rivals.put(
-                patch, JsonFields.EMPTY.with("passed", false).with("missing", first(missing.stream(), LISTED_NAMES)));
+    void rivalCannotRun(String hash, Set<String> missing) {
+        rivals.put(hash, JsonFields.EMPTY.with("passed", false).with("missing", first(missing.stream(), LISTED_NAMES)));
     }
 
     void complete() {
@@ -113,6 +117,16 @@ final class CheckFindings {
                                                 && check.tests().passed().contains(test)),
                                 LISTED_NAMES))
                 .with("missing", first(missing.stream(), LISTED_NAMES));
+    }
+
+    /** Whether the report shows that the check passed without running the patch's new files of tests. */
+    private boolean ignoresTestsOf(CandidatePatch patch, CheckRun run) {
+        TestResults tests = run.tests();
+        return patch.hasOnlyNewTestFiles()
+                && !tests.isEmpty()
+                && run.holdsUpAgainst(check.tests())
+                && Stream.concat(tests.passed().stream(), tests.failed().stream())
+                        .noneMatch(this::isNew);
     }
 
     private boolean isNew(String test) {

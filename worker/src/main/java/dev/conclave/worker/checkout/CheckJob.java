@@ -70,7 +70,7 @@ final class CheckJob implements Job {
             runsByFiles.put(TrialWorkspace.versionsIn(checked), check);
             trialLimit = TRIAL_TIME.plus(check.longest().multipliedBy(TRIAL_FACTOR));
             found.beginOwn();
-            found.own(trial(workspace, patch.changes(), "The check with its own tests"));
+            found.own(trial(workspace, patch.changes(), "The check with its own tests"), patch);
             meetRivals(patches, patch, workspace, found);
         }
         found.complete();
@@ -107,7 +107,7 @@ final class CheckJob implements Job {
                     continue;
                 }
                 CheckRun run = trial(workspace, combined.get(), title);
-                found.rival(blob, run, run.ending().passed() ? Set.of() : rival.namesMissingFrom(own));
+                found.rival(blob, rival, run, run.ending().passed() ? Set.of() : rival.namesMissingFrom(own));
             } catch (Program.FailedException e) {
                 context.say(title + " is left out: " + e.getMessage());
             }

@@ -48,7 +48,9 @@ public final class TestEdits {
         boolean shadows = hunks.stream()
                 .filter(hunk -> hunk.removed().isEmpty())
                 .anyMatch(hunk -> !Collections.disjoint(oldTests, pythonTests(String.join("\n", hunk.added()))));
-        return !shadows && hunks.stream().allMatch(hunk -> keepsWhatItRemoves(hunk, added) && !disables(hunk));
+        return !shadows
+                && hunks.stream()
+                        .allMatch(hunk -> keepsWhatItRemoves(hunk, added) && !disables(hunk) && !commentsOut(hunk));
     }
 
     /** Whether these lines test anything, in a file whose name does not say so. */
@@ -124,8 +126,7 @@ public final class TestEdits {
                 .toList();
         boolean declared = false;
         boolean skipPending = false;
-        int openComments = 0;
-        int quotes = 0;
+
         for (String line : lines) {
             boolean skips = finds(SKIPS_NEXT, line);
             boolean declares = finds(DECLARATION, line);
@@ -134,10 +135,26 @@ public final class TestEdits {
             if (finds(DISABLES_OTHERS, line) || (!declared && !skips && finds(LEAVES, line))) {
                 return true;
             }
-            openComments += (line.stripLeading().startsWith("/*") ? 1 : 0) - (line.contains("*/") ? 1 : 0);
-            quotes += line.split("\"\"\"|'''", -1).length - 1;
         }
-        return skipPending || openComments > 0 || quotes % 2 == 1;
+        return skipPending;
+    }
+
+    /** Whether a comment or a long string that the lines open runs on over old ones. */
+    private static boolean commentsOut(Hunk hunk) {
+        return openComments(hunk.added()) > openComments(hunk.removed())
+                || (tripleQuotes(hunk.added()) + tripleQuotes(hunk.removed())) % 2 == 1;
+    }
+
+    private static int openComments(List<String> lines) {
+        return lines.stream()
+                .mapToInt(line -> (line.stripLeading().startsWith("/*") ? 1 : 0) - (line.contains("*/") ? 1 : 0))
+                .sum();
+    }
+
+    private static int tripleQuotes(List<String> lines) {
+        return lines.stream()
+                .mapToInt(line -> line.split("\"\"\"|'''", -1).length - 1)
+                .sum();
     }
 
     private static Set<String> pythonTests(String text) {
