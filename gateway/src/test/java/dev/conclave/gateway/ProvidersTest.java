@@ -74,6 +74,7 @@ class ProvidersTest {
         "qwen3:8b, /v1/chat/completions, /v1/chat/completions, 0",
         "qwen3:8b, /v1/messages, /v1/messages, 0",
         "Qwen/Qwen3-32B, /v1/chat/completions, /v1/chat/completions, 0.00024",
+        "gemini-3.1-pro-preview, /v1/models/gemini-3.1-pro-preview:countTokens, /v1/models/gemini-3.1-pro-preview:countTokens, 0",
         "local, /v1/messages, /v1/messages, 0",
         "local, /v1/responses, /v1/responses, 0",
         "anthropic/claude-sonnet-5.6, /v1/messages, /api/v1/messages, 0.003",

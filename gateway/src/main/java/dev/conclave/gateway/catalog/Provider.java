@@ -50,8 +50,9 @@ public record Provider(
     /** Where a route such as {@code /v1/messages} is served. */
     public Url urlOf(String route) {
         String base = baseUrl.path().replaceFirst("/+$", "");
-        if (route.startsWith("/v1beta/")) {
-            return baseUrl.append(base.endsWith("/v1beta") ? route.substring("/v1beta".length()) : route);
+        if (route.startsWith("/v1beta/") || route.startsWith("/v1/models/")) {
+            // Gemini's two versions differ in what they take, so the caller's holds.
+            return new Url(baseUrl.secure(), baseUrl.destination(), base.replaceFirst("/v1(beta)?$", "") + route);
         }
         String unversioned = route.substring("/v1".length());
         if (api() == ProviderApi.GEMINI) {

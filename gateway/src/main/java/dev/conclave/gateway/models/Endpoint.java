@@ -26,7 +26,9 @@ enum Endpoint {
         this.path = path;
         this.api = api;
         // No slash and no escape, so that a model's name cannot lead to another route.
-        paths = Pattern.compile(path.replace("MODEL", "([A-Za-z0-9][A-Za-z0-9._-]*)"));
+        String pattern = path.replace("MODEL", "([A-Za-z0-9][A-Za-z0-9._-]*)");
+        // Google's SDK for Python calls v1, and the one for Node v1beta.
+        paths = Pattern.compile(pattern.replace("v1beta", "v1(?:beta)?"));
     }
 
     static Optional<Endpoint> at(String path) {

@@ -17,7 +17,7 @@ public record ModelRequest(String path, Map<String, String> headers, JsonNode bo
             Set.of("tool_result", "function_call_output", "custom_tool_call_output");
 
     public String model() {
-        return path.contains("/v1beta/models/")
+        return path.matches(".*/v1(beta)?/models/.+:.+")
                 ? path.substring(path.lastIndexOf('/') + 1, path.lastIndexOf(':'))
                 : body.path("model").asString("");
     }
