@@ -1,5 +1,6 @@
 package dev.conclave.gateway;
 
+import dev.conclave.gateway.budget.NamedBudgets;
 import dev.conclave.gateway.catalog.ModelCatalog;
 import dev.conclave.gateway.git.ForgeSettings;
 import dev.conclave.gateway.secrets.Secret;
@@ -26,6 +27,7 @@ public record GatewaySettings(
         SearchSettings search,
         UpstreamSettings upstream,
         ForgeSettings forge,
+        NamedBudgets budgets,
         Duration lease,
         Duration fetchTime) {
 
@@ -36,6 +38,7 @@ public record GatewaySettings(
                 SearchSettings.read(root.get("web_search")),
                 UpstreamSettings.read(root.get("gateway")),
                 ForgeSettings.read(root.get("git")),
+                NamedBudgets.read(configuration, root.get("budgets")),
                 Duration.ofSeconds(root.get("gateway")
                         .get("lease_seconds")
                         .integer(1, 3600)

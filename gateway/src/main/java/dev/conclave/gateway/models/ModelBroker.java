@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.conclave.gateway.admission.GrantHolders;
 import dev.conclave.gateway.admission.Route;
 import dev.conclave.gateway.budget.BudgetClaim;
+import dev.conclave.gateway.budget.BudgetRuling;
 import dev.conclave.gateway.budget.BudgetService;
+import dev.conclave.gateway.budget.SpendLimits;
 import dev.conclave.gateway.catalog.ModelCatalog;
 import dev.conclave.gateway.catalog.Price;
 import dev.conclave.gateway.catalog.Provider;
@@ -123,10 +125,9 @@ public final class ModelBroker implements Route {
             Exchange exchange, Grant grant, Provider provider, ModelCallBody prompt, ModelCallRecord record)
             throws IOException, Refusal {
         Endpoint endpoint = prompt.endpoint();
-        BigDecimal limit =
-                endpoint.isFree() || grant.getSpendLimitUsd() == null ? null : new BigDecimal(grant.getSpendLimitUsd());
+        SpendLimits limits = endpoint.isFree() ? SpendLimits.NONE : budget.limitsOf(grant);
         Optional<Price> price = pricer.priceToReserve(prompt);
-        if (limit != null) {
+        if (limits.exist()) {
             requireBoundedCost(prompt, price);
         }
         Optional<Long> known = prompt.outputLimit().or(() -> catalog.maxOutputTokensOf(prompt.model()));
@@ -143,13 +144,12 @@ public final class ModelBroker implements Route {
                 endpoint.isFree() ? 0 : prompt.estimatedInputTokens(),
                 endpoint.isFree() ? 0 : output,
                 worstCase);
-        long granted = switch (budget.reserve(claim, limit, exchange.tether())) {
-            case WorstCaseCost.Granted(long tokens) -> tokens;
-            case WorstCaseCost.Exhausted() -> throw exhausted(endpoint, requireNonNull(limit));
-            case WorstCaseCost.Wait() ->
-                throw new Refusal(429, Denial.RATE_LIMIT, "The rest of the run's budget is reserved for other calls.");
+        long granted = switch (budget.reserve(claim, limits, exchange.tether())) {
+            case BudgetRuling.Granted(long tokens) -> tokens;
+            case BudgetRuling.Exhausted(String reason) -> throw exhausted(endpoint, reason);
+            case BudgetRuling.Busy(String reason) -> throw new Refusal(429, Denial.RATE_LIMIT, reason);
         };
-        if (limit != null && requireNonNull(worstCase).perOutputToken().signum() > 0) {
+        if (limits.exist() && requireNonNull(worstCase).perOutputToken().signum() > 0) {
             prompt.limitOutput(granted);
             if (granted < output) {
                 record.note("lowered the output limit from " + output + " to " + granted + " tokens, for the budget");
@@ -221,9 +221,8 @@ public final class ModelBroker implements Route {
     }
 
     /** Each API gets the reply at which its CLI stops without retrying. */
-    private static Refusal exhausted(Endpoint endpoint, BigDecimal limit) {
-        String message = Sentences.BUDGET_EXHAUSTED + ": what is left of $" + limit.toPlainString()
-                + " cannot pay for this call. Raise max_cost_usd.";
+    private static Refusal exhausted(Endpoint endpoint, String reason) {
+        String message = Sentences.BUDGET_EXHAUSTED + ": " + reason;
         return endpoint.api != ProviderApi.OPENAI
                 ? new Refusal(402, "billing_error", message)
                 : new Refusal(429, "insufficient_quota", message);
