@@ -15,10 +15,10 @@ import tools.jackson.databind.JsonNode;
 public final class ForgeClient {
     private static final int MAX_JSON_BYTES = 1 << 20;
 
-    private final ForgeSettings settings;
     private final UpstreamClient upstreams;
-    private final AppTokens appTokens;
     private final Clock clock;
+    private volatile ForgeSettings settings;
+    private volatile AppTokens appTokens;
 
     public ForgeClient(ForgeSettings settings, UpstreamClient upstreams, Clock clock) {
         this.settings = settings;
@@ -29,6 +29,13 @@ public final class ForgeClient {
 
     public ForgeSettings settings() {
         return settings;
+    }
+
+    /** Takes up the credentials of a reload. The forge's addresses stay. */
+    public synchronized void useCredentialsOf(ForgeSettings fresh) {
+        appTokens = new AppTokens(settings.apiUrl(), upstreams, clock);
+        settings = new ForgeSettings(
+                settings.url(), settings.apiUrl(), fresh.auth(), fresh.repoAuth(), settings.maxPushBytes());
     }
 
     public RepositoryAccess accessTo(RepositoryName repository, ConnectionScope scope) throws Refusal {

@@ -3,7 +3,6 @@ package dev.conclave.gateway.git.wire;
 import dev.conclave.gateway.admission.Route;
 import dev.conclave.gateway.git.BranchOwnershipStore;
 import dev.conclave.gateway.git.ForgeClient;
-import dev.conclave.gateway.git.ForgeSettings;
 import dev.conclave.gateway.git.RepositoryPolicy;
 import dev.conclave.gateway.git.mirror.MirrorStore;
 import dev.conclave.gateway.git.mirror.Quarantine;
@@ -23,14 +22,14 @@ import org.slf4j.LoggerFactory;
 public final class GitRoute implements Route {
     private static final Logger LOG = LoggerFactory.getLogger(GitRoute.class);
 
-    private final ForgeSettings settings;
+    private final ForgeClient forge;
     private final MirrorStore mirrors;
     private final BranchOwnershipStore ledger;
     private final LfsHandler lfs;
     private final AuditTrail trail;
 
     public GitRoute(ForgeClient forge, MirrorStore mirrors, BranchOwnershipStore ledger, AuditTrail trail) {
-        settings = forge.settings();
+        this.forge = forge;
         this.mirrors = mirrors;
         this.ledger = ledger;
         this.trail = trail;
@@ -38,7 +37,9 @@ public final class GitRoute implements Route {
     }
 
     public boolean claims(Exchange exchange) {
-        return exchange.target().toLowerCase(Locale.ROOT).startsWith("http://" + settings.sandboxHost() + "/")
+        return exchange.target()
+                        .toLowerCase(Locale.ROOT)
+                        .startsWith("http://" + forge.settings().sandboxHost() + "/")
                 && GitRequest.parse(exchange.method(), exchange.localTarget()).isPresent();
     }
 
@@ -104,7 +105,7 @@ public final class GitRoute implements Route {
                 }
                 try (Quarantine quarantine = mirrors.quarantine(request.repository())) {
                     new PushHandler(exchange, grant, request.repository(), quarantine, ledger, record)
-                            .receive(settings.maxPushBytes());
+                            .receive(forge.settings().maxPushBytes());
                 }
             }
             case LFS_BATCH -> lfs.batch(exchange, request.repository(), granted, record);
@@ -133,7 +134,7 @@ public final class GitRoute implements Route {
     }
 
     private GitRecord recordOf(GitRequest request, Grant grant) {
-        return new GitRecord(trail, grant, request, settings.credentialNameFor(request.repository()));
+        return new GitRecord(trail, grant, request, forge.settings().credentialNameFor(request.repository()));
     }
 
     private static GitRequest requestOf(Exchange exchange) {
