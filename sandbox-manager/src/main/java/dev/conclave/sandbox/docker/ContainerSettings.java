@@ -1,5 +1,7 @@
 package dev.conclave.sandbox.docker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.dockerjava.api.model.Capability;
 import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.LogConfig;
@@ -72,8 +74,11 @@ record ContainerSettings(Machine machine, SandboxLaunch launch, HostAgentProgram
                 .withInit(true)
                 .withMemory(launch.memoryBytes())
                 .withMemorySwap(launch.memoryBytes())
-                // What is in /dev/shm counts as the container's memory, so that limit serves for both.
-                .withShmSize(launch.memoryBytes())
+                // What is in /dev/shm counts as the container's memory, so that limit serves unless there is another.
+                .withShmSize((long) requireNonNullElse(
+                                launch.spec().getShmMb(), launch.spec().getMemoryMb())
+                        << 20)
+                .withRuntime(launch.spec().getRuntime())
                 .withPidsLimit((long) Backend.MAX_PROCESSES)
                 .withLogConfig(new LogConfig(LogConfig.LoggingType.JSON_FILE, Map.of("max-size", "1m")))
                 .withMounts(mounts());

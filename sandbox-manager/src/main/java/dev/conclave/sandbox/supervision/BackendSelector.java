@@ -65,6 +65,11 @@ final class BackendSelector {
         SandboxSpec spec = SandboxSpec.newBuilder(asked)
                 .setMounts(offLimits.checked(asked.getMounts()))
                 .build();
+        if (spec.getRuntime() != null && !spec.getBackend().equals(DockerBackend.ALIAS)) {
+            throw new SandboxException(
+                    "The profile has `runtime: " + spec.getRuntime() + "`, which only the docker backend"
+                            + " can give. No agent runs without it: use `backend: docker`.");
+        }
         if (!spec.getBackend().equals(AUTO)) {
             Backend named = backends.named(spec.getBackend());
             return prepared(named, backends.freshState(named), spec, notices);

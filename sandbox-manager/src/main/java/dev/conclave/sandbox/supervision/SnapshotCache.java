@@ -138,6 +138,9 @@ final class SnapshotCache implements AutoCloseable {
         if (mostBytes == 0 || checkout == null || !(place.backend() instanceof SnapshotHost backend)) {
             return null;
         }
+        if (place.spec().getRuntime() != null) {
+            return null; // A runtime such as gVisor may hold a container's files where the engine cannot keep them.
+        }
         String programsId = backend.programsId(place.spec());
         List<String> blobs = blobsOf(checkout, programsId);
         if (blobs.isEmpty()) {

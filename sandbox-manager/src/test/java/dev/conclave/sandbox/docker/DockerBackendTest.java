@@ -78,6 +78,15 @@ class DockerBackendTest extends IsolationContract {
     }
 
     @Test
+    void shouldUseTheProfilesSharedMemoryAndStartNothingOnAnotherRuntimeThanItsOwn() {
+        assertThat(run("df -m --output=size /dev/shm | tail -1", spec().setShmMb(12))
+                        .output())
+                .isEqualTo("12");
+        assertThatThrownBy(() -> run("true", spec().setRuntime("not-installed")))
+                .hasMessageContaining("not-installed");
+    }
+
+    @Test
     void shouldSetTheLimitsWithinWhatTheEngineHas() {
         Sandbox sandbox = backend.start(TestMachine.shell("true", spec().setCpus(4096)));
         HostConfig config =

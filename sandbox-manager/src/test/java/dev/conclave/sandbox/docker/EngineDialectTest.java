@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.dockerjava.api.model.PullResponseItem;
 import com.sun.net.httpserver.HttpServer;
+import dev.conclave.sandbox.backend.HostAgentPrograms;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.Sandbox;
+import dev.conclave.sandbox.backend.SearchPath;
 import dev.conclave.sandbox.backend.TestMachine;
 import dev.conclave.schemas.BackendState;
 import java.io.IOException;
@@ -72,6 +74,26 @@ class EngineDialectTest {
         assertThat(state.getDetail()).isEqualTo("engine 29.1.0");
         assertThat(state.getUnenforced()).containsExactly("cpus", "processes", "workspace_bytes");
         assertThat(requests).noneMatch(path -> path.startsWith("/v"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"name=selinux, true", "name=apparmor, false"})
+    void shouldTurnOffLabelsOnlyWhereTheEngineHasSelinux(String option, boolean off) {
+        answers.put(
+                "/info", "{\"NCPU\": 1, \"SecurityOptions\": [\"name=seccomp,profile=default\", \"" + option + "\"]}");
+        var settings = new ContainerSettings(
+                machine,
+                TestMachine.shell("true", TestMachine.spec("docker", "any")),
+                HostAgentPrograms.on(new SearchPath(List.of())));
+
+        try (var engine = new Engine(machine.environment())) {
+            List<String> options = settings.hostConfig(
+                            EngineFacts.of(engine.client().infoCmd().exec()))
+                    .getSecurityOpts();
+
+            assertThat(options).contains("no-new-privileges");
+            assertThat(options.contains("label=disable")).isEqualTo(off);
+        }
     }
 
     @Test

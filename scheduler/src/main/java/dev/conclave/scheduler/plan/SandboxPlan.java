@@ -4,10 +4,23 @@ import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.schemas.Mount;
 import dev.conclave.schemas.SandboxSpec;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The sandbox that an agent gets. */
+/**
+ * The sandbox that an agent gets.
+ *
+ * @param shmMb null for as much as the memory
+ * @param runtime null for the engine's default
+ */
 public record SandboxPlan(
-        String backend, String image, int memoryMb, double cpus, String user, List<HostMount> mounts) {
+        String backend,
+        String image,
+        int memoryMb,
+        double cpus,
+        String user,
+        List<HostMount> mounts,
+        @Nullable Integer shmMb,
+        @Nullable String runtime) {
     /** In a profile or a run file, what the settings prefer. In a plan, the first of the local backends that works. */
     public static final String AUTO = "auto";
 
@@ -17,8 +30,13 @@ public record SandboxPlan(
 
     public record HostMount(String source, String target, boolean readOnly) {}
 
+    /** With the defaults for a container. */
+    public SandboxPlan(String backend, String image, int memoryMb, double cpus, String user, List<HostMount> mounts) {
+        this(backend, image, memoryMb, cpus, user, mounts, null, null);
+    }
+
     public SandboxPlan on(String otherBackend) {
-        return new SandboxPlan(otherBackend, image, memoryMb, cpus, user, mounts);
+        return new SandboxPlan(otherBackend, image, memoryMb, cpus, user, mounts, shmMb, runtime);
     }
 
     public SandboxSpec toSpec() {
@@ -28,6 +46,8 @@ public record SandboxPlan(
                 .setMemoryMb(memoryMb)
                 .setCpus(cpus)
                 .setUser(user)
+                .setShmMb(shmMb)
+                .setRuntime(runtime)
                 .setMounts(mounts.stream()
                         .map(mount -> Mount.newBuilder()
                                 .setSource(mount.source())

@@ -85,7 +85,7 @@ final class SetupLayer {
     String keyAfter(Split split) {
         String only = " So it is reused only while nothing in the repository changes.";
         if (keyFiles.isEmpty()) {
-            context.say("Warning: setup_cache (--cache-key) matches no file that the setup is given." + only);
+            context.say("Warning: setup_cache (--cache-key) matches no file." + only);
             return null;
         }
         Optional<String> altered = Stream.concat(
