@@ -27,8 +27,7 @@ class AskingTest {
                         echo 'git describe; cat .env ../../lib/word; echo "1 failed"; grep -q mended state' > packages/api/check.sh
                         $git submodule -q add ../lib; git add -A; $git commit -qm first; $git tag -am one v1.2.3
                         echo '*.pyc' > ../ignore; git config core.excludesFile "$PWD/../ignore"
-                        """)
-                .succeeded();
+                        """).succeeded();
         user.write("asking/team.yaml", """
                 profile: bubblewrap
                 repository: {path: .}
@@ -41,7 +40,9 @@ class AskingTest {
 
     @Test
     void shouldTryTheCheckAndStartNoAgent() {
-        JsonNode run = user.shell(HERE + "conclave run ../../../team.yaml --dir . --include .env --check 'sh check.sh' --dry-run --json")
+        JsonNode run = user.shell(
+                        HERE
+                                + "conclave run ../../../team.yaml --dir . --include .env --check 'sh check.sh' --dry-run --json")
                 .succeeded()
                 .json();
 
@@ -58,8 +59,7 @@ class AskingTest {
                         conclave run ../../../team.yaml --task-file ../../../TASK.md --attach "../../../${e}tat" \\
                             --dir packages/api --include .env --check 'sh check.sh' > ../../../result
                         conclave apply "$(sed -n 's/^Run \\([^ ]*\\) succeeded.*/\\1/p' ../../../result)" >&2
-                        git status --short --ignored; cat state task""")
-                .succeeded();
+                        git status --short --ignored; cat state task""").succeeded();
 
         assertThat(outcome.err()).contains("┊ 1 failed");
         assertThat(outcome.out().lines()).containsExactly(" M state", "?? task", "!! .env", "mended", "Mend café");
@@ -70,8 +70,7 @@ class AskingTest {
         Command.Outcome outcome = user.shell(HERE + """
                         echo 'id: silent' >> ../../../team.yaml; sed -i 's/cp .* state;//' ../../../team.yaml
                         conclave run ../../../team.yaml --task Hush >&2 || true
-                        conclave apply silent >&2; cat ../../task""")
-                .succeeded();
+                        conclave apply silent >&2; cat ../../task""").succeeded();
 
         assertThat(outcome.out()).isEqualTo("Hush");
     }

@@ -9,6 +9,7 @@ import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.AgentResult;
 import dev.conclave.schemas.AvroSerde;
+import dev.conclave.schemas.BudgetState;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Freeze;
 import dev.conclave.schemas.ManagerState;
@@ -49,6 +50,10 @@ final class ApiDescriptions {
                 .withObject("/properties/paused")
                 .put("type", "boolean")
                 .put("description", "True while it or its run is paused.");
+        // A runner is not told whom else a budget covers.
+        schemas.add(BudgetState.getClassSchema())
+                .withArrayProperty("required")
+                .removeIf(name -> name.asString().matches("profiles|owners"));
         return document;
     }
 

@@ -25,6 +25,16 @@ paths:
           application/yaml: {schema: {$ref: "#/components/schemas/RunFile"}}
       responses:
         "202": {$ref: "#/components/responses/Run"}
+        "402":
+          description: A named budget that covers the run is spent.
+          content:
+            application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+        "429":
+          description: The profile has reached limits.max_queued_runs.
+          headers:
+            Retry-After: {description: Seconds., schema: {type: integer}}
+          content:
+            application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
     get:
@@ -218,6 +228,49 @@ paths:
         "101": {description: The terminal is open}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /budgets:
+    get:
+      operationId: listBudgets
+      summary: Show what each named budget has spent
+      responses:
+        "200":
+          description: The budgets. A runner gets those that cover it, without their profiles and owners.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [budgets]
+                properties:
+                  budgets: {type: array, items: {$ref: "#/components/schemas/BudgetState"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /admin/reload:
+    post:
+      operationId: reload
+      summary: Read the configuration and its secrets again
+      description: If a file is faulty, the reply is 400 with every fault, and nothing has changed.
+      responses:
+        "200":
+          description: What has changed.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [applied, needs_restart, failed]
+                properties:
+                  applied: {type: array, items: {type: string}}
+                  needs_restart: {type: array, items: {type: string}}
+                  failed:
+                    type: array
+                    description: The services that have kept their old configuration.
+                    items:
+                      type: object
+                      properties:
+                        service: {type: string}
+                        node: {type: string}
+                        faults: {type: array, items: {type: string}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /admin/freeze:
     post:
       operationId: freeze
@@ -377,6 +430,9 @@ paths:
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/month"
+        - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/blob"
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, example: 1000}
         - $ref: "#/components/parameters/cursor"
@@ -403,6 +459,9 @@ paths:
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/month"
+        - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/blob"
         - {name: format, in: query, description: A bundle takes run_id and no other filter., schema: {type: string, enum: [ndjson, csv, bundle]}}
       responses:
@@ -430,6 +489,9 @@ paths:
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/month"
+        - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/blob"
         - $ref: "#/components/parameters/groups"
       responses:
@@ -455,9 +517,12 @@ paths:
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/owner"
+        - $ref: "#/components/parameters/profile"
+        - $ref: "#/components/parameters/month"
+        - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/blob"
         - $ref: "#/components/parameters/groups"
-        - {name: by, in: query, description: "Any of run, agent, model and day, with commas.", schema: {type: string, default: run}, example: "day,model"}
+        - {name: by, in: query, description: "Any of run, agent, model, day, month, owner, profile and metadata.KEY, with commas.", schema: {type: string, default: run}, example: "day,model"}
       responses:
         "200":
           description: The groups and their total.
@@ -626,6 +691,8 @@ components:
     until: {name: until, in: query, description: Before this time or date., schema: {type: string}, example: "2026-04-01"}
     q: {name: q, in: query, description: Text anywhere in the row's JSON., schema: {type: string}, example: totals}
     owner: {name: owner, in: query, description: Only the runs of this owner. Not for a runner., schema: {type: string}, example: admin}
+    month: {name: month, in: query, description: Only this month in UTC., schema: {type: string}, example: "2026-01"}
+    label: {name: metadata.team, in: query, description: Only the runs with this value. Any key may follow the dot., schema: {type: string}, example: shop}
     blob: {name: blob, in: query, description: Only the rows that refer to the blob with this SHA-256., schema: {type: string}}
   responses:
     Run:
@@ -869,6 +936,10 @@ components:
         agent: {type: string}
         model: {type: string}
         day: {type: string, format: date}
+        month: {type: string}
+        owner: {type: string}
+        profile: {type: string}
+        metadata: {type: object, additionalProperties: {type: [string, "null"]}}
         cost_usd: {type: number}
         cost_complete: {type: boolean, description: False if a call had no price.}
         calls: {type: integer}

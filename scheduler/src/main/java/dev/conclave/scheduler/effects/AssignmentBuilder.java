@@ -12,6 +12,7 @@ import dev.conclave.scheduler.plan.AttachedUpload;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.results.RunResults;
+import dev.conclave.scheduler.setups.SetupCacheStore;
 import dev.conclave.scheduler.state.AgentState;
 import dev.conclave.scheduler.state.BilledTime;
 import dev.conclave.scheduler.state.Command;
@@ -37,10 +38,12 @@ import org.jspecify.annotations.Nullable;
 public final class AssignmentBuilder {
     private final OutcomeStore outcomes;
     private final RunResults results;
+    private final SetupCacheStore setups;
 
-    public AssignmentBuilder(OutcomeStore outcomes, RunResults results) {
+    public AssignmentBuilder(OutcomeStore outcomes, RunResults results, SetupCacheStore setups) {
         this.outcomes = outcomes;
         this.results = results;
+        this.setups = setups;
     }
 
     AgentTask task(String runId, RunPlan plan, RunState run, Command.WriteTask order) {
@@ -132,6 +135,9 @@ public final class AssignmentBuilder {
         WorkspacePlan workspace = plan.workspace();
         if (workspace != null && !settings.runsLocally()) {
             Checkout checkout = CheckoutBuilder.of(runId, workspace, run, agent, outcomes.agents(runId));
+            if (agent.does(JobKind.PREPARE)) {
+                checkout.setCachedSetups(setups.offeredTo(runId, plan));
+            }
             assignment.setCheckout(checkout);
             if (settings.workingDirectory() == null) {
                 assignment.setWorkingDirectory(workspace.directory());
@@ -161,6 +167,7 @@ public final class AssignmentBuilder {
         return assignment
                 .setTask(request.getTask())
                 .setPreviousResults(request.getPreviousResults())
+                .setResultBlobs(request.getResultBlobs())
                 .build();
     }
 
