@@ -150,8 +150,8 @@ final class CandidatePatch {
                     ? change.added() + change.removed()
                     : versions
                             .hunks(
-                                    file.before().code().strip(),
-                                    file.after().code().strip())
+                                    file.before().code().strip() + "\n",
+                                    file.after().code().strip() + "\n")
                             .stream()
                             .mapToLong(Hunk::size)
                             .sum();

@@ -62,6 +62,9 @@ final class CheckJob implements Job {
         measured = measure(patch);
         List<String> weakened = ChangesJson.firstFew(patch.alteredInlineTests().stream());
         TestResults base = BaseCheck.results(context);
+        if (!checkout.start().isEmpty()) {
+            patches.disregard(context::start);
+        }
         var workspace = new TrialWorkspace(context, patches, checked);
         CheckRun check = CheckRun.of(context, "The check", CheckRun.retriesIn(checkout), context::session);
         var found = new CheckFindings(base, check, patch, CheckRun.expectsReport(checkout), weakened);
