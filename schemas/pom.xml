@@ -46,6 +46,7 @@
               <includes>
                 <include>*.avsc</include>
               </includes>
+              <templateDirectory>${project.basedir}/src/templates/</templateDirectory>
               <stringType>String</stringType>
               <recordSpecificClass>dev.conclave.schemas.TrustedRecord</recordSpecificClass>
               <createNullSafeAnnotations>true</createNullSafeAnnotations>

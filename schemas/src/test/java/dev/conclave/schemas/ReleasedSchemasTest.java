@@ -100,7 +100,7 @@ class ReleasedSchemasTest {
                 .getIncompatibilities();
     }
 
-    private static Stream<Schema> records(Schema schema) {
+    static Stream<Schema> records(Schema schema) {
         return switch (schema.getType()) {
             case RECORD ->
                 Stream.concat(Stream.of(schema), schema.getFields().stream().flatMap(field -> records(field.schema())));
