@@ -1,5 +1,6 @@
 package dev.conclave.gateway;
 
+import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.schemas.Assignment;
@@ -69,6 +70,10 @@ final class TestGateway implements AutoCloseable {
 
     /** Starts the gateway of a second node, on the same broker and database. */
     SocketFolder addNode() throws IOException {
+        return addNode(platform.platform().kafka());
+    }
+
+    SocketFolder addNode(KafkaSettings kafka) throws IOException {
         Platform first = platform.platform();
         var sockets = new SocketFolder(first.home().folder("second-node"));
         opened.add(GatewayApplication.SERVICE.start(new Platform(
@@ -78,7 +83,7 @@ final class TestGateway implements AutoCloseable {
                 first.environment(),
                 first.server(),
                 first.serviceToken(),
-                first.kafka(),
+                kafka,
                 first.database(),
                 first.embeddedPorts(),
                 first.blobFolder(),
@@ -86,6 +91,12 @@ final class TestGateway implements AutoCloseable {
                 first.limits(),
                 first.clock())));
         return sockets;
+    }
+
+    /** Has it closed after the nodes that are added later, which may need it. */
+    <T extends AutoCloseable> T closing(T resource) {
+        opened.add(resource);
+        return resource;
     }
 
     <T> T bean(Class<T> type) {
@@ -99,7 +110,7 @@ final class TestGateway implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
-        for (AutoCloseable closeable : opened) {
+        for (AutoCloseable closeable : opened.reversed()) {
             closeable.close();
         }
         platform.close();

@@ -26,6 +26,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,7 +39,7 @@ public final class GatewayListener implements SmartLifecycle {
     /** How long a connection lives that counts towards no agent's limit. */
     private static final Duration UNCOUNTED = Duration.ofSeconds(10);
 
-    private static final Duration FREEZE_POLL = Duration.ofMillis(100);
+    private static final Duration POLL = Duration.ofMillis(100);
 
     private final SocketFolder sockets;
     private final BodyMemory memory;
@@ -128,9 +129,10 @@ public final class GatewayListener implements SmartLifecycle {
         GrantHolder caller = null;
         try {
             String token = connection.readToken().orElseThrow(() -> new IOException("No greeting"));
-            caller = callers.of(token).orElse(null);
-            if (caller != null && caller.connect(scope)) {
-                deadline.cancel(false);
+            deadline.cancel(false);
+            caller = holderOf(token, scope).orElse(null);
+            if (caller == null || !caller.connect(scope)) {
+                deadline = callers.deadline(scope, UNCOUNTED);
             }
             serveAll(connection, Tokens.sha256(token), caller);
             deadline.cancel(false);
@@ -148,6 +150,15 @@ public final class GatewayListener implements SmartLifecycle {
         }
     }
 
+    /** An agent may start while the gateway is cut off from Kafka. Its first request waits for its grant. */
+    private Optional<GrantHolder> holderOf(String token, ConnectionScope scope) throws IOException {
+        Optional<GrantHolder> known = callers.of(token);
+        if (known.isPresent()) {
+            return known;
+        }
+        return await(callers::areCurrent, scope) ? callers.of(token) : known;
+    }
+
     private void serveAll(SandboxConnection connection, String tokenHash, @Nullable GrantHolder caller)
             throws IOException {
         for (var next = connection.next(); next.isPresent(); next = connection.next()) {
@@ -156,8 +167,13 @@ public final class GatewayListener implements SmartLifecycle {
                 Optional<Grant> grant = callers.grantOf(tokenHash);
                 if (caller == null || grant.isEmpty()) {
                     exchange.closeAfterwards();
-                    throw new Refusal(
-                            403, "no_grant", "This sandbox has no grant: its agent has ended or was revoked.");
+                    throw callers.areCurrent()
+                            ? new Refusal(
+                                    403, "no_grant", "This sandbox has no grant: its agent has ended or was revoked.")
+                            : new Refusal(
+                                    503,
+                                    Denial.UNAVAILABLE,
+                                    "The gateway cannot reach Kafka to find this sandbox's grant.");
                 }
                 Attempt.of(grant.get()).markThread();
                 serve(exchange, grant.get(), caller);
@@ -184,7 +200,8 @@ public final class GatewayListener implements SmartLifecycle {
             throw limit.get();
         }
         try (BodyMemory.Share share = memory.new Share()) {
-            if (!outlastFreeze(exchange, grant, caller)) {
+            // A freeze pauses sandboxes a moment after it closes the gateway. What they ask in between waits here.
+            if (!await(() -> callers.tryToBegin(caller, grant, exchange), exchange.tether())) {
                 var frozen =
                         new Refusal(503, Denial.FROZEN, "The gateway is frozen: nothing passes until that is lifted.");
                 route.recordDenial(exchange, grant, frozen.asDenial());
@@ -197,15 +214,15 @@ public final class GatewayListener implements SmartLifecycle {
         }
     }
 
-    /** A freeze pauses sandboxes a moment after it closes the gateway. What they ask in between waits here. */
-    private boolean outlastFreeze(Exchange exchange, Grant grant, GrantHolder caller) throws IOException {
+    /** False if the time for waiting runs out first. */
+    private boolean await(BooleanSupplier condition, ConnectionScope scope) throws IOException {
         long start = System.nanoTime();
-        while (!callers.tryToBegin(caller, grant, exchange)) {
+        while (!condition.getAsBoolean()) {
             if (System.nanoTime() - start >= callers.patience().toNanos()) {
                 return false;
             }
-            LockSupport.parkNanos(FREEZE_POLL.toNanos());
-            Optional<String> cut = exchange.tether().cause();
+            LockSupport.parkNanos(POLL.toNanos());
+            Optional<String> cut = scope.cause();
             if (cut.isPresent()) {
                 throw new IOException(cut.get());
             }

@@ -50,6 +50,11 @@ public final class GrantHolders implements AutoCloseable {
         return grants.current(tokenHash);
     }
 
+    /** False while the gateway is cut off from Kafka, when a token may have a grant that is not known here. */
+    boolean areCurrent() {
+        return grants.areCurrent();
+    }
+
     Duration patience() {
         return limits.gatewayWait();
     }
