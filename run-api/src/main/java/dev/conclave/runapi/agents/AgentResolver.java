@@ -83,7 +83,8 @@ public final class AgentResolver {
                 driver.uses("options") ? either(own.options(), defaults.options()) : null,
                 either(own.outputSchema(), defaults.outputSchema()),
                 driver.uses("reasoning_effort") ? either(own.reasoningEffort(), defaults.reasoningEffort()) : null,
-                driver.uses("project_settings") ? either(own.projectSettings(), defaults.projectSettings()) : null);
+                driver.uses("project_settings") ? either(own.projectSettings(), defaults.projectSettings()) : null,
+either(own.mcp(), defaults.mcp()));
     }
 
     private static @Nullable Map<String, String> merged(

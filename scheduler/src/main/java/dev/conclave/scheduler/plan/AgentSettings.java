@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param options JSON
  * @param outputSchema JSON
+ * @param mcp JSON, as {@link AgentMcp} reads it; null for all of the profile's servers
  */
 public record AgentSettings(
         @Nullable String driver,
@@ -27,7 +28,8 @@ public record AgentSettings(
         @Nullable String options,
         @Nullable String outputSchema,
         @Nullable String reasoningEffort,
-        @Nullable String projectSettings) {
+        @Nullable String projectSettings,
+        @Nullable String mcp) {
     public static final String LOCAL = "local";
     public static final String SANDBOX = "sandbox";
 
@@ -35,42 +37,6 @@ public record AgentSettings(
 
     /** For a setup, a check or a pull request, which the worker does itself. */
     public static final AgentSettings JOB = only("command", SANDBOX, null, null, 1);
-
-    public AgentSettings(
-            @Nullable String driver,
-            @Nullable String environment,
-            @Nullable String model,
-            @Nullable String role,
-            @Nullable String systemPrompt,
-            @Nullable Integer maxTurns,
-            @Nullable Double temperature,
-            @Nullable Integer maxTokens,
-            @Nullable List<String> tools,
-            @Nullable Map<String, String> env,
-            @Nullable String workingDirectory,
-            @Nullable List<String> command,
-            @Nullable String output,
-            @Nullable String options,
-            @Nullable String outputSchema) {
-        this(
-                driver,
-                environment,
-                model,
-                role,
-                systemPrompt,
-                maxTurns,
-                temperature,
-                maxTokens,
-                tools,
-                env,
-                workingDirectory,
-                command,
-                output,
-                options,
-                outputSchema,
-                null,
-                null);
-    }
 
     public static AgentSettings ofModel(@Nullable String model, @Nullable String role) {
         return only(null, null, model, role, null);
@@ -99,7 +65,7 @@ public record AgentSettings(
                 null,
                 null,
                 null,
-                null);
+                null, null);
     }
 
     public AgentSettings in(String otherEnvironment) {
@@ -120,7 +86,7 @@ public record AgentSettings(
                 options,
                 outputSchema,
                 reasoningEffort,
-                projectSettings);
+                projectSettings, mcp);
     }
 
     /** Whether a person works in its sandbox, in place of an agent. */

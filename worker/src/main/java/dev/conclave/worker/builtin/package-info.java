@@ -1,4 +1,4 @@
-/** The {@code builtin} driver: a loop between a model and tools. No other driver loads any of it. */
+/** The {@code builtin} driver: a loop between a model and tools. */
 @NullMarked
 package dev.conclave.worker.builtin;
 

@@ -85,6 +85,7 @@ public final class ClaudeCodeDriver implements ProgramDriver {
         if (ToolSchemas.suits(schema)) {
             command.addAll(List.of("--json-schema", WorkerJson.write(schema)));
         }
+        command.addAll(ClaudeCodeMcp.arguments(session));
         command.addAll(new ClaudeCodeSettings(session).before(assignment.arguments()));
         return command;
     }

@@ -119,7 +119,7 @@ public final class CodexDriver implements ProgramDriver {
             wire_api = "responses"
             request_max_retries = 2
             stream_max_retries = 3
-            """.formatted(session.gateway());
+            """.formatted(session.gateway()) + CodexMcp.settings(session, CodexDriver::tomlString);
     }
 
     private static String trust(Path folder) {

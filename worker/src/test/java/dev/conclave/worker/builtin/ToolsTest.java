@@ -38,7 +38,7 @@ class ToolsTest {
     Path folder;
 
     @BeforeEach
-    void prepare() throws IOException {
+    void prepare() throws Exception {
         gateway = new StandInGateway();
         Session session = gateway.session(folder, fixture, """
                 {"working_directory": "api", "env": {"DATABASE": "hunter2"}, "files": {"api/a.txt": "one two two"}}""");

@@ -39,14 +39,17 @@ public final class Toolbox implements AutoCloseable {
         this.transcript = transcript;
     }
 
-    /** Starts no process. It fails at once if a tool could not work, before a model call has been paid for. */
-    public static Toolbox of(List<String> names, Session session) throws IOException {
+    /** Starts no process but the MCP servers. It fails at once if a tool could not work, before a model call has been paid for. */
+    public static Toolbox of(List<String> names, Session session) throws IOException, InterruptedException {
         var toolbox = new Toolbox(session.transcript());
         for (String name : names) {
             Tool tool = named(name, session);
             JsonFields definition =
                     JsonFields.of(WorkerJson.parse(resource(name + ".json")).orElseThrow());
             toolbox.entries.put(name, new Entry(tool, definition));
+        }
+        for (McpTool tool : McpTool.allOf(session)) {
+            toolbox.entries.put(tool.name(), new Entry(tool, tool.definition()));
         }
         return toolbox;
     }
@@ -92,11 +95,11 @@ public final class Toolbox implements AutoCloseable {
         if (transcript.isFull()) {
             return ToolResult.error("The call could not be recorded, so it was not made.");
         }
-        Set<String> known = entry.definition()
-                .object("parameters")
-                .object("properties")
-                .members()
-                .keySet();
+        // An MCP server checks its own arguments, and its schema may allow more than it lists.
+        JsonFields allowed = entry.tool() instanceof McpTool
+                ? JsonFields.of(WorkerJson.parse(arguments).orElse(null))
+                : entry.definition().object("parameters").object("properties");
+        Set<String> known = allowed.members().keySet();
         try {
             return entry.tool().run(ToolArguments.parse(arguments, known));
         } catch (ToolException e) {
