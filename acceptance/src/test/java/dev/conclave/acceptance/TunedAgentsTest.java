@@ -69,7 +69,8 @@ class TunedAgentsTest {
         assertThat(marksSeen(server, "none")).containsExactly("written");
         assertThat(notes(server, run)).singleElement().asString().contains(".claude/settings.json, .mcp.json");
         assertThat(server.provider.requests())
-                .allMatch(request -> request.body().at("/output_config/effort").asString("").equals("xhigh"));
+                .allMatch(request ->
+                        request.body().at("/output_config/effort").asString("").equals("xhigh"));
     }
 
     @Test
@@ -102,7 +103,8 @@ class TunedAgentsTest {
         assertThat(marksSeen(server, "none")).containsExactly("written");
         assertThat(notes(server, run)).singleElement().asString().contains(".codex/config.toml, .codex/hooks.json");
         assertThat(server.provider.requests())
-                .allMatch(request -> request.body().at("/reasoning/effort").asString("").equals("xhigh"));
+                .allMatch(request ->
+                        request.body().at("/reasoning/effort").asString("").equals("xhigh"));
     }
 
     @Test
@@ -137,18 +139,21 @@ class TunedAgentsTest {
     /** An agent for each level. Its system prompt tells its requests from the others'. */
     private static JsonNode runEachLevel(SharedServer server, String driver, Map<String, String> files) {
         JsonNode run = server.api.run(Json.MAPPER.writeValueAsString(Map.of(
-                "task", "Look around",
-                "profile", "bubblewrap",
-                "files", files,
+                "task",
+                "Look around",
+                "profile",
+                "bubblewrap",
+                "files",
+                files,
                 "agents",
-                        LEVELS.stream()
-                                .map(level -> Map.of(
-                                        "name", level,
-                                        "driver", driver,
-                                        "project_settings", level,
-                                        "reasoning_effort", "xhigh",
-                                        "system_prompt", "LEVEL_" + level))
-                                .toList())));
+                LEVELS.stream()
+                        .map(level -> Map.of(
+                                "name", level,
+                                "driver", driver,
+                                "project_settings", level,
+                                "reasoning_effort", "xhigh",
+                                "system_prompt", "LEVEL_" + level))
+                        .toList())));
         assertThat(Api.texts(run.path("agents"), "/answer")).as("%s", run).containsOnly("done");
         return run;
     }

@@ -57,7 +57,7 @@ public final class AgentKeys {
                 given(agent.get("output_schema")).map(AgentKeys::outputSchema).orElse(null),
                 agent.get("reasoning_effort").oneOf(DriverCatalog.EFFORTS).orElse(null),
                 agent.get("project_settings").oneOf(PROJECT_SETTINGS).orElse(null),
-given(agent.get("mcp")).map(McpKeys::choice).orElse(null));
+                given(agent.get("mcp")).map(McpKeys::choice).orElse(null));
     }
 
     public static @Nullable String model(Value model) {

@@ -84,7 +84,7 @@ public final class AgentResolver {
                 either(own.outputSchema(), defaults.outputSchema()),
                 driver.uses("reasoning_effort") ? either(own.reasoningEffort(), defaults.reasoningEffort()) : null,
                 driver.uses("project_settings") ? either(own.projectSettings(), defaults.projectSettings()) : null,
-either(own.mcp(), defaults.mcp()));
+                either(own.mcp(), defaults.mcp()));
     }
 
     private static @Nullable Map<String, String> merged(

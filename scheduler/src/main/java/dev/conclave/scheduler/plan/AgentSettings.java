@@ -65,7 +65,8 @@ public record AgentSettings(
                 null,
                 null,
                 null,
-                null, null);
+                null,
+                null);
     }
 
     public AgentSettings in(String otherEnvironment) {
@@ -86,7 +87,8 @@ public record AgentSettings(
                 options,
                 outputSchema,
                 reasoningEffort,
-                projectSettings, mcp);
+                projectSettings,
+                mcp);
     }
 
     /** Whether a person works in its sandbox, in place of an agent. */

@@ -55,9 +55,11 @@ public final class AgentProcess {
 
     private Outcome run(ProgramLaunch launch) throws IOException, InterruptedException {
         MemoryKills kills = MemoryKills.fromNow(Path.of("/"));
-        Process process = launch.start(session);
+        Process process = dialect instanceof DuplexDialect
+                ? launch.builder(session.directory(), session.scratch()).start()
+                : launch.start(session);
         boolean exited;
-        try {
+        try (InputWriter _ = talkTo(process)) {
             read(process.getInputStream(), "agent-output", this::onOutput);
             read(process.getErrorStream(), "agent-errors", this::onError);
             exited = watch(process);
@@ -81,6 +83,15 @@ public final class AgentProcess {
         synchronized (dialect) {
             return dialect.verdict(exit);
         }
+    }
+
+    private @Nullable InputWriter talkTo(Process process) {
+        if (!(dialect instanceof DuplexDialect duplex)) {
+            return null;
+        }
+        var input = new InputWriter(process.getOutputStream());
+        duplex.open(input::write);
+        return input;
     }
 
     /** True if the program exited by itself. */

@@ -11,7 +11,7 @@ public interface Dialect {
         WORKING,
         /** It has given a result, and is stopped unless it exits or goes on soon. */
         CONCLUDED,
-        /** It has passed a limit that the dialect keeps, and is stopped now. */
+        /** It has passed a limit that the dialect keeps, or would never exit by itself, and is stopped now. */
         EXHAUSTED
     }
 

@@ -14,7 +14,7 @@ import java.io.IOException;
 /** A driver that starts one program and reads what it prints. */
 public interface ProgramDriver extends Driver {
     /** How the program is started. Files that it needs go into the session's scratch folder. */
-    ProgramLaunch launch(Session session) throws IOException;
+    ProgramLaunch launch(Session session) throws IOException, InterruptedException;
 
     /**
      * Reads one run of the program.

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
  * A program to start.
  *
  * @param environment every variable that it gets
- * @param input its standard input, which is then closed
+ * @param input its standard input, which is then closed. A {@link DuplexDialect} writes its own
  */
 public record ProgramLaunch(List<String> command, Map<String, String> environment, String input) {
     /** Looks on the agent's own PATH, which {@code env} may have changed; Java would look on the worker's. */

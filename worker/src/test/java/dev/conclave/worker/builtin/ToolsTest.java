@@ -12,7 +12,6 @@ import dev.conclave.worker.builtin.tools.ToolResult;
 import dev.conclave.worker.builtin.tools.Toolbox;
 import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
