@@ -130,6 +130,7 @@
             <configuration>
               <includes>
                 <include>**/ArchitectureTest.java</include>
+                <include>**/ManualLinksTest.java</include>
               </includes>
             </configuration>
           </plugin>
