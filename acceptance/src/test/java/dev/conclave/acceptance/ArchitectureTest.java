@@ -130,6 +130,9 @@ class ArchitectureTest {
                 .resideInAnyPackage(SERVICES)
                 .or()
                 .resideInAPackage("dev.conclave.scheduler..")
+                .and()
+                // It is a process of its own.
+                .doNotHaveSimpleName("PdfTextProgram")
                 .should()
                 .callMethod(System.class, "getenv")
                 .orShould()
