@@ -3,6 +3,7 @@ package dev.conclave.testing.models;
 import static dev.conclave.testing.models.WireApi.object;
 import static dev.conclave.testing.models.WireApi.typed;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
@@ -27,11 +28,21 @@ final class OpenAiResponses implements WireApi {
 
     @Override
     public List<String> events(ModelRequest request, Reply.Answer answer, String id) {
-        List<ObjectNode> events = List.of(
-                typed("response.created").set("response", response(request, id, "in_progress")),
-                typed("response.output_item.added").put("output_index", 0).set("item", item(answer, id)),
-                typed("response.output_item.done").put("output_index", 0).set("item", item(answer, id)),
-                typed("response.completed").set("response", whole(request, answer, id)));
+        ObjectNode item = item(answer, id);
+        var events = new ArrayList<ObjectNode>();
+        events.add(typed("response.created").set("response", response(request, id, "in_progress")));
+        ObjectNode begun = item.deepCopy().put("status", "in_progress");
+        events.add(typed("response.output_item.added").put("output_index", 0).set("item", begun));
+        if (answer.call() == null) {
+            begun.putArray("content");
+            events.add(typed("response.output_text.delta")
+                    .put("item_id", "msg_" + id)
+                    .put("output_index", 0)
+                    .put("content_index", 0)
+                    .put("delta", answer.text()));
+        }
+        events.add(typed("response.output_item.done").put("output_index", 0).set("item", item));
+        events.add(typed("response.completed").set("response", whole(request, answer, id)));
         return IntStream.range(0, events.size())
                 .mapToObj(i -> WireApi.named(events.get(i).put("sequence_number", i)))
                 .toList();
@@ -61,6 +72,6 @@ final class OpenAiResponses implements WireApi {
         ObjectNode item = call.input().startsWith("{")
                 ? typed("function_call").put("arguments", call.input())
                 : typed("custom_tool_call").put("input", call.input());
-        return item.put("id", "item_" + id).put("call_id", "call_" + id).put("name", call.name());
+        return item.put("id", "item_" + id).put("call_id", "call_" + id).put("name", call.name()).put("status", "completed");
     }
 }
