@@ -72,6 +72,9 @@ final class OpenAiResponses implements WireApi {
         ObjectNode item = call.input().startsWith("{")
                 ? typed("function_call").put("arguments", call.input())
                 : typed("custom_tool_call").put("input", call.input());
-        return item.put("id", "item_" + id).put("call_id", "call_" + id).put("name", call.name()).put("status", "completed");
+        return item.put("id", "item_" + id)
+                .put("call_id", "call_" + id)
+                .put("name", call.name())
+                .put("status", "completed");
     }
 }
