@@ -3,6 +3,7 @@ package dev.conclave.gateway;
 import dev.conclave.gateway.budget.NamedBudgets;
 import dev.conclave.gateway.catalog.ModelCatalog;
 import dev.conclave.gateway.git.ForgeSettings;
+import dev.conclave.gateway.mcp.RemoteMcpServer;
 import dev.conclave.gateway.secrets.Secret;
 import dev.conclave.gateway.tools.BrokeredApi;
 import dev.conclave.gateway.tools.SearchSettings;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 public record GatewaySettings(
         ModelCatalog catalog,
         Map<String, BrokeredApi> apis,
+        Map<String, RemoteMcpServer> mcpServers,
         SearchSettings search,
         UpstreamSettings upstream,
         ForgeSettings forge,
@@ -35,6 +37,7 @@ public record GatewaySettings(
         return new GatewaySettings(
                 ModelCatalog.read(configuration, root),
                 BrokeredApi.readAll(configuration, root.get("apis")),
+                RemoteMcpServer.readAll(configuration, root.get("mcp_servers")),
                 SearchSettings.read(root.get("web_search")),
                 UpstreamSettings.read(root.get("gateway")),
                 ForgeSettings.read(root.get("git")),
@@ -53,6 +56,7 @@ public record GatewaySettings(
         return Stream.of(
                         catalog.secrets(),
                         apis.values().stream().flatMap(api -> api.secrets().stream()),
+                        mcpServers.values().stream().flatMap(server -> server.secrets().stream()),
                         Stream.ofNullable(search.key()),
                         upstream.secrets(),
                         forge.secrets())

@@ -37,7 +37,7 @@ final class SelfDescriptionRoute implements Route {
                     "not_found_error",
                     "The gateway serves POST /v1/messages, /v1/chat/completions, /v1/responses,"
                             + " /v1beta/models/NAME:generateContent, /tools/web_search and /tools/web_fetch;"
-                            + " GET /policy and /models/NAME; and /apis/NAME/PATH.");
+                            + " GET /policy and /models/NAME; /apis/NAME/PATH; and /mcp/NAME.");
         }
     }
 
