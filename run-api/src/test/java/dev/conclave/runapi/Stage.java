@@ -1,5 +1,7 @@
 package dev.conclave.runapi;
 
+import dev.conclave.kit.config.Configuration;
+import dev.conclave.schemas.BudgetState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.events.Attempt;
@@ -58,6 +60,7 @@ final class Stage implements AutoCloseable {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     volatile String auditUrl;
     volatile int slots = 100;
+ volatile List<BudgetState> budgets = List.of();
     ConfigurableApplicationContext context;
 
     private final ScheduledExecutorService pulse = Executors.newSingleThreadScheduledExecutor();
@@ -87,9 +90,13 @@ final class Stage implements AutoCloseable {
 
     /** A further instance on the same broker and database. The caller closes it. */
     ConfigurableApplicationContext startOnNode(String node) {
+        return startOnNode(node, platform.platform().configuration());
+    }
+
+    ConfigurableApplicationContext startOnNode(String node, Configuration configuration) {
         Platform first = platform.platform();
         return RunApiApplication.SERVICE.start(new Platform(
-                first.configuration(),
+                configuration,
                 first.home(),
                 node,
                 first.environment(),
@@ -127,12 +134,15 @@ final class Stage implements AutoCloseable {
                         .setNode(node)
                         .setTime(time)
                         .setUrl(auditUrl)
+.setReload(platform.platform().configuration().reloader().latest())
+
                         .setManager(ManagerState.newBuilder()
                                 .setSlots(slots)
                                 .setBackends(backends)
                                 .build())
                         .setGateway(GatewayState.newBuilder()
-                                .setProviders(List.of(new ProviderState("anthropic", "anthropic")))
+                                .setBudgets(budgets)
+.setProviders(List.of(new ProviderState("anthropic", "anthropic")))
                                 .build())
                         .build());
     }

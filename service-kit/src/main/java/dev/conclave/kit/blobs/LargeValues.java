@@ -41,9 +41,7 @@ public final class LargeValues {
         return field instanceof LargeValue large ? new String(blobs.read(large.getSha256()), UTF_8) : field.toString();
     }
 
-    public @Nullable String wholeOrNull(@Nullable Object field) {
-        return field == null ? null : whole(field);
-    }
+    
 
     /** The same text as a stream, which the caller closes. */
     public Reader open(Object field) {

@@ -35,11 +35,6 @@ public final class PlainJson {
         return object(record, (large, _) -> of(large));
     }
 
-    /** With each large value whole. */
-    public static ObjectNode whole(IndexedRecord record, LargeValues values) {
-        return object(record, (large, holdsJson) -> text(values.whole(large), holdsJson));
-    }
-
     /**
      * A tree that is only for writing out. Its large values stay in the blob store until then, and are never in memory.
      * That the store has them is checked now, while a reply can still be an error.

@@ -29,7 +29,7 @@ class LargeValuesTest {
         values.bound(outcome, LargeValues.INLINE_BYTES);
 
         assertThat(PlainJson.of(outcome).path("answer").has("sha256")).isEqualTo(moved);
-        assertThat(PlainJson.whole(outcome, values).path("answer").asString()).isEqualTo(answer);
+        assertThat(values.whole(outcome.getAnswer())).isEqualTo(answer);
     }
 
     @Test
