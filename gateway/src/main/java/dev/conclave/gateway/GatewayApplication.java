@@ -64,10 +64,7 @@ public final class GatewayApplication {
             "gateway",
             GatewayApplication.class,
             Set.of("providers", "models", "apis", "web_search", "gateway", "git", "budgets"),
-            (configuration, root) -> {
-                var _ = NamedBudgets.read(configuration, root.get("budgets"));
-                return GatewaySettings.read(configuration, root);
-            },
+            GatewaySettings::read,
             (_, _) -> Map.of());
 
     private static final Duration KAFKA_PATIENCE = Duration.ofSeconds(5);
@@ -111,14 +108,11 @@ public final class GatewayApplication {
 
     @Bean
     BudgetMonitor budgetMonitor(
-            Platform platform,
-            Database database,
-            NamedBudgetStore named,
-            Clock clock,
+            GatewaySettings settings, Database database, NamedBudgetStore named, Clock clock,
             HeartbeatSender heartbeats,
             Metrics metrics) {
         var monitor =
-                new BudgetMonitor(database, named, budgetsIn(platform.configuration()), clock, heartbeats::beatNow);
+                new BudgetMonitor(database, named, settings.budgets(), clock, heartbeats::beatNow);
         metrics.gauges(monitor::report);
         return monitor;
     }
@@ -158,11 +152,11 @@ public final class GatewayApplication {
         Reloader reloader = platform.configuration().reloader();
         reloader.join(fresh -> {
             GatewaySettings settings = SERVICE.settings(fresh);
-            NamedBudgets budgets = budgetsIn(fresh);
+            
             Runnable reroute = router.prepare(settings);
             return () -> {
                 reroute.run();
-                monitor.use(budgets);
+                monitor.use(settings.budgets());
                 heartbeats.beatNow();
             };
         });
@@ -294,7 +288,4 @@ public final class GatewayApplication {
                 .toList());
     }
 
-    private static NamedBudgets budgetsIn(Configuration configuration) {
-        return configuration.read(Set.of("budgets"), root -> NamedBudgets.read(configuration, root.get("budgets")));
-    }
 }

@@ -14,9 +14,10 @@ public record RunApiSettings(Profiles profiles, @Nullable String defaultModel, A
     static final Set<String> SECTIONS = Set.of("profiles", "default_model", "oidc");
 
     static RunApiSettings read(Configuration configuration, Value root) {
-        // Only the names of the brokered APIs are read: their secrets are the gateway's.
+        // Only the names of the brokered APIs and MCP servers are read: their secrets are the gateway's.
         Collection<String> apis = configuration.asWritten().path("apis").propertyNames();
-        Profiles profiles = Profiles.read(root.get("profiles"), apis);
+        Collection<String> mcpServers = configuration.asWritten().path("mcp_servers").propertyNames();
+ Profiles profiles = Profiles.read(root.get("profiles"), apis, mcpServers);
         return new RunApiSettings(
                 profiles,
                 AgentKeys.model(root.get("default_model")),

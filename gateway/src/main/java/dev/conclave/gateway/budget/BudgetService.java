@@ -68,16 +68,6 @@ public final class BudgetService implements AutoCloseable {
                 monitor.budgets().covering(spender));
     }
 
-    /** Against the run's budget alone, which is null for none. */
-    public WorstCaseCost.Ruling reserve(BudgetClaim claim, @Nullable BigDecimal limit, ConnectionScope scope)
-            throws Refusal {
-        return switch (reserve(claim, new SpendLimits(SpendLimits.NONE.spender, limit, List.of()), scope)) {
-            case BudgetRuling.Granted granted -> new WorstCaseCost.Granted(granted.outputTokens());
-            case BudgetRuling.Exhausted _ -> new WorstCaseCost.Exhausted();
-            case BudgetRuling.Busy _ -> new WorstCaseCost.Wait();
-        };
-    }
-
     /**
      * Reserves for the call, waiting while only other reservations are in the way. What is granted must be settled.
      *

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** The {@code budgets} section. */
 public final class NamedBudgets {
-    public static final NamedBudgets NONE = new NamedBudgets(List.of());
+    
 
     private final List<NamedBudget> all;
 

@@ -1,5 +1,6 @@
 package dev.conclave.runapi.profiles;
 
+import dev.conclave.runapi.agents.McpKeys;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.AddressRange;
@@ -41,14 +42,15 @@ public final class Profiles implements ProfileView {
      * Reads the section.
      *
      * @param apis the names in the {@code apis} section
+     * @param mcpServers those in {@code mcp_servers}
      */
-    public static Profiles read(Value section, Collection<String> apis) {
+    public static Profiles read(Value section, Collection<String> apis, Collection<String> mcpServers) {
         var profiles = new LinkedHashMap<String, Profile>();
         section.entries().forEach((name, profile) -> {
             if (!NameRule.isValid(name)) {
                 profile.problem("is not a valid name; use up to 63 letters, digits, - and _");
             }
-            profiles.put(name, profile(name, profile, apis));
+            profiles.put(name, profile(name, profile, apis, mcpServers));
         });
         return new Profiles(profiles.isEmpty() ? Map.of(DEFAULT, forOperator(section.get(DEFAULT))) : profiles);
     }
@@ -84,7 +86,7 @@ public final class Profiles implements ProfileView {
 
     /** With no profiles the one user is the operator, who may ask for anything that keeps the agents isolated. */
     private static Profile forOperator(Value absent) {
-        Profile plain = profile(DEFAULT, absent, List.of());
+        Profile plain = profile(DEFAULT, absent, List.of(), List.of());
         List<String> any = List.of(Profile.ANY);
         return new Profile(
                 plain.sandbox(),
@@ -101,7 +103,7 @@ public final class Profiles implements ProfileView {
                 true);
     }
 
-    private static Profile profile(String name, Value profile, Collection<String> apis) {
+    private static Profile profile(String name, Value profile, Collection<String> apis, Collection<String> mcpServers) {
         Value mayUse = profile.get("sandbox").get("may_use");
         Value limits = profile.get("limits");
         var agents = new LinkedHashMap<String, AgentSettings>();
@@ -116,7 +118,7 @@ public final class Profiles implements ProfileView {
                         PolicyKeys.timeoutSeconds(limits.get("timeout_seconds")).orElse(null),
                         PolicyKeys.maxConcurrent(limits.get("max_concurrent")).orElse(null),
                         limits.get("max_queued_runs").integer(1, 1_000_000).orElse(null)),
-                access(name, profile, apis),
+                access(name, profile, apis, mcpServers),
                 each(
                         PolicyKeys.hostItems(profile.get("network").get("may_allow")),
                         item -> item.parse(entry -> entry.equals(Profile.ANY) ? entry : HostEntries.normalise(entry))),
@@ -154,7 +156,7 @@ public final class Profiles implements ProfileView {
                 mount.get("read_only").flag(true));
     }
 
-    private static RunAccess access(String name, Value profile, Collection<String> apis) {
+    private static RunAccess access(String name, Value profile, Collection<String> apis, Collection<String> mcpServers) {
         Value network = profile.get("network");
         String mode = network.get("mode").oneOf(RunAccess.MODES).orElse(RunAccess.ALLOWLIST);
         List<String> allow = hosts(network.get("allow"));
@@ -175,8 +177,7 @@ public final class Profiles implements ProfileView {
                         item -> item.parse(AddressRange::parse).map(AddressRange::toString)),
                 each(profile.get("apis").list(), item -> item.oneOf(apis)),
                 toolAllow,
-                profile.get("provider_tools").flag(false),
-                null);
+                profile.get("provider_tools").flag(false), null, McpKeys.grants(profile.get("mcp"), mcpServers));
     }
 
     private static List<String> hosts(Value list) {

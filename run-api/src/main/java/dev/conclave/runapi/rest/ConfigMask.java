@@ -26,7 +26,7 @@ final class ConfigMask {
             BackendKind.Section::plainKeys,
             "server.port|bind|socket_folder",
             "blobs.folder",
-            "kafka.bootstrap_servers|topic_prefix|port|profiles|run_as",
+            "kafka.bootstrap_servers|topic_prefix|port|profiles|run_as|retention_days",
             "oidc",
             "blobs.s3.bucket|region|prefix|path_style",
             "monitoring.bind|port",
@@ -35,15 +35,16 @@ final class ConfigMask {
             "database.user",
             "logging.level|format|output",
             "audit.model_bodies|bind|port|retention_days",
-            "default_model|limits|exec",
-            "sandbox.slots",
+            "default_model|limits|exec|budgets|retention",
+            "sandbox.slots|snapshot_cache_mb",
             "sandbox.warm",
             "tls.host|address|bind|bridge_port|gateway_port|certificate_file|key_file|ca_file",
-            "providers.*.api",
-            "models.*.provider|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
+            "providers.*.api|accept",
+            "models.*.provider|endpoint|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",
+"mcp_servers.*.timeout_seconds",
             "gateway.hosts|no_proxy|ca_file|silence_seconds|lease_seconds|fetch_seconds",
-            "profiles.*.sandbox|limits|network|apis|tools|provider_tools|git",
+            "profiles.*.sandbox|limits|network|apis|tools|provider_tools|git|mcp",
             "profiles.*.agents.*.driver|environment|model|role|max_turns|temperature|max_tokens|tools|working_directory|output");
 
     private static final List<String> URLS = withBackends(
@@ -51,6 +52,7 @@ final class ConfigMask {
             "database|schema_registry|audit.url",
             "providers|apis.*.base_url",
             "web_search.base_url",
+"mcp_servers.*.url",
             "blobs.s3.endpoint",
             "git.url|api_url",
             "gateway.parent_proxy");
