@@ -1,5 +1,6 @@
 package dev.conclave.gateway;
 
+import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.gateway.admission.GatewayListener;
 import dev.conclave.gateway.admission.GrantHolders;
 import dev.conclave.gateway.budget.BudgetMonitor;
@@ -145,17 +146,18 @@ public final class GatewayApplication {
     @Bean
     Reloader reloader(
             Platform platform,
-            ReloadableRouter router,
-            BudgetMonitor monitor,
+            ReloadableRouter router, ForgeClient forge, BudgetMonitor monitor,
             CompactedView<Heartbeat> services,
             HeartbeatSender heartbeats) {
         Reloader reloader = platform.configuration().reloader();
         reloader.join(fresh -> {
             GatewaySettings settings = SERVICE.settings(fresh);
             
-            Runnable reroute = router.prepare(settings);
+            requireSameForge(forge.settings(), settings.forge(), fresh);
+ Runnable reroute = router.prepare(settings);
             return () -> {
                 reroute.run();
+ forge.useCredentialsOf(settings.forge());
                 monitor.use(settings.budgets());
                 heartbeats.beatNow();
             };
@@ -288,4 +290,12 @@ public final class GatewayApplication {
                 .toList());
     }
 
+
+    /** The credentials of another forge would go to the one that it started with. */
+    private static void requireSameForge(ForgeSettings inForce, ForgeSettings next, Configuration fresh) {
+        if (!inForce.url().equals(next.url()) || !inForce.apiUrl().equals(next.apiUrl())) {
+            throw new InvalidDocumentException(
+                    fresh.files().getFirst().toString(), 0, "git.url and git.api_url change only with a restart");
+        }
+    }
 }

@@ -1,5 +1,6 @@
 package dev.conclave.kit.config;
 
+import java.util.function.Function;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.text.Json;
@@ -26,11 +27,13 @@ import tools.jackson.databind.node.ObjectNode;
  * process tells of its latest reload in its heartbeats, which is how the others learn that they are to read theirs.
  */
 public final class Reloader {
-    /** Every other section is read only at the start. */
+    /** Every other section is read only at the start, but for the credentials in {@code git}. */
     private static final Set<String> SECTIONS =
             Set.of("providers", "models", "apis", "web_search", "profiles", "budgets");
 
-    private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
+    private static final Set<String> GIT_CREDENTIALS = Set.of("auth", "repo_auth");
+
+ private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
     private static final int FAULTS_TOLD = 20;
 
     /** A part of the process that takes up a new configuration, or has a say in it. */
@@ -84,15 +87,12 @@ public final class Reloader {
 
     /** What is in force, as it was written: the reloaded sections, and the others as they were at the start. */
     public synchronized JsonNode inForce() {
-        ObjectNode inForce = sectionsOf(first).remove(SECTIONS);
-        return inForce.setAll(sectionsOf(current()).retain(SECTIONS));
+        return Json.MAPPER.readerForUpdating(fixedPartOf(first)).readValue(reloadedPartOf(current()));
     }
 
     /** The sections in which the files differ from what is in force, and that only a restart applies. */
     public List<String> needingRestart(Configuration fresh) {
-        return differences(first, fresh)
-                .filter(section -> !SECTIONS.contains(section))
-                .toList();
+        return differences(first, fresh, Reloader::fixedPartOf);
     }
 
     private synchronized Reload reloadOrKeepFaults(String id) {
@@ -121,7 +121,7 @@ public final class Reloader {
         }
         List<Runnable> changes = prepareAll(fresh);
         var changed = new TreeSet<>(
-                differences(current(), fresh).filter(SECTIONS::contains).toList());
+                differences(current(), fresh, Reloader::reloadedPartOf));
         if (!current().variablesChanged().isEmpty()) {
             changed.add("secrets");
         }
@@ -160,20 +160,34 @@ public final class Reloader {
     }
 
     /** The sections that are written otherwise, or that name a variable whose value has changed. */
-    private static Stream<String> differences(Configuration before, Configuration after) {
-        ObjectNode was = sectionsOf(before);
-        ObjectNode is = sectionsOf(after);
+    private static List<String> differences(Configuration before, Configuration after, Function<Configuration, ObjectNode> part) {
+ ObjectNode was = part.apply(before);
+ ObjectNode is = part.apply(after);
         Set<String> variables = before.variablesChanged();
         return Stream.concat(was.propertyNames().stream(), is.propertyNames().stream())
                 .distinct()
                 .sorted()
                 .filter(section -> !was.path(section).equals(is.path(section))
-                        || variables.stream().anyMatch(name -> mentions(is.path(section), name)));
+                        || variables.stream().anyMatch(name -> mentions(is.path(section), name))).toList();
     }
 
     private static boolean mentions(JsonNode section, String variable) {
         String text = section.toString();
         return text.contains("${" + variable + "}") || text.contains("${" + variable + ":");
+    }
+
+    private static ObjectNode reloadedPartOf(Configuration configuration) {
+        ObjectNode all = sectionsOf(configuration);
+        JsonNode git = all.path("git");
+        all.retain(SECTIONS);
+        return git instanceof ObjectNode keys && !keys.retain(GIT_CREDENTIALS).isEmpty() ? all.set("git", keys) : all;
+    }
+
+    private static ObjectNode fixedPartOf(Configuration configuration) {
+        ObjectNode rest = sectionsOf(configuration).remove(SECTIONS);
+        return rest.path("git") instanceof ObjectNode keys && keys.remove(GIT_CREDENTIALS).isEmpty()
+                ? rest.without("git")
+                : rest;
     }
 
     private static ObjectNode sectionsOf(Configuration configuration) {

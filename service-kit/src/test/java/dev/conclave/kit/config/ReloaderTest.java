@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReloaderTest {
-    private static final String FIRST = "models: {price: 1}\nproviders: {key: '${KEY}'}\ngit: {token: '${TOKEN}'}\n";
+    private static final String FIRST = "models: {price: 1}\nproviders: {key: '${KEY}'}\ngit: {url: '${TOKEN}', auth: {a: '${KEY}'}}\n";
 
     @TempDir
     Path folder;
@@ -60,11 +60,12 @@ class ReloaderTest {
         Reload second = reloader.reload();
 
         assertThat(inUse).isEqualTo(Map.of("price", "2", "key", "new"));
-        assertThat(first.getApplied()).containsExactly("models", "providers", "secrets");
+        assertThat(first.getApplied()).containsExactly("git", "models", "providers", "secrets");
         assertThat(second.getApplied()).isEmpty();
         assertThat(second.getNeedsRestart()).containsExactly("git", "limits");
         assertThat(reloader.inForce().at("/models/price").asInt()).isEqualTo(2);
         assertThat(reloader.inForce().has("limits")).isFalse();
+ assertThat(reloader.inForce().path("git").propertyNames()).containsExactlyInAnyOrder("url", "auth");
     }
 
     @Test
