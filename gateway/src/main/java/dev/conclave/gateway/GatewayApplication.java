@@ -1,12 +1,10 @@
 package dev.conclave.gateway;
 
-import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.gateway.admission.GatewayListener;
 import dev.conclave.gateway.admission.GrantHolders;
 import dev.conclave.gateway.budget.BudgetMonitor;
 import dev.conclave.gateway.budget.BudgetService;
 import dev.conclave.gateway.budget.NamedBudgetStore;
-import dev.conclave.gateway.budget.NamedBudgets;
 import dev.conclave.gateway.budget.SandboxBiller;
 import dev.conclave.gateway.catalog.ModelCatalog;
 import dev.conclave.gateway.egress.EgressGuard;
@@ -35,6 +33,7 @@ import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.Reloader;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.database.Outbox;
+import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.Publisher;
@@ -109,11 +108,13 @@ public final class GatewayApplication {
 
     @Bean
     BudgetMonitor budgetMonitor(
-            GatewaySettings settings, Database database, NamedBudgetStore named, Clock clock,
+            GatewaySettings settings,
+            Database database,
+            NamedBudgetStore named,
+            Clock clock,
             HeartbeatSender heartbeats,
             Metrics metrics) {
-        var monitor =
-                new BudgetMonitor(database, named, settings.budgets(), clock, heartbeats::beatNow);
+        var monitor = new BudgetMonitor(database, named, settings.budgets(), clock, heartbeats::beatNow);
         metrics.gauges(monitor::report);
         return monitor;
     }
@@ -146,18 +147,20 @@ public final class GatewayApplication {
     @Bean
     Reloader reloader(
             Platform platform,
-            ReloadableRouter router, ForgeClient forge, BudgetMonitor monitor,
+            ReloadableRouter router,
+            ForgeClient forge,
+            BudgetMonitor monitor,
             CompactedView<Heartbeat> services,
             HeartbeatSender heartbeats) {
         Reloader reloader = platform.configuration().reloader();
         reloader.join(fresh -> {
             GatewaySettings settings = SERVICE.settings(fresh);
-            
+
             requireSameForge(forge.settings(), settings.forge(), fresh);
- Runnable reroute = router.prepare(settings);
+            Runnable reroute = router.prepare(settings);
             return () -> {
                 reroute.run();
- forge.useCredentialsOf(settings.forge());
+                forge.useCredentialsOf(settings.forge());
                 monitor.use(settings.budgets());
                 heartbeats.beatNow();
             };
@@ -289,7 +292,6 @@ public final class GatewayApplication {
                         forge.destinations().stream())
                 .toList());
     }
-
 
     /** The credentials of another forge would go to the one that it started with. */
     private static void requireSameForge(ForgeSettings inForce, ForgeSettings next, Configuration fresh) {

@@ -16,8 +16,9 @@ public record RunApiSettings(Profiles profiles, @Nullable String defaultModel, A
     static RunApiSettings read(Configuration configuration, Value root) {
         // Only the names of the brokered APIs and MCP servers are read: their secrets are the gateway's.
         Collection<String> apis = configuration.asWritten().path("apis").propertyNames();
-        Collection<String> mcpServers = configuration.asWritten().path("mcp_servers").propertyNames();
- Profiles profiles = Profiles.read(root.get("profiles"), apis, mcpServers);
+        Collection<String> mcpServers =
+                configuration.asWritten().path("mcp_servers").propertyNames();
+        Profiles profiles = Profiles.read(root.get("profiles"), apis, mcpServers);
         return new RunApiSettings(
                 profiles,
                 AgentKeys.model(root.get("default_model")),

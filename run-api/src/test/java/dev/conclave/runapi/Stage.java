@@ -1,9 +1,8 @@
 package dev.conclave.runapi;
 
-import dev.conclave.kit.config.Configuration;
-import dev.conclave.schemas.BudgetState;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.service.Platform;
@@ -13,6 +12,7 @@ import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentStarted;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.BackendState;
+import dev.conclave.schemas.BudgetState;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
@@ -60,7 +60,7 @@ final class Stage implements AutoCloseable {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     volatile String auditUrl;
     volatile int slots = 100;
- volatile List<BudgetState> budgets = List.of();
+    volatile List<BudgetState> budgets = List.of();
     ConfigurableApplicationContext context;
 
     private final ScheduledExecutorService pulse = Executors.newSingleThreadScheduledExecutor();
@@ -134,15 +134,15 @@ final class Stage implements AutoCloseable {
                         .setNode(node)
                         .setTime(time)
                         .setUrl(auditUrl)
-.setReload(platform.platform().configuration().reloader().latest())
-
+                        .setReload(
+                                platform.platform().configuration().reloader().latest())
                         .setManager(ManagerState.newBuilder()
                                 .setSlots(slots)
                                 .setBackends(backends)
                                 .build())
                         .setGateway(GatewayState.newBuilder()
                                 .setBudgets(budgets)
-.setProviders(List.of(new ProviderState("anthropic", "anthropic")))
+                                .setProviders(List.of(new ProviderState("anthropic", "anthropic")))
                                 .build())
                         .build());
     }

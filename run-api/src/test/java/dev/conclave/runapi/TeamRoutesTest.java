@@ -1,29 +1,30 @@
 package dev.conclave.runapi;
 
-import java.nio.file.Files;
-import dev.conclave.schemas.RunRequest;
-import dev.conclave.schemas.EventTypes;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.List;
-import java.time.Clock;
-import org.junit.jupiter.api.Tag;
-import java.net.http.HttpResponse;
-import org.junit.jupiter.api.AfterAll;
-import tools.jackson.databind.JsonNode;
-import dev.conclave.runapi.profiles.Profiles;
-import dev.conclave.kit.config.Configuration;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import dev.conclave.schemas.Topics;
-import java.time.Instant;
-import org.junit.jupiter.api.BeforeAll;
-import dev.conclave.schemas.BudgetState;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.conclave.runapi.Stage.soon;
 import static dev.conclave.runapi.Stage.json;
+import static dev.conclave.runapi.Stage.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.conclave.kit.config.Configuration;
+import dev.conclave.runapi.profiles.Profiles;
+import dev.conclave.schemas.BudgetState;
+import dev.conclave.schemas.EventTypes;
+import dev.conclave.schemas.RunRequest;
+import dev.conclave.schemas.Topics;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 @Tag("server")
 class TeamRoutesTest {
@@ -36,8 +37,12 @@ class TeamRoutesTest {
     static void start() throws Exception {
         stage = new Stage(PROFILES, Clock.systemUTC());
         stage.budgets = List.of(
-                budget("shop", Instant.now().plusSeconds(3600)).setProfiles(List.of("shop")).build(),
-                budget("yesterday", Instant.now().minusSeconds(1)).setOwners(List.of("admin")).build());
+                budget("shop", Instant.now().plusSeconds(3600))
+                        .setProfiles(List.of("shop"))
+                        .build(),
+                budget("yesterday", Instant.now().minusSeconds(1))
+                        .setOwners(List.of("admin"))
+                        .build());
         stage.start();
         stage.keepOthersAlive();
     }
@@ -53,11 +58,16 @@ class TeamRoutesTest {
         stage.platform.publish(
                 Topics.RUN_REQUESTS,
                 "over-kafka",
-                RunRequest.newBuilder().setRunFile("{task: t, profile: shop, " + ONE + "}").build());
+                RunRequest.newBuilder()
+                        .setRunFile("{task: t, profile: shop, " + ONE + "}")
+                        .build());
 
         assertThat(refused.statusCode()).isEqualTo(402);
         assertThat(refused.body()).contains("$4.99 of $5", "budgets.shop.max_cost_usd");
-        assertThat(stage.event("over-kafka", EventTypes.RUN_REJECTED).getRunRejected().getReason())
+        assertThat(stage.event("over-kafka", EventTypes.RUN_REJECTED)
+                        .getRunRejected()
+                        .getReason()
+                        .toString())
                 .contains("The budget 'shop' is spent");
         stage.submit("elsewhere", ONE);
     }
@@ -81,7 +91,8 @@ class TeamRoutesTest {
         String withLab = before.replace("shop: {}", "shop: {}, lab: {}");
         Path other = Files.writeString(folder.resolve("conclave.yaml"), before);
         try (var second = stage.startOnNode("second", Configuration.load(other, Map.of()))) {
-            soon().until(() -> json(stage.get("/status")).findValuesAsString("node").contains("second"));
+            soon().until(() ->
+                    json(stage.get("/status")).findValuesAsString("node").contains("second"));
             Profiles ofSecond = second.getBean(Profiles.class);
 
             Files.writeString(own, withLab.replace("lab: {}", "lab: {limts: {}}"));
@@ -103,7 +114,12 @@ class TeamRoutesTest {
         }
         stage.submit("new-profile", "profile: lab, " + ONE);
         Holder.admin(stage).create("name: bob, role: runner, profiles: [lab]");
-        assertThat(stage.events.await(event -> event.getControl() != null && event.getControl().getAction().equals("reload")).getControl()).extracting("actor", "subject").containsExactly("admin", "profiles");
+        assertThat(stage.events
+                        .await(event -> event.getControl() != null
+                                && event.getControl().getAction().equals("reload"))
+                        .getControl())
+                .extracting("actor", "subject")
+                .containsExactly("admin", "profiles");
     }
 
     @ParameterizedTest

@@ -9,7 +9,6 @@ import java.util.List;
 
 /** The {@code budgets} section. */
 public final class NamedBudgets {
-    
 
     private final List<NamedBudget> all;
 

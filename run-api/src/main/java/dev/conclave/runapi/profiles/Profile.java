@@ -44,7 +44,9 @@ public record Profile(
             @Nullable Integer memoryMb,
             double cpus,
             String user,
-            List<SandboxPlan.HostMount> mounts) {}
+            List<SandboxPlan.HostMount> mounts,
+            @Nullable Integer shmMb,
+            @Nullable String runtime) {}
 
     /** The profile's {@code limits}. Null is no limit. The last two hold over all its runs together. */
     public record Caps(

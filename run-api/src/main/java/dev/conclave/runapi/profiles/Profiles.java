@@ -1,12 +1,12 @@
 package dev.conclave.runapi.profiles;
 
-import dev.conclave.runapi.agents.McpKeys;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.AddressRange;
 import dev.conclave.kit.hosts.HostEntries;
 import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.runapi.agents.AgentKeys;
+import dev.conclave.runapi.agents.McpKeys;
 import dev.conclave.runapi.agents.NameRule;
 import dev.conclave.scheduler.placement.ProfileView;
 import dev.conclave.scheduler.plan.AgentSettings;
@@ -128,8 +128,9 @@ public final class Profiles implements ProfileView {
     }
 
     private static Profile.SandboxRules sandbox(Value sandbox) {
+        String backend = PolicyKeys.backend(sandbox.get("backend")).orElse(SandboxPlan.AUTO);
         return new Profile.SandboxRules(
-                PolicyKeys.backend(sandbox.get("backend")).orElse(SandboxPlan.AUTO),
+                backend,
                 PolicyKeys.image(sandbox.get("image")).orElse(null),
                 PolicyKeys.memoryMb(sandbox.get("memory_mb")).orElse(null),
                 sandbox.get("cpus")
@@ -137,7 +138,19 @@ public final class Profiles implements ProfileView {
                         .orElse(BigDecimal.TWO)
                         .doubleValue(),
                 sandbox.get("user").oneOf(List.of("agent", "root")).orElse("agent"),
-                sandbox.get("mounts").list().stream().map(Profiles::mount).toList());
+                sandbox.get("mounts").list().stream().map(Profiles::mount).toList(),
+                sandbox.get("shm_mb").integer(1, 1 << 20).orElse(null),
+                sandbox.get("runtime").parse(name -> runtime(name, backend)).orElse(null));
+    }
+
+    private static String runtime(String name, String backend) {
+        if (!backend.equals(BackendKind.DOCKER.alias())) {
+            throw new IllegalArgumentException("needs backend: docker, since no other backend has runtimes");
+        }
+        if (!name.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,62}")) {
+            throw new IllegalArgumentException("is not a runtime's name; write one such as runsc");
+        }
+        return name;
     }
 
     private static SandboxPlan.HostMount mount(Value mount) {
@@ -156,7 +169,8 @@ public final class Profiles implements ProfileView {
                 mount.get("read_only").flag(true));
     }
 
-    private static RunAccess access(String name, Value profile, Collection<String> apis, Collection<String> mcpServers) {
+    private static RunAccess access(
+            String name, Value profile, Collection<String> apis, Collection<String> mcpServers) {
         Value network = profile.get("network");
         String mode = network.get("mode").oneOf(RunAccess.MODES).orElse(RunAccess.ALLOWLIST);
         List<String> allow = hosts(network.get("allow"));
@@ -177,7 +191,9 @@ public final class Profiles implements ProfileView {
                         item -> item.parse(AddressRange::parse).map(AddressRange::toString)),
                 each(profile.get("apis").list(), item -> item.oneOf(apis)),
                 toolAllow,
-                profile.get("provider_tools").flag(false), null, McpKeys.grants(profile.get("mcp"), mcpServers));
+                profile.get("provider_tools").flag(false),
+                null,
+                McpKeys.grants(profile.get("mcp"), mcpServers));
     }
 
     private static List<String> hosts(Value list) {

@@ -42,7 +42,7 @@ final class ConfigMask {
             "providers.*.api|accept",
             "models.*.provider|endpoint|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",
-"mcp_servers.*.timeout_seconds",
+            "mcp_servers.*.timeout_seconds",
             "gateway.hosts|no_proxy|ca_file|silence_seconds|lease_seconds|fetch_seconds",
             "profiles.*.sandbox|limits|network|apis|tools|provider_tools|git|mcp",
             "profiles.*.agents.*.driver|environment|model|role|max_turns|temperature|max_tokens|tools|working_directory|output");
@@ -52,7 +52,7 @@ final class ConfigMask {
             "database|schema_registry|audit.url",
             "providers|apis.*.base_url",
             "web_search.base_url",
-"mcp_servers.*.url",
+            "mcp_servers.*.url",
             "blobs.s3.endpoint",
             "git.url|api_url",
             "gateway.parent_proxy");

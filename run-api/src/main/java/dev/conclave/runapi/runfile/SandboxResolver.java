@@ -96,7 +96,9 @@ final class SandboxResolver {
                 requireNonNullElse(rules.memoryMb(), backend.defaultMemoryMb()),
                 rules.cpus(),
                 rules.user(),
-                rules.mounts());
+                rules.mounts(),
+                rules.shmMb(),
+                rules.runtime());
     }
 
     int timeoutSeconds(Wish wish) {

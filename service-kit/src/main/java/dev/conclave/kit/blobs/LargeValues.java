@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves large text between records and the blob store. A field that may be large is a union of a string and a
@@ -40,8 +39,6 @@ public final class LargeValues {
     public String whole(Object field) {
         return field instanceof LargeValue large ? new String(blobs.read(large.getSha256()), UTF_8) : field.toString();
     }
-
-    
 
     /** The same text as a stream, which the caller closes. */
     public Reader open(Object field) {

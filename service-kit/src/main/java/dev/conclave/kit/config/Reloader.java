@@ -1,6 +1,5 @@
 package dev.conclave.kit.config;
 
-import java.util.function.Function;
 import dev.conclave.kit.document.InvalidDocumentException;
 import dev.conclave.kit.document.Problem;
 import dev.conclave.kit.text.Json;
@@ -15,6 +14,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,7 +33,7 @@ public final class Reloader {
 
     private static final Set<String> GIT_CREDENTIALS = Set.of("auth", "repo_auth");
 
- private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
     private static final int FAULTS_TOLD = 20;
 
     /** A part of the process that takes up a new configuration, or has a say in it. */
@@ -120,8 +120,7 @@ public final class Reloader {
                     "is gone or empty; restore it, or restart to run without it");
         }
         List<Runnable> changes = prepareAll(fresh);
-        var changed = new TreeSet<>(
-                differences(current(), fresh, Reloader::reloadedPartOf));
+        var changed = new TreeSet<>(differences(current(), fresh, Reloader::reloadedPartOf));
         if (!current().variablesChanged().isEmpty()) {
             changed.add("secrets");
         }
@@ -160,15 +159,17 @@ public final class Reloader {
     }
 
     /** The sections that are written otherwise, or that name a variable whose value has changed. */
-    private static List<String> differences(Configuration before, Configuration after, Function<Configuration, ObjectNode> part) {
- ObjectNode was = part.apply(before);
- ObjectNode is = part.apply(after);
+    private static List<String> differences(
+            Configuration before, Configuration after, Function<Configuration, ObjectNode> part) {
+        ObjectNode was = part.apply(before);
+        ObjectNode is = part.apply(after);
         Set<String> variables = before.variablesChanged();
         return Stream.concat(was.propertyNames().stream(), is.propertyNames().stream())
                 .distinct()
                 .sorted()
                 .filter(section -> !was.path(section).equals(is.path(section))
-                        || variables.stream().anyMatch(name -> mentions(is.path(section), name))).toList();
+                        || variables.stream().anyMatch(name -> mentions(is.path(section), name)))
+                .toList();
     }
 
     private static boolean mentions(JsonNode section, String variable) {
@@ -185,7 +186,8 @@ public final class Reloader {
 
     private static ObjectNode fixedPartOf(Configuration configuration) {
         ObjectNode rest = sectionsOf(configuration).remove(SECTIONS);
-        return rest.path("git") instanceof ObjectNode keys && keys.remove(GIT_CREDENTIALS).isEmpty()
+        return rest.path("git") instanceof ObjectNode keys
+                        && keys.remove(GIT_CREDENTIALS).isEmpty()
                 ? rest.without("git")
                 : rest;
     }

@@ -19,7 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReloaderTest {
-    private static final String FIRST = "models: {price: 1}\nproviders: {key: '${KEY}'}\ngit: {url: '${TOKEN}', auth: {a: '${KEY}'}}\n";
+    private static final String FIRST =
+            "models: {price: 1}\nproviders: {key: '${KEY}'}\ngit: {url: '${TOKEN}', auth: {a: '${KEY}'}}\n";
 
     @TempDir
     Path folder;
@@ -65,7 +66,7 @@ class ReloaderTest {
         assertThat(second.getNeedsRestart()).containsExactly("git", "limits");
         assertThat(reloader.inForce().at("/models/price").asInt()).isEqualTo(2);
         assertThat(reloader.inForce().has("limits")).isFalse();
- assertThat(reloader.inForce().path("git").propertyNames()).containsExactlyInAnyOrder("url", "auth");
+        assertThat(reloader.inForce().path("git").propertyNames()).containsExactlyInAnyOrder("url", "auth");
     }
 
     @Test
