@@ -24,7 +24,6 @@ import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.SchedulerBeans;
 import dev.conclave.scheduler.cluster.ClusterView;
 import dev.conclave.scheduler.cluster.PlatformHealth;
-import dev.conclave.scheduler.placement.DispatcherWakeup;
 import dev.conclave.scheduler.settings.SettingsService;
 import dev.conclave.scheduler.store.OwnerStore;
 import java.util.Map;
@@ -62,14 +61,11 @@ public class RunApiApplication {
                     1));
 
     @Bean
-    Profiles profiles(RunApiSettings settings, Reloader reloader, DispatcherWakeup dispatcher) {
+    Profiles profiles(RunApiSettings settings, Reloader reloader) {
         Profiles profiles = settings.profiles();
         reloader.join(fresh -> {
             Profiles next = SERVICE.settings(fresh).profiles();
-            return () -> {
-                profiles.replaceWith(next);
-                dispatcher.signal();
-            };
+            return () -> profiles.replaceWith(next);
         });
         return profiles;
     }

@@ -16,7 +16,7 @@ import dev.conclave.scheduler.effects.StepGuard;
 import dev.conclave.scheduler.metrics.PlatformGauges;
 import dev.conclave.scheduler.metrics.RunMetrics;
 import dev.conclave.scheduler.placement.DispatcherWakeup;
-import dev.conclave.scheduler.placement.ProfileView;
+import dev.conclave.scheduler.plan.ProfileView;
 import dev.conclave.scheduler.results.RunResults;
 import dev.conclave.scheduler.settings.FreezeService;
 import dev.conclave.scheduler.settings.SettingsBeans;

@@ -1,8 +1,8 @@
 package dev.conclave.scheduler.cluster;
 
 import dev.conclave.scheduler.placement.CapacityLimits;
-import dev.conclave.scheduler.placement.ProfileView;
 import dev.conclave.scheduler.placement.StartObstacles;
+import dev.conclave.scheduler.plan.ProfileView;
 import dev.conclave.scheduler.store.FreezeStore;
 import dev.conclave.scheduler.store.RunStore;
 import java.util.ArrayList;

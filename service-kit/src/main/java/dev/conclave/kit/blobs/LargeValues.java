@@ -91,12 +91,14 @@ public final class LargeValues {
             }
             case List<?> items ->
                 items.stream()
-                        .map(item -> bounded(item, schema.getElementType(), inlineBytes))
+                        .map(item ->
+                                bounded(item, branch(schema, Schema.Type.ARRAY).getElementType(), inlineBytes))
                         .toList();
             case Map<?, ?> entries -> {
                 var clean = new LinkedHashMap<String, Object>();
-                entries.forEach((key, item) ->
-                        clean.put(Texts.clean(key.toString()), bounded(item, schema.getValueType(), inlineBytes)));
+                entries.forEach((key, item) -> clean.put(
+                        Texts.clean(key.toString()),
+                        bounded(item, branch(schema, Schema.Type.MAP).getValueType(), inlineBytes)));
                 yield clean;
             }
             default -> value;
@@ -106,6 +108,11 @@ public final class LargeValues {
     private LargeValue store(String text, int previewCharacters) {
         BlobStore.Blob blob = blobs.put(CleanTextStream.of(text));
         return new LargeValue(Texts.clean(Texts.head(text, previewCharacters)), blob.sha256(), blob.bytes());
+    }
+
+    /** A list or a map that may be null has a union for its schema. */
+    private static Schema branch(Schema schema, Schema.Type type) {
+        return schema.isUnion() ? schema.getTypes().get(schema.getIndexNamed(type.getName())) : schema;
     }
 
     private static boolean mayBeLarge(Schema schema) {

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.schemas.AgentFinished;
+import dev.conclave.schemas.GatewayState;
 import dev.conclave.schemas.LargeValue;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,5 +68,15 @@ class StreamedValueTest {
                 .build();
         assertThat(outcome.getOutput()).isInstanceOf(LargeValue.class);
         return Json.MAPPER.readTree(Json.MAPPER.writeValueAsBytes(PlainJson.streamed(outcome, values)));
+    }
+
+    @Test
+    void shouldBoundAListThatMayBeNull() {
+        GatewayState state =
+                GatewayState.newBuilder().setPricedModels(List.of("a\0")).build();
+
+        values.bound(state, LargeValues.INLINE_BYTES);
+
+        assertThat(state.getPricedModels()).containsExactly("a\uFFFD");
     }
 }

@@ -1,4 +1,4 @@
-package dev.conclave.scheduler.placement;
+package dev.conclave.scheduler.plan;
 
 import java.util.Map;
 import java.util.Set;
