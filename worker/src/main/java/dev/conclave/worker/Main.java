@@ -21,9 +21,6 @@ public final class Main {
 
     /** With arguments it runs no attempt, and only unpacks the snapshot files that they name. */
     public static void main(String[] arguments) {
-        if (System.getenv().containsKey(WorkerVariables.ENDS_WITH_INPUT)) {
-            Thread.ofPlatform().daemon().name("manager-watch").start(Main::endWithInput);
-        }
         if (arguments.length > 0) {
             System.exit(unpack(List.of(arguments)));
         }
@@ -36,6 +33,9 @@ public final class Main {
             return;
         }
         Runtime.getRuntime().addShutdownHook(new Thread(worker::stop, "stop"));
+        if (System.getenv().containsKey(WorkerVariables.ENDS_WITH_INPUT)) {
+            Thread.ofPlatform().daemon().name("manager-watch").start(Main::endWithInput);
+        }
         int status = worker.run();
         if (status == 0) {
             LockSupport.parkNanos(LAST_WAIT.toNanos());

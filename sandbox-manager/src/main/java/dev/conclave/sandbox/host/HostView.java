@@ -93,6 +93,14 @@ record HostView(
         HostAgentPrograms clis = HostAgentPrograms.on(searchPath);
         var variables = new HashMap<>(Layout.VARIABLES);
         variables.putAll(toolchains.variables());
+        // Builds and their tests expect it. The server's own may name the Java that only Conclave runs on.
+        searchPath
+                .find("java")
+                .flatMap(SearchPath::real)
+                .map(java -> java.resolve("../..").normalize())
+                .filter(jdk -> Files.exists(jdk.resolve("lib/modules")) || Files.exists(jdk.resolve("lib/rt.jar")))
+                .map(jdk -> jdk.endsWith("jre") ? jdk.resolve("..").normalize() : jdk)
+                .ifPresent(jdk -> variables.put("JAVA_HOME", jdk.toString()));
         variables.put(WorkerVariables.PRIVATE_FOLDERS, BubblewrapCommand.PRIVATE_FOLDERS);
         variables.put(WorkerVariables.PROGRAMS_ID, programsId(searchPath));
         String path = Stream.of(

@@ -132,7 +132,7 @@ class BubblewrapBackendTest extends IsolationContract {
 
         String output = runOn(
                 node.machine(Map.of("HOME", home.toString(), "PATH", path + PATH)),
-                "npm; java; python; cargo; cat $RUSTUP_HOME/settings.toml; tool; java25; run; top; grep -rl private "
+                "npm; $JAVA_HOME/bin/java; python; cargo; cat $RUSTUP_HOME/settings.toml; tool; java25; run; top; grep -rl private "
                         + home);
 
         assertThat(output.lines())
@@ -157,6 +157,13 @@ class BubblewrapBackendTest extends IsolationContract {
 
         assertThat(runOn(machine, "tool; ls -A " + inside.home() + "; grep -rls admin " + bin))
                 .isEqualTo("tool");
+    }
+
+    @Test
+    void shouldGiveTheWorkerAnOpenPipeByWhichItKnowsThatItsServerLives() {
+        assertThat(run("read -t 0.1; echo $? $CONCLAVE_ENDS_WITH_INPUT").output())
+                .as("the read times out, and meets no end")
+                .isEqualTo("142 true");
     }
 
     @Test

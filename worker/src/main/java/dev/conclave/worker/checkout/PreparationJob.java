@@ -63,7 +63,7 @@ final class PreparationJob implements Job {
                 requireNonNull(check.code()),
                 check.output(),
                 checkout.protect().equals(PathPatterns.TESTS),
-                new ProjectFiles(context.workspace(), context.session().directory()));
+                new ManifestFinder(context.workspace(), context.session().directory()));
         String advice = diagnosis.map(found -> " " + found.advice()).orElse("");
         if (diagnosis.filter(CheckDiagnosis::hopeless).isPresent()) {
             return new Outcome.Failed(

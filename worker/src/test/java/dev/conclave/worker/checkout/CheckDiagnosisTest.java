@@ -109,18 +109,18 @@ class CheckDiagnosisTest {
 
     @Test
     void shouldLetAgentsWriteTheFirstTestsWhereNoneAreProtected() {
-        assertThat(CheckDiagnosis.of(5, "no tests ran in 0.01s", false, new ProjectFiles(root, root)))
+        assertThat(CheckDiagnosis.of(5, "no tests ran in 0.01s", false, new ManifestFinder(root, root)))
                 .isEmpty();
     }
 
     @Test
     void shouldStopForAProgramThatCannotBeExecuted() {
-        assertThat(CheckDiagnosis.of(126, "sh: 1: ./ci.sh: Permission denied", true, new ProjectFiles(root, root)))
+        assertThat(CheckDiagnosis.of(126, "sh: 1: ./ci.sh: Permission denied", true, new ManifestFinder(root, root)))
                 .hasValueSatisfying(found -> assertThat(found.advice()).contains("chmod +x"));
     }
 
     private Optional<CheckDiagnosis> diagnose(String output) {
-        return CheckDiagnosis.of(1, output, true, new ProjectFiles(root, root));
+        return CheckDiagnosis.of(1, output, true, new ManifestFinder(root, root));
     }
 
     private void write(String name, String content) throws IOException {

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Looks up in the workspace what a {@link CheckDiagnosis} asks. What cannot be read counts as absent. */
-record ProjectFiles(Path root, Path directory) implements CheckDiagnosis.Project {
+record ManifestFinder(Path root, Path directory) implements CheckDiagnosis.Project {
     private static final int DEEPEST = 4;
     private static final int FOLDERS_NAMED = 5;
     private static final int MANIFEST_BYTES = 1 << 20;
@@ -40,7 +40,7 @@ record ProjectFiles(Path root, Path directory) implements CheckDiagnosis.Project
                                     : FileNames.text(folder)
                                             .substring(FileNames.text(root).length() + 1)));
             level = level.stream()
-                    .flatMap(ProjectFiles::children)
+                    .flatMap(ManifestFinder::children)
                     .filter(child -> !nameOf(child).startsWith(".") && !NOT_THE_PROJECTS.contains(nameOf(child)))
                     .filter(child -> Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS))
                     .toList();
@@ -59,7 +59,7 @@ record ProjectFiles(Path root, Path directory) implements CheckDiagnosis.Project
         }
         Pattern requirement = Pattern.compile("(?im)(^\\s*|[\"'])(py|python-)?"
                 + name.replace(".", "\\.").replace("_", "[-_]") + "\\s*([\\[<>=~!;\"']|$)");
-        return folders.stream().flatMap(ProjectFiles::children).anyMatch(file -> {
+        return folders.stream().flatMap(ManifestFinder::children).anyMatch(file -> {
             if (nameOf(file).equals("package.json")) {
                 JsonFields manifest = JsonFields.of(WorkerJson.parse(read(file)).orElse(null));
                 return Stream.of("dependencies", "devDependencies")
