@@ -9,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -22,12 +23,20 @@ final class SynthesizeCommand implements Callable<Integer> {
                     "On each line: {\"task\", \"answers\": [{\"agent\", \"answer\", \"confidence\"?}]}. - is standard input.")
     private String file = "-";
 
+    @Option(names = "--learn", description = "Learn how far to trust each agent from the file's own answers, and vote with those weights.")
+    private boolean learn;
+
     @Override
     public Integer call() {
         String source = file.equals("-") ? "standard input" : file;
         byte[] bytes = read(source);
         return Inputs.checked(() -> {
-            OfflineVote.run(TextDecoder.decode(bytes, source), source, Streams.out()::println);
+            String text = TextDecoder.decode(bytes, source);
+if (learn) {
+OfflineVote.runWeighted(text, text, source, Streams.out()::println);
+} else {
+OfflineVote.run(text, source, Streams.out()::println);
+}
             return 0;
         });
     }

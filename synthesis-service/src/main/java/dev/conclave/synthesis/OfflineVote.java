@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
-import dev.conclave.schemas.Result;
+import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
+import dev.conclave.synthesis.strategies.LearntWeights;
 import dev.conclave.synthesis.strategies.StrategySelector;
 import java.util.function.Consumer;
 
@@ -22,9 +23,19 @@ public final class OfflineVote {
      */
     public static void run(String text, String sourceName, Consumer<String> resultLines) {
         for (SynthesisRequested request : VoteFile.read(text, sourceName)) {
-            Result result = requireNonNull(
-                    StrategySelector.answer("", request, Object::toString).getResult());
-            resultLines.accept(Json.MAPPER.writeValueAsString(PlainJson.of(result)));
+            resultLines.accept(lineOf(StrategySelector.answer("", request, Object::toString)));
         }
+    }
+
+    /** The same with weights that are learnt from {@code history}, which has the form of the text and may be the text. */
+    public static void runWeighted(String history, String text, String sourceName, Consumer<String> resultLines) {
+        var weights = LearntWeights.from(VoteFile.read(history, sourceName));
+        for (SynthesisRequested request : VoteFile.read(text, sourceName)) {
+            resultLines.accept(lineOf(weights.vote(request)));
+        }
+    }
+
+    private static String lineOf(SynthesisCompleted answer) {
+        return Json.MAPPER.writeValueAsString(PlainJson.of(requireNonNull(answer.getResult())));
     }
 }

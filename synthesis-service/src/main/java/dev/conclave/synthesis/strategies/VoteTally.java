@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -16,8 +17,9 @@ import java.util.stream.Collectors;
  *
  * @param sides the groups of agents that agree, the winning one first; never empty
  * @param seats all agents, also those with no answer
+ * @param support what a side counts for: its votes, or their weight
  */
-record VoteTally(List<Side> sides, int seats) {
+record VoteTally(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
     private static final int UNSTATED = -1;
 
     record Ballot(Candidate agent, Stance stance) {
@@ -64,11 +66,23 @@ record VoteTally(List<Side> sides, int seats) {
                 .values()
                 .stream()
                 .map(Side::new)
-                .sorted(Comparator.comparingInt(Side::votes)
-                        .thenComparingDouble(Side::confidence)
-                        .reversed())
                 .toList();
-        return new VoteTally(sides, panel.size());
+        return ranked(sides, panel.size(), Side::votes);
+    }
+
+    /** The same ballots, counted by weight. */
+    VoteTally weighed(ToDoubleFunction<Side> weight) {
+        return ranked(sides, seats, weight);
+    }
+
+    private static VoteTally ranked(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
+        Comparator<Side> order = Comparator.comparingDouble(support).thenComparingDouble(Side::confidence).reversed();
+        return new VoteTally(sides.stream().sorted(order).toList(), seats, support);
+    }
+
+    /** Whether weights decided where a count of heads would not have. */
+    boolean isWonByWeight() {
+        return !isTied() && sides.stream().skip(1).anyMatch(side -> side.votes() >= winners().votes());
     }
 
     Side winners() {
@@ -76,7 +90,7 @@ record VoteTally(List<Side> sides, int seats) {
     }
 
     boolean isTied() {
-        return sides.size() > 1 && sides.get(1).votes() == winners().votes();
+        return sides.size() > 1 && support.applyAsDouble(sides.get(1)) == support.applyAsDouble(winners());
     }
 
     int percent() {
@@ -84,7 +98,7 @@ record VoteTally(List<Side> sides, int seats) {
     }
 
     String consensus() {
-        int fifths = isTied() ? 0 : 5 * winners().votes() / seats;
+        int fifths = isTied() || isWonByWeight() ? 0 : 5 * winners().votes() / seats;
         return switch (fifths) {
             case 4, 5 -> "strong";
             case 3 -> "moderate";

@@ -1,6 +1,7 @@
 package dev.conclave.synthesis.strategies;
 
 import dev.conclave.schemas.Candidate;
+import dev.conclave.schemas.Result;
 import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.synthesis.answers.Stance;
 
@@ -9,20 +10,20 @@ final class VotingStrategy {
     private VotingStrategy() {}
 
     static SynthesisCompleted decide(SynthesisRound panel) {
-        return vote(
-                panel, "", "Use the chairman strategy: it can weigh long answers, which a vote only compares whole.");
+        return panel.succeed(result(panel, VoteTally.of(panel)));
+    }
+
+    static Result.Builder result(SynthesisRound panel, VoteTally tally) {
+        return vote(panel, tally, "", "Use the chairman strategy: it can weigh long answers, which a vote only compares whole.");
     }
 
     /** Decides in the place of a chairman, and says why first. */
     static SynthesisCompleted standIn(SynthesisRound panel, String reason) {
-        return vote(
-                panel,
-                reason + ", so voting decided. ",
-                "Run again when the chairman can answer: it can weigh long answers, which a vote only compares whole.");
+        return panel.succeed(vote(panel, VoteTally.of(panel), reason + ", so voting decided. ",
+                "Run again when the chairman can answer: it can weigh long answers, which a vote only compares whole."));
     }
 
-    private static SynthesisCompleted vote(SynthesisRound panel, String preface, String adviceOnProse) {
-        VoteTally tally = VoteTally.of(panel);
+    private static Result.Builder vote(SynthesisRound panel, VoteTally tally, String preface, String adviceOnProse) {
         Candidate winner = tally.winners().speaker().agent();
         int prose = tally.sides().stream()
                 .filter(side -> side.speaker().stance().kind() == Stance.Kind.PROSE)
@@ -33,7 +34,7 @@ final class VotingStrategy {
                 ? " No final answer was found in " + Wording.count(prose, "long answer")
                         + "; a chairman would serve better."
                 : "";
-        return panel.succeed(panel.result()
+        return panel.result()
                 .setStrategy("voting")
                 .setFinalAnswer(SynthesisRound.answerOf(winner))
                 .setWinner(winner.getAgent())
@@ -45,14 +46,17 @@ final class VotingStrategy {
                         .map(side ->
                                 side.names() + ": " + side.speaker().stance().shown())
                         .toList()))
-                .setRecommendation(needsChairman ? adviceOnProse : null));
+                .setRecommendation(needsChairman ? adviceOnProse : null);
     }
 
     private static String outcome(VoteTally tally) {
         VoteTally.Side winners = tally.winners();
         String count = winners.votes() + " of " + Wording.count(tally.seats(), "agent") + " gave this answer: "
                 + winners.names() + ".";
-        if (!tally.isTied()) {
+        if (tally.isWonByWeight()) {
+return count + " It won by the learnt weights, not by the count.";
+}
+if (!tally.isTied()) {
             return count;
         }
         boolean byConfidence = winners.confidence() > tally.sides().get(1).confidence();
