@@ -4,12 +4,12 @@ import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.JudgeRequest;
+import dev.conclave.schemas.LargeValue;
 import dev.conclave.schemas.Result;
 import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.synthesis.strategies.VerdictForm.Field;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,6 @@ import tools.jackson.databind.node.ArrayNode;
  * what it was meant to stop.
  */
 final class CustomStrategy {
-    private static final int RESULT_CHARACTERS = 32 << 20;
     private static final VerdictForm FORM = new VerdictForm(List.of(Field.values()), List.of());
 
     private CustomStrategy() {}
@@ -31,6 +30,7 @@ final class CustomStrategy {
                     .setName("judge")
                     .setTask(panel.request().getTask())
                     .setPreviousResults(results(panel))
+.setResultBlobs(largeTexts(panel))
                     .setOutputSchema(FORM.schema()));
         }
         try {
@@ -62,24 +62,21 @@ final class CustomStrategy {
                 .setConfidence(verdict.confidence());
     }
 
+    /** A large text stays a reference, which the judge's worker resolves, so that none is loaded here. */
     private static String results(SynthesisRound panel) {
-        int share = ExcerptFitter.share(
-                panel.candidates().stream()
-                        .<@Nullable Object>flatMap(agent -> Stream.of(
-                                agent.getAnswer(), agent.getOutput(), agent.getReasoning(), agent.getEvidence())),
-                RESULT_CHARACTERS);
-        Function<@Nullable Object, @Nullable String> excerpt =
-                field -> field == null ? null : ExcerptFitter.cut(panel.text(field), share);
         ArrayNode results = Json.MAPPER.createArrayNode();
-        for (Candidate agent : panel.candidates()) {
-            Candidate loaded = Candidate.newBuilder(agent)
-                    .setAnswer(excerpt.apply(agent.getAnswer()))
-                    .setOutput(excerpt.apply(agent.getOutput()))
-                    .setReasoning(excerpt.apply(agent.getReasoning()))
-                    .setEvidence(excerpt.apply(agent.getEvidence()))
-                    .build();
-            results.addObject().put("name", agent.getAgent()).setAll(PlainJson.of(loaded));
-        }
+        panel.candidates()
+                .forEach(agent ->
+                        results.addObject().put("name", agent.getAgent()).setAll(PlainJson.of(agent)));
         return results.toString();
+    }
+
+    private static List<String> largeTexts(SynthesisRound panel) {
+        return panel.candidates().stream()
+                .<@Nullable Object>flatMap(agent ->
+                        Stream.of(agent.getAnswer(), agent.getOutput(), agent.getReasoning(), agent.getEvidence()))
+                .flatMap(field -> field instanceof LargeValue large ? Stream.of(large.getSha256()) : Stream.empty())
+                .distinct()
+                .toList();
     }
 }

@@ -33,15 +33,13 @@ class CustomStrategyTest {
     }
 
     @Test
-    void shouldMarkAnAnswerThatIsTooLargeToPassOn() {
-        var huge = new LargeValue("start", "0", SynthesisRound.MAX_READ_BYTES + 1L);
+    void shouldPassALargeAnswerOnAsAReference() {
+        var huge = new LargeValue("start", "0", 30_000_000L);
 
-        assertThat(answer(request("custom", agent("a", huge)))
-                        .getJudges()
-                        .getFirst()
-                        .getPreviousResults())
-                .asString()
-                .contains("start", "cut: the whole text has 8388609 bytes");
+        JudgeRequest judge = answer(request("custom", agent("a", huge))).getJudges().getFirst();
+
+        assertThat(judge.getResultBlobs()).containsExactly("0");
+        assertThat(judge.getPreviousResults()).asString().contains("\"answer\":{\"preview\":\"start\",\"sha256\":\"0\"");
     }
 
     @ParameterizedTest
