@@ -23,7 +23,9 @@ final class SynthesizeCommand implements Callable<Integer> {
                     "On each line: {\"task\", \"answers\": [{\"agent\", \"answer\", \"confidence\"?}]}. - is standard input.")
     private String file = "-";
 
-    @Option(names = "--learn", description = "Learn how far to trust each agent from the file's own answers, and vote with those weights.")
+    @Option(
+            names = "--learn",
+            description = "Learn how far to trust each agent from the file's own answers, and vote with those weights.")
     private boolean learn;
 
     @Override
@@ -32,11 +34,11 @@ final class SynthesizeCommand implements Callable<Integer> {
         byte[] bytes = read(source);
         return Inputs.checked(() -> {
             String text = TextDecoder.decode(bytes, source);
-if (learn) {
-OfflineVote.runWeighted(text, text, source, Streams.out()::println);
-} else {
-OfflineVote.run(text, source, Streams.out()::println);
-}
+            if (learn) {
+                OfflineVote.runWeighted(text, text, source, Streams.out()::println);
+            } else {
+                OfflineVote.run(text, source, Streams.out()::println);
+            }
             return 0;
         });
     }

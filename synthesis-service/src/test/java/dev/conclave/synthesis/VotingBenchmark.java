@@ -27,7 +27,12 @@ public final class VotingBenchmark {
     private record Vote(int line, String consensus, String winner, double probability, Map<String, Boolean> correct) {
         static Vote of(int line, String resultLine, Map<String, Boolean> correct) {
             JsonNode result = Json.MAPPER.readTree(resultLine);
-            return new Vote(line, result.path("consensus_level").asString(), result.path("winner").asString(""), result.path("probability").asDouble(0), correct);
+            return new Vote(
+                    line,
+                    result.path("consensus_level").asString(),
+                    result.path("winner").asString(""),
+                    result.path("probability").asDouble(0),
+                    correct);
         }
 
         boolean isRight() {
@@ -42,13 +47,13 @@ public final class VotingBenchmark {
             throw new IllegalArgumentException("Give one argument: the folder that holds the .jsonl files");
         }
         System.out.print(report(Path.of(arguments[0])));
-for (Path file : filesIn(Path.of(arguments[0]))) {
-System.out.print(learntReport(file));
-}
+        for (Path file : filesIn(Path.of(arguments[0]))) {
+            System.out.print(learntReport(file));
+        }
     }
 
     private static List<Path> filesIn(Path folder) throws IOException {
-List<Path> files;
+        List<Path> files;
         try (Stream<Path> listing = Files.list(folder)) {
             files = listing.filter(file -> file.toString().endsWith(".jsonl"))
                     .sorted()
@@ -62,8 +67,12 @@ List<Path> files;
 
     /** Each tenth of the lines is voted on with weights that were learnt from the other nine. */
     static String learntReport(Path file) throws IOException {
-        List<JsonNode> tasks = Files.readAllLines(file).stream().filter(line -> !line.isBlank()).map(Json.MAPPER::readTree).toList();
-        List<Map<String, Boolean>> labels = tasks.stream().map(VotingBenchmark::takeLabels).toList();
+        List<JsonNode> tasks = Files.readAllLines(file).stream()
+                .filter(line -> !line.isBlank())
+                .map(Json.MAPPER::readTree)
+                .toList();
+        List<Map<String, Boolean>> labels =
+                tasks.stream().map(VotingBenchmark::takeLabels).toList();
         var votes = new ArrayList<Vote>();
         for (int fold = 0; fold < FOLDS; fold++) {
             var history = new StringBuilder();
@@ -85,8 +94,13 @@ List<Path> files;
         for (int fifth = 0; fifth < 5; fifth++) {
             int wanted = fifth;
             Predicate<Vote> inBand = vote -> Math.min(4, (int) (5 * vote.probability())) == wanted;
-            double stated = votes.stream().filter(inBand).mapToDouble(Vote::probability).average().orElse(0);
-            report.append(row(String.format(Locale.ROOT, "stated %.1f %%", 100 * stated), votes, inBand, Vote::isRight));
+            double stated = votes.stream()
+                    .filter(inBand)
+                    .mapToDouble(Vote::probability)
+                    .average()
+                    .orElse(0);
+            report.append(
+                    row(String.format(Locale.ROOT, "stated %.1f %%", 100 * stated), votes, inBand, Vote::isRight));
         }
         return report.toString();
     }
@@ -135,7 +149,8 @@ List<Path> files;
     private static Map<String, Boolean> takeLabels(JsonNode task) {
         var correct = new HashMap<String, Boolean>();
         for (JsonNode answer : task.path("answers")) {
-            correct.put(answer.path("agent").asString(), answer.required("correct").booleanValue());
+            correct.put(
+                    answer.path("agent").asString(), answer.required("correct").booleanValue());
             ((ObjectNode) answer).remove("correct");
         }
         return correct;

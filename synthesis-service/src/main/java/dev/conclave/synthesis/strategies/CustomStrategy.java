@@ -30,7 +30,7 @@ final class CustomStrategy {
                     .setName("judge")
                     .setTask(panel.request().getTask())
                     .setPreviousResults(results(panel))
-.setResultBlobs(largeTexts(panel))
+                    .setResultBlobs(largeTexts(panel))
                     .setOutputSchema(FORM.schema()));
         }
         try {

@@ -102,9 +102,8 @@ public final class LearntWeights {
 
     /** For each side, the chance that it is right. What is left over is the chance that nobody is. */
     private double[] chances(List<Map<String, Double>> sides, double independence) {
-        double[] chances = sides.stream()
-                .mapToDouble(side -> independence * support(side))
-                .toArray();
+        double[] chances =
+                sides.stream().mapToDouble(side -> independence * support(side)).toArray();
         double most = 0;
         for (double support : chances) {
             most = Math.max(most, support);

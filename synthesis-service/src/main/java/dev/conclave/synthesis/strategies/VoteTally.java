@@ -76,13 +76,18 @@ record VoteTally(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
     }
 
     private static VoteTally ranked(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
-        Comparator<Side> order = Comparator.comparingDouble(support).thenComparingDouble(Side::confidence).reversed();
+        Comparator<Side> order = Comparator.comparingDouble(support)
+                .thenComparingDouble(Side::confidence)
+                .reversed();
         return new VoteTally(sides.stream().sorted(order).toList(), seats, support);
     }
 
     /** Whether weights decided where a count of heads would not have. */
     boolean isWonByWeight() {
-        return !isTied() && sides.stream().skip(1).anyMatch(side -> side.votes() >= winners().votes());
+        return !isTied()
+                && sides.stream()
+                        .skip(1)
+                        .anyMatch(side -> side.votes() >= winners().votes());
     }
 
     Side winners() {

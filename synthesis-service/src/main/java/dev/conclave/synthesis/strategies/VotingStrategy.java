@@ -14,13 +14,21 @@ final class VotingStrategy {
     }
 
     static Result.Builder result(SynthesisRound panel, VoteTally tally) {
-        return vote(panel, tally, "", "Use the chairman strategy: it can weigh long answers, which a vote only compares whole.");
+        return vote(
+                panel,
+                tally,
+                "",
+                "Use the chairman strategy: it can weigh long answers, which a vote only compares whole.");
     }
 
     /** Decides in the place of a chairman, and says why first. */
     static SynthesisCompleted standIn(SynthesisRound panel, String reason) {
-        return panel.succeed(vote(panel, VoteTally.of(panel), reason + ", so voting decided. ",
-                "Run again when the chairman can answer: it can weigh long answers, which a vote only compares whole."));
+        return panel.succeed(
+                vote(
+                        panel,
+                        VoteTally.of(panel),
+                        reason + ", so voting decided. ",
+                        "Run again when the chairman can answer: it can weigh long answers, which a vote only compares whole."));
     }
 
     private static Result.Builder vote(SynthesisRound panel, VoteTally tally, String preface, String adviceOnProse) {
@@ -54,9 +62,9 @@ final class VotingStrategy {
         String count = winners.votes() + " of " + Wording.count(tally.seats(), "agent") + " gave this answer: "
                 + winners.names() + ".";
         if (tally.isWonByWeight()) {
-return count + " It won by the learnt weights, not by the count.";
-}
-if (!tally.isTied()) {
+            return count + " It won by the learnt weights, not by the count.";
+        }
+        if (!tally.isTied()) {
             return count;
         }
         boolean byConfidence = winners.confidence() > tally.sides().get(1).confidence();

@@ -36,10 +36,13 @@ class CustomStrategyTest {
     void shouldPassALargeAnswerOnAsAReference() {
         var huge = new LargeValue("start", "0", 30_000_000L);
 
-        JudgeRequest judge = answer(request("custom", agent("a", huge))).getJudges().getFirst();
+        JudgeRequest judge =
+                answer(request("custom", agent("a", huge))).getJudges().getFirst();
 
         assertThat(judge.getResultBlobs()).containsExactly("0");
-        assertThat(judge.getPreviousResults()).asString().contains("\"answer\":{\"preview\":\"start\",\"sha256\":\"0\"");
+        assertThat(judge.getPreviousResults())
+                .asString()
+                .contains("\"answer\":{\"preview\":\"start\",\"sha256\":\"0\"");
     }
 
     @ParameterizedTest

@@ -20,8 +20,10 @@ class LearntWeightsTest {
     void shouldTrustTheBestModelOverTwoWeakOnesFromAgreementAlone() {
         LearntWeights weights = LearntWeights.from(history(600, 0.95, 0.3, 0.3, 0.5));
 
-        Result result = weights.vote(Panels.answering("voting", "1", "2", "2", "3")).getResult();
-        Result unanimous = weights.vote(Panels.answering("voting", "1", "1", "1", "1")).getResult();
+        Result result =
+                weights.vote(Panels.answering("voting", "1", "2", "2", "3")).getResult();
+        Result unanimous =
+                weights.vote(Panels.answering("voting", "1", "1", "1", "1")).getResult();
 
         assertThat(result.getWinner()).isEqualTo("agent1");
         assertThat(result.getSummary().toString()).contains("by the learnt weights");
@@ -48,7 +50,8 @@ class LearntWeightsTest {
                 .mapToObj(_ -> withReplicas(answer(0.9), answer(0.6), answer(0.4)))
                 .toList();
 
-        Result result = LearntWeights.from(history).vote(withReplicas("1", "2", "3")).getResult();
+        Result result =
+                LearntWeights.from(history).vote(withReplicas("1", "2", "3")).getResult();
 
         assertThat(result.getWinner()).isEqualTo("strong");
     }
