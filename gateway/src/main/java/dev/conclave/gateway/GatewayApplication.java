@@ -17,6 +17,7 @@ import dev.conclave.gateway.git.mirror.MirrorStore;
 import dev.conclave.gateway.git.wire.GitRoute;
 import dev.conclave.gateway.git.wire.GitSetup;
 import dev.conclave.gateway.github.GitHubRoute;
+import dev.conclave.gateway.mcp.McpBroker;
 import dev.conclave.gateway.models.ModelBodies;
 import dev.conclave.gateway.models.ModelBroker;
 import dev.conclave.gateway.policy.HostPolicy;
@@ -63,7 +64,7 @@ public final class GatewayApplication {
     public static final Service<GatewaySettings> SERVICE = new Service<>(
             "gateway",
             GatewayApplication.class,
-            Set.of("providers", "models", "apis", "web_search", "gateway", "git", "budgets"),
+            Set.of("providers", "models", "apis", "web_search", "gateway", "git", "budgets", "mcp_servers"),
             GatewaySettings::read,
             (_, _) -> Map.of());
 
@@ -263,13 +264,22 @@ public final class GatewayApplication {
                     git,
                     github,
                     Map.of(
-                            "/v1", new ModelBroker(settings.catalog(), budget, trail, upstreams, scrubber, bodies),
-                            "/apis/", new ApiBroker(settings.apis(), upstreams, trail, scrubber),
-                            "/tools/web_search", new WebSearch(settings.search(), upstreams, trail, scrubber),
-                            "/tools/web_fetch", new WebFetch(guard, upstreams, trail, scrubber, first.fetchTime()),
-                            "/git/setup", new GitSetup(first.forge()),
-                            "/policy", directory,
-                            "/models/", directory),
+                            "/v1",
+                            new ModelBroker(settings.catalog(), budget, trail, upstreams, scrubber, bodies),
+                            "/apis/",
+                            new ApiBroker(settings.apis(), upstreams, trail, scrubber),
+                            "/mcp/",
+                            new McpBroker(settings.mcpServers(), upstreams, trail, scrubber),
+                            "/tools/web_search",
+                            new WebSearch(settings.search(), upstreams, trail, scrubber),
+                            "/tools/web_fetch",
+                            new WebFetch(guard, upstreams, trail, scrubber, first.fetchTime()),
+                            "/git/setup",
+                            new GitSetup(first.forge()),
+                            "/policy",
+                            directory,
+                            "/models/",
+                            directory),
                     directory);
         });
     }
