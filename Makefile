@@ -78,11 +78,11 @@ hooks:
 	@infra/scripts/setup lint
 	git config core.hooksPath infra/hooks
 
-# ROWS=warm,cold runs only those; docs/operations/performance.md lists them. VOTING names a folder of scored answers.
+# ROWS=warm,cold runs only those; docs/operations/performance.md lists them. VOTING and PATCHES name scored data.
 bench:
 	@infra/scripts/setup bench
 	@$(MAKE) --no-print-directory build
-	@ROWS="$(ROWS)" VOTING="$(VOTING)" infra/scripts/bench
+	@ROWS="$(ROWS)" VOTING="$(VOTING)" $(if $(PATCHES),PATCHES="$(abspath $(PATCHES))") infra/scripts/bench
 
 format:
 	$(MVN) --quiet spotless:apply
