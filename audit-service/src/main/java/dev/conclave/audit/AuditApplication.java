@@ -1,7 +1,9 @@
 package dev.conclave.audit;
 
 import dev.conclave.audit.evidence.CheckpointTimer;
+import dev.conclave.audit.evidence.TrailEraser;
 import dev.conclave.audit.http.AuditHttpBeans;
+import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.proof.SigningKey;
 import dev.conclave.audit.query.AuditAggregates;
 import dev.conclave.audit.query.RowPager;
@@ -16,6 +18,7 @@ import dev.conclave.kit.service.Service;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.Topics;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -70,15 +73,17 @@ public class AuditApplication {
     }
 
     @Bean
-    SigningKey signingKey(Platform platform, AuditSettings settings) throws IOException {
-        return settings.keyFile().isPresent()
-                ? SigningKey.read(settings.keyFile().get())
-                : SigningKey.readOrCreate(platform.home().root().resolve("audit.key"));
+    Keyring keyring(Platform platform, AuditSettings settings, Database database) throws IOException {
+        Path file = settings.keyFile().orElse(platform.home().root().resolve("audit.key"));
+        if (settings.keyFile().isEmpty()) {
+            var _ = SigningKey.readOrCreate(file);
+        }
+        return new Keyring(file, database.jdbc());
     }
 
     @Bean
-    EventWriter eventWriter(Database database, SigningKey key) {
-        return new EventWriter(database, key);
+    EventWriter eventWriter(Database database, Keyring keys) {
+        return new EventWriter(database, keys);
     }
 
     @Bean
@@ -98,10 +103,19 @@ public class AuditApplication {
 
     /** The group is named after the trail, so an empty database starts from the oldest event that the topic holds. */
     @Bean
-    MessageListenerContainer eventListener(Subscriptions subscriptions, EventWriter writer, CheckpointTimer timer) {
-        return subscriptions.pacedAt(BATCH_INTERVAL).listen(Topics.EVENTS, "audit-" + writer.openTrail(), batch -> {
+    MessageListenerContainer eventListener(
+            Subscriptions subscriptions, Keyring keys, EventWriter writer, TrailEraser eraser, CheckpointTimer timer) {
+        return subscriptions.pacedAt(BATCH_INTERVAL).listen(Topics.EVENTS, "audit-" + keys.openTrail(), batch -> {
             List<Event> events = batch.stream().map(Delivery::value).toList();
-            writer.append(events);
+            int from = 0;
+            for (int i = 0; i < events.size(); i++) {
+                if (TrailEraser.isErasure(events.get(i))) {
+                    writer.append(events.subList(from, i));
+                    eraser.erase(events.get(i));
+                    from = i + 1;
+                }
+            }
+            writer.append(events.subList(from, events.size()));
             timer.stored(events);
         });
     }

@@ -12,7 +12,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.conclave.audit.bundle.BundleVerifier;
 import dev.conclave.audit.evidence.Retention;
-import dev.conclave.audit.proof.SigningKey;
+import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.proof.VerificationResult;
 import dev.conclave.audit.store.EventWriter;
 import dev.conclave.kit.config.Home;
@@ -92,7 +92,7 @@ class RetentionTest {
         try (var database = Database.open(platform.platform().database().get(), "audit")) {
             new EventWriter(
                             database,
-                            SigningKey.read(platform.platform().home().root().resolve("audit.key")))
+                            new Keyring(platform.platform().home().root().resolve("audit.key"), database.jdbc()))
                     .append(List.of(
                             at(OLD, message("young", "began long ago", shared)),
                             at(NOON, finished("young")),

@@ -17,6 +17,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -74,6 +75,19 @@ record RunningAudit(Platform platform, ConfigurableApplicationContext context) i
             request.headers(headers);
         }
         return HTTP.sendAsync(request.build(), body).join();
+    }
+
+    HttpResponse<String> post(String path, String body) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url() + path))
+                .header("Authorization", "Bearer " + platform.serviceToken())
+                .POST(HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        return HTTP.sendAsync(request, BodyHandlers.ofString()).join();
+    }
+
+    Path bundleOf(String run, Path file) {
+        return send("/audit/export?format=bundle&run_id=" + run, BodyHandlers.ofFile(file))
+                .body();
     }
 
     HttpResponse<String> get(String path, String... headers) {

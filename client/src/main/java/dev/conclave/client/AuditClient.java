@@ -33,9 +33,14 @@ public final class AuditClient {
         return get("verify", runId == null ? Map.of() : Map.of("run_id", runId));
     }
 
-    /** The public key that verifies bundles. */
+    /** The public key that verifies bundles, and those that were {@code retired}. */
     public JsonObject key() {
         return get("key", Map.of());
+    }
+
+    /** Starts a new signing key, and gives what {@link #key} now gives. */
+    public JsonObject rotateKey() {
+        return http.ask("POST", "/audit/rotate-key", PATIENCE);
     }
 
     /** The body of {@code GET /audit/export}. Reading it fails if it is cut short. The caller closes it. */

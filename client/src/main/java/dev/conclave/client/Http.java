@@ -82,6 +82,23 @@ final class Http {
         }
     }
 
+    /** A request with no body, whose answer may take long. */
+    JsonObject ask(String method, String path, Duration patience) {
+        try {
+            HttpURLConnection connection = connection(path, patience);
+            connection.setRequestMethod(method);
+            connection.setRequestProperty("Accept", "application/json, */*");
+            // As for a POST below, streaming keeps it from being repeated in silence.
+            connection.setDoOutput(true);
+            connection.setFixedLengthStreamingMode(0);
+            return read(body(connection));
+        } catch (HttpRetryException e) {
+            throw new ProblemException(e.responseCode(), JsonObject.empty());
+        } catch (IOException e) {
+            throw new ConnectionException(server, e);
+        }
+    }
+
     JsonObject post(String path, String contentType, byte[] content) {
         return post(path, contentType, new ByteArrayInputStream(content), content.length);
     }

@@ -5,6 +5,8 @@ public final class EventTypes {
     public static final String RUN_ACCEPTED = "run.accepted";
     public static final String RUN_REJECTED = "run.rejected";
     public static final String RUN_FINISHED = "run.finished";
+    public static final String RUN_DELETED = "run.deleted";
+    public static final String WORKSPACE_EXPIRED = "workspace.expired";
     public static final String AGENT_STARTED = "agent.started";
     public static final String AGENT_SALVAGED = "agent.salvaged";
     public static final String AGENT_FINISHED = "agent.finished";

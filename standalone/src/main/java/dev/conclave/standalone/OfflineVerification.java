@@ -17,12 +17,13 @@ final class OfflineVerification {
     private OfflineVerification() {}
 
     static JsonObject verify(Path bundle, Path publicKey) throws IOException {
-        return JsonObject.parse(Json.MAPPER.writeValueAsString(BundleVerifier.verify(bundle, keyIn(publicKey))));
+        return JsonObject.parse(Json.MAPPER.writeValueAsString(BundleVerifier.verify(bundle, keysIn(publicKey))));
     }
 
-    private static VerifyingKey keyIn(Path file) throws IOException {
+    private static VerifyingKey[] keysIn(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
-            return VerifyingKey.parse(TextDecoder.decode(in.readNBytes(64 * 1024), file.toString()));
+            return VerifyingKey.parseAll(TextDecoder.decode(in.readNBytes(64 * 1024), file.toString()))
+                    .toArray(VerifyingKey[]::new);
         } catch (IllegalArgumentException | InvalidDocumentException e) {
             throw new CommandFailure(
                     CommandFailure.INVALID, file + " holds no public key. Get it with: conclave audit key > FILE");

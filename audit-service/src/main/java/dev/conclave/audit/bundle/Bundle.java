@@ -33,6 +33,9 @@ public final class Bundle {
     public record Manifest(
             String format, String runId, String time, ChainLink head, long checkpoints, List<String> problems) {
         public static final String FORMAT = "conclave-bundle/1";
+
+        /** A further member once a key has been rotated: the public keys that may have signed the checkpoints. */
+        public static final String RETIRED_KEYS = "retired_keys";
     }
 
     /** A checkpoint, and the one of its marks that is about this run. */

@@ -30,29 +30,29 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
-/** Verifies a bundle with nothing but the public key. It unpacks nothing to disk. */
+/** Verifies a bundle with nothing but a public key. It unpacks nothing to disk. */
 public final class BundleVerifier {
     private static final Set<String> PARTS = Set.of(Bundle.MANIFEST, Bundle.CHECKPOINTS, Bundle.EVENTS, Bundle.HASHES);
 
     private final ZipFile zip;
-    private final VerifyingKey key;
+    private final List<VerifyingKey> keys;
     private final Set<String> vouchedFor = new HashSet<>(PARTS);
 
-    private BundleVerifier(ZipFile zip, VerifyingKey key) {
+    private BundleVerifier(ZipFile zip, List<VerifyingKey> trusted) {
         this.zip = zip;
-        this.key = key;
+        keys = new ArrayList<>(trusted);
     }
 
     /**
      * The verdict on the bundle. Damage within it is a problem in the verdict.
      *
-     * @param key got from the server, and not from whoever handed over the bundle
+     * @param trusted got from the server, and not from whoever handed over the bundle
      * @throws IOException if the file cannot be read or is no ZIP file
      */
-    public static VerificationResult verify(Path bundle, VerifyingKey key) throws IOException {
+    public static VerificationResult verify(Path bundle, VerifyingKey... trusted) throws IOException {
         try (ZipFile zip = open(bundle)) {
             try {
-                return new BundleVerifier(zip, key).verify();
+                return new BundleVerifier(zip, List.of(trusted)).verify();
             } catch (IOException e) {
                 return refusal("bad_bundle", "The bundle is damaged: " + e.getMessage() + ".");
             }
@@ -67,18 +67,25 @@ public final class BundleVerifier {
                 throw new IOException(Bundle.MANIFEST + " has more than one line");
             }
         }
-        if (!key.accepts(signed)) {
+        if (!accepts(signed)) {
             return refusal("bad_signature", "The manifest was altered, or signed with another key than this one.");
         }
         Manifest manifest = parse(signed.text(), Manifest.class, Bundle.MANIFEST);
         if (!manifest.format().equals(Manifest.FORMAT)) {
             return refusal("bad_bundle", "The format " + manifest.format() + " needs a later version of Conclave.");
         }
+        for (JsonNode retired : Json.MAPPER.readTree(signed.text()).path(Manifest.RETIRED_KEYS)) {
+            keys.add(VerifyingKey.parse(retired.asString()));
+        }
         List<EvidenceFault> atExport = manifest.problems().stream()
                 .map(message ->
                         EvidenceFault.of("bad_at_export", "Found by the server when it packed the run: " + message))
                 .toList();
         return verifyRun(manifest).plus(VerificationResult.of(0, atExport));
+    }
+
+    private boolean accepts(SignedStatement signed) {
+        return keys.stream().anyMatch(key -> key.accepts(signed));
     }
 
     private VerificationResult verifyRun(Manifest manifest) throws IOException {
@@ -92,7 +99,7 @@ public final class BundleVerifier {
                 if (checkpoint.isEmpty()
                         || checkpoint.get().number() <= number
                         || !next.mark().runId().equals(manifest.runId())
-                        || !key.accepts(next.checkpoint())) {
+                        || !accepts(next.checkpoint())) {
                     return refusal(
                             "altered_checkpoint",
                             "Line %d of %s was altered.".formatted(marks.size() + 1, Bundle.CHECKPOINTS));

@@ -5,15 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.conclave.audit.bundle.Bundle;
 import dev.conclave.audit.bundle.Bundle.Manifest;
 import dev.conclave.audit.bundle.Bundle.SignedMark;
+import dev.conclave.audit.keys.KeyHistory;
+import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.proof.ChainLink;
 import dev.conclave.audit.proof.EvidenceFault;
-import dev.conclave.audit.proof.SigningKey;
+import dev.conclave.audit.proof.SignedStatement;
 import dev.conclave.audit.proof.StatementJson;
 import dev.conclave.audit.query.RowPage;
 import dev.conclave.audit.query.RowPager;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.blobs.PlainJson;
+import dev.conclave.kit.text.Json;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,6 +30,7 @@ import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Packs a run with its blobs and checkpoints, for {@link BundleVerifier}. */
 public final class BundleWriter {
@@ -51,16 +55,16 @@ public final class BundleWriter {
     private final JdbcClient jdbc;
     private final RowPager pages;
     private final TrailVerifier verifier;
-    private final SigningKey key;
+    private final Keyring keys;
     private final BlobStore blobs;
     private final Clock clock;
 
     public BundleWriter(
-            JdbcClient jdbc, RowPager pages, TrailVerifier verifier, SigningKey key, BlobStore blobs, Clock clock) {
+            JdbcClient jdbc, RowPager pages, TrailVerifier verifier, Keyring keys, BlobStore blobs, Clock clock) {
         this.jdbc = jdbc;
         this.pages = pages;
         this.verifier = verifier;
-        this.key = key;
+        this.keys = keys;
         this.blobs = blobs;
         this.clock = clock;
     }
@@ -93,7 +97,7 @@ public final class BundleWriter {
         var zip = new ZipOutputStream(new BufferedOutputStream(target));
         zip.setLevel(Deflater.BEST_SPEED);
         zip.putNextEntry(new ZipEntry(Bundle.MANIFEST));
-        writeLine(zip, StatementJson.write(key.sign(StatementJson.write(manifest))));
+        writeLine(zip, StatementJson.write(signed(manifest)));
         writeCheckpoints(manifest.runId(), contents.checkpoints(), zip);
         writeEvents(manifest, zip);
         for (String sha256 : writeHashes(manifest, zip)) {
@@ -106,6 +110,15 @@ public final class BundleWriter {
         }
         // Not after a fault, when it would write the ZIP's directory and make half a bundle look whole.
         zip.close();
+    }
+
+    private SignedStatement signed(Manifest manifest) {
+        KeyHistory history = keys.history();
+        ObjectNode text = Json.MAPPER.valueToTree(manifest);
+        history.retired()
+                .forEach(old -> text.withArrayProperty(Manifest.RETIRED_KEYS)
+                        .add(old.rotation().retiredKey()));
+        return history.current().sign(StatementJson.write(text));
     }
 
     private void writeCheckpoints(String runId, List<Long> numbers, ZipOutputStream zip) throws IOException {

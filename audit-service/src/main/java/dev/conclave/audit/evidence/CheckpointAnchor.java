@@ -2,6 +2,7 @@ package dev.conclave.audit.evidence;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.proof.Checkpoint;
 import dev.conclave.audit.proof.EvidenceFault;
 import dev.conclave.audit.proof.PrivateFiles;
@@ -22,10 +23,12 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 public final class CheckpointAnchor {
     private final Path file;
     private final JdbcClient jdbc;
+    private final Keyring keys;
 
-    public CheckpointAnchor(Path file, JdbcClient jdbc) {
+    public CheckpointAnchor(Path file, JdbcClient jdbc, Keyring keys) {
         this.file = file;
         this.jdbc = jdbc;
+        this.keys = keys;
     }
 
     /** Moves on to a later checkpoint, unless the file is evidence of a loss: that stays until a person removes it. */
@@ -64,7 +67,8 @@ public final class CheckpointAnchor {
                 .params(checkpoint.get().number(), signed.orElseThrow().text())
                 .query(Boolean.class)
                 .single();
-        return held
+        // Whoever has a retired key could otherwise undo the rotation, and go on from here with that key.
+        return held && keys.history().atCheckpoint(checkpoint.get().number()).accepts(signed.orElseThrow())
                 ? Optional.empty()
                 : Optional.of(EvidenceFault.atCheckpoint(
                         "rolled_back",

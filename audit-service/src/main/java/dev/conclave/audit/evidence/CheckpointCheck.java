@@ -1,10 +1,10 @@
 package dev.conclave.audit.evidence;
 
+import dev.conclave.audit.keys.KeyHistory;
 import dev.conclave.audit.proof.Checkpoint;
 import dev.conclave.audit.proof.EvidenceFault;
 import dev.conclave.audit.proof.SignedStatement;
 import dev.conclave.audit.proof.VerificationResult;
-import dev.conclave.audit.proof.VerifyingKey;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -28,11 +28,11 @@ final class CheckpointCheck {
             """;
 
     private final JdbcClient jdbc;
-    private final VerifyingKey key;
+    private final KeyHistory keys;
 
-    CheckpointCheck(JdbcClient jdbc, VerifyingKey key) {
+    CheckpointCheck(JdbcClient jdbc, KeyHistory keys) {
         this.jdbc = jdbc;
-        this.key = key;
+        this.keys = keys;
     }
 
     /** Needs a transaction with one snapshot. */
@@ -57,13 +57,15 @@ final class CheckpointCheck {
                 }
                 SignedStatement signed = CheckpointSigner.signed(rows);
                 String previous = last == null ? Checkpoint.NO_PREVIOUS : last.digest();
-                if (!agrees(rows, signed, previous) || (everySignature && !key.accepts(signed))) {
+                if (!agrees(rows, signed, previous)
+                        || (everySignature && !keys.atCheckpoint(good + 1).accepts(signed))) {
                     return VerificationResult.of(good, List.of(altered(rows.getLong("number"))));
                 }
                 last = signed;
                 good++;
             }
-            return VerificationResult.of(good, last == null || key.accepts(last) ? List.of() : List.of(altered(good)));
+            return VerificationResult.of(
+                    good, last == null || keys.atCheckpoint(good).accepts(last) ? List.of() : List.of(altered(good)));
         });
     }
 

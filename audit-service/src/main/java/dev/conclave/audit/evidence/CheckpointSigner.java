@@ -1,10 +1,11 @@
 package dev.conclave.audit.evidence;
 
+import dev.conclave.audit.keys.KeyHistory;
+import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.proof.ChainLink;
 import dev.conclave.audit.proof.Checkpoint;
 import dev.conclave.audit.proof.RunMark;
 import dev.conclave.audit.proof.SignedStatement;
-import dev.conclave.audit.proof.SigningKey;
 import dev.conclave.audit.proof.StatementJson;
 import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.database.Database;
@@ -38,14 +39,14 @@ public final class CheckpointSigner {
 
     private final Database database;
     private final JdbcClient jdbc;
-    private final SigningKey key;
+    private final Keyring keys;
     private final CheckpointAnchor anchor;
     private final Clock clock;
 
-    public CheckpointSigner(Database database, SigningKey key, CheckpointAnchor anchor, Clock clock) {
+    public CheckpointSigner(Database database, Keyring keys, CheckpointAnchor anchor, Clock clock) {
         this.database = database;
         this.jdbc = database.jdbc();
-        this.key = key;
+        this.keys = keys;
         this.anchor = anchor;
         this.clock = clock;
     }
@@ -71,11 +72,22 @@ public final class CheckpointSigner {
     /** Runs the removal and signs the marks that it gives, in one transaction. */
     synchronized void recordRemoval(Supplier<List<RunMark>> removal) {
         database.transactions().executeWithoutResult(_ -> {
-            jdbc.sql(TAKE_TURN).query().singleRow();
-            Optional<Latest> latest = latest();
-            sign(latest, through(latest), removal.get());
+            var _ = takeTurn();
+            signRemoval(removal.get());
         });
         catchUp();
+    }
+
+    /** Keeps other signers out until the caller's transaction ends, and gives the number of the last checkpoint. */
+    long takeTurn() {
+        jdbc.sql(TAKE_TURN).query().singleRow();
+        return latest().map(Latest::number).orElse(0L);
+    }
+
+    /** Needs {@link #takeTurn}. */
+    void signRemoval(List<RunMark> marks) {
+        Optional<Latest> latest = latest();
+        sign(latest, through(latest), marks);
     }
 
     /** The mark in a result with the columns of the table {@code marks}. */
@@ -109,18 +121,20 @@ public final class CheckpointSigner {
             return;
         }
         long number = latest.map(Latest::number).orElse(0L) + 1;
+        KeyHistory history = keys.history();
         // Never vouches for a forged one. So the last signature stands for all, and a forgery leaves a break for good.
         String previous = latest.map(Latest::signed)
-                .filter(key.verifyingKey()::accepts)
+                .filter(history.atCheckpoint(number - 1)::accepts)
                 .map(SignedStatement::digest)
                 .orElse(Checkpoint.NO_PREVIOUS);
-        SignedStatement signed = key.sign(StatementJson.write(new Checkpoint(
-                Checkpoint.FORMAT,
-                number,
-                previous,
-                PlainJson.time(clock.instant()),
-                through,
-                Checkpoint.digests(marks))));
+        SignedStatement signed = history.current()
+                .sign(StatementJson.write(new Checkpoint(
+                        Checkpoint.FORMAT,
+                        number,
+                        previous,
+                        PlainJson.time(clock.instant()),
+                        through,
+                        Checkpoint.digests(marks))));
         jdbc.sql("insert into checkpoints (number, through, text, signature) values (?, ?, ?, ?)")
                 .params(number, through, signed.text(), signed.signature())
                 .update();

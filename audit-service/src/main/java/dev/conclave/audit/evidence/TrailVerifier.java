@@ -2,9 +2,10 @@ package dev.conclave.audit.evidence;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.audit.keys.KeyHistory;
+import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.proof.EvidenceFault;
 import dev.conclave.audit.proof.RunCheck;
-import dev.conclave.audit.proof.SigningKey;
 import dev.conclave.audit.proof.VerificationResult;
 import dev.conclave.audit.rows.Column;
 import dev.conclave.audit.rows.Row;
@@ -37,17 +38,17 @@ public final class TrailVerifier {
 
     private final Database database;
     private final JdbcClient jdbc;
-    private final SigningKey key;
+    private final Keyring keys;
     private final CheckpointSigner checkpoints;
     private final CheckpointAnchor anchor;
     private final BlobStore blobs;
     private final Semaphore turns = new Semaphore(AT_ONCE, true);
 
     public TrailVerifier(
-            Database database, SigningKey key, CheckpointSigner checkpoints, CheckpointAnchor anchor, BlobStore blobs) {
+            Database database, Keyring keys, CheckpointSigner checkpoints, CheckpointAnchor anchor, BlobStore blobs) {
         this.database = database;
         this.jdbc = database.jdbc();
-        this.key = key;
+        this.keys = keys;
         this.checkpoints = checkpoints;
         this.anchor = anchor;
         this.blobs = blobs;
@@ -102,15 +103,16 @@ public final class TrailVerifier {
                 List<EvidenceFault> rolledBack =
                         remembered.flatMap(anchor::check).stream().toList();
                 return work.apply(
-                        new CheckpointCheck(jdbc, key.verifyingKey()).run().plus(VerificationResult.of(0, rolledBack)));
+                        new CheckpointCheck(jdbc, keys.history()).run().plus(VerificationResult.of(0, rolledBack)));
             }));
         } finally {
             turns.release();
         }
     }
 
-    /** Needs {@link #inSnapshot}. */
+    /** Needs {@link #inSnapshot}, or the turns of both the writers and the signers. */
     VerificationResult checkRun(String runId, boolean withBlobs) {
+        KeyHistory history = keys.history();
         var check = new RunCheck(
                 runId,
                 jdbc.sql("select run_id, kind, seq, hash from marks where run_id = ?")
@@ -124,7 +126,9 @@ public final class TrailVerifier {
                 holds = check.row(
                                 row.link(),
                                 row.json(),
-                                key.seal(row.sealedText()).equals(rows.getString("seal")))
+                                history.atPosition(row.number(Column.POSITION))
+                                        .seal(row.sealedText())
+                                        .equals(rows.getString("seal")))
                         && (!withBlobs || checkBlobs(check, row));
             }
             return check.verdict();
@@ -144,7 +148,7 @@ public final class TrailVerifier {
         }
     }
 
-    private static Row row(ResultSet result) throws SQLException {
+    static Row row(ResultSet result) throws SQLException {
         var columns = new EnumMap<Column, String>(Column.class);
         for (Column column : Column.values()) {
             String value = result.getString(column.sqlName());

@@ -14,7 +14,7 @@ import org.springframework.http.HttpStatus;
 
 /** Every route, behind the service token. */
 @Configuration(proxyBeanMethods = false)
-@Import({StreamRoutes.class, QueryRoutes.class, EvidenceRoutes.class, AuditProblemHandler.class})
+@Import({StreamRoutes.class, QueryRoutes.class, EvidenceRoutes.class, BlobUsageRoutes.class, AuditProblemHandler.class})
 public class AuditHttpBeans {
     @Bean
     Filter serviceTokenFilter(Platform platform) {

@@ -53,7 +53,8 @@ class StreamRoutes {
         }
         if (pages.expired(id)) {
             throw new ResponseStatusException(
-                    HttpStatus.GONE, "The events of run " + id + " were removed, as audit.retention_days asks.");
+                    HttpStatus.GONE,
+                    "The events of run " + id + " were removed, by audit.retention_days or with the run.");
         }
         response.setHeader("X-Accel-Buffering", "no");
         Writer out = ResponseWriter.text(response, "text/event-stream");

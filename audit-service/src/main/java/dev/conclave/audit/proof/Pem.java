@@ -1,7 +1,7 @@
 package dev.conclave.audit.proof;
 
 import java.util.Base64;
-import java.util.regex.Matcher;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** The text form of a key, as OpenSSL reads and writes it. */
@@ -13,13 +13,16 @@ final class Pem {
                 .formatted(label, Base64.getEncoder().encodeToString(der), label);
     }
 
-    /** Throws {@link IllegalArgumentException} if the text has no block with that label. */
-    static byte[] decode(String label, String text) {
-        Matcher block = Pattern.compile("-----BEGIN " + label + "-----([^-]+)-----END " + label + "-----")
-                .matcher(text);
-        if (!block.find()) {
+    /** Every block with that label. Throws {@link IllegalArgumentException} if the text has none. */
+    static List<byte[]> decode(String label, String text) {
+        List<byte[]> blocks = Pattern.compile("-----BEGIN " + label + "-----([^-]+)-----END " + label + "-----")
+                .matcher(text)
+                .results()
+                .map(block -> Base64.getMimeDecoder().decode(block.group(1)))
+                .toList();
+        if (blocks.isEmpty()) {
             throw new IllegalArgumentException("it has no line -----BEGIN " + label + "-----");
         }
-        return Base64.getMimeDecoder().decode(block.group(1));
+        return blocks;
     }
 }

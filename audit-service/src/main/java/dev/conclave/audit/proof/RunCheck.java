@@ -1,6 +1,7 @@
 package dev.conclave.audit.proof;
 
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.schemas.EventTypes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,11 +12,14 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Checks one run, row by row, against its chain and its signed marks. It stops at the first bad place, since nothing
@@ -31,6 +35,11 @@ public final class RunCheck {
     private final ChainLink start;
     private final Deque<ChainLink> signed;
     private final Set<String> goodBlobs = new HashSet<>();
+
+    /** A later row may say that they expired. */
+    private final Map<String, EvidenceFault> missingBlobs = new LinkedHashMap<>();
+
+    private final Set<String> expiredBlobs = new HashSet<>();
     private ChainLink at;
     private long lastSigned;
     private @Nullable EvidenceFault finding;
@@ -82,6 +91,7 @@ public final class RunCheck {
             lastSigned = next.seq();
         }
         at = next;
+        noteExpiry(json);
         return true;
     }
 
@@ -92,7 +102,9 @@ public final class RunCheck {
         }
         Optional<InputStream> found = blobs.open(sha256);
         if (found.isEmpty()) {
-            return fail(EvidenceFault.atBlob("missing_blob", runId, at.seq(), sha256, "is missing"));
+            missingBlobs.putIfAbsent(
+                    sha256, EvidenceFault.atBlob("missing_blob", runId, at.seq(), sha256, "is missing"));
+            return true;
         }
         MessageDigest digest = Tokens.newDigest();
         try (var content = new DigestInputStream(found.get(), digest)) {
@@ -120,9 +132,21 @@ public final class RunCheck {
                     "and all after it are missing; it was signed up to row "
                             + signed.getLast().seq()));
         }
+        missingBlobs.keySet().removeAll(expiredBlobs);
+        missingBlobs.values().forEach(this::fail);
         List<EvidenceFault> problems = finding == null ? List.of() : List.of(finding);
         return new VerificationResult(
                 finding == null, 1, at.seq() - start.seq(), start.seq(), goodBlobs.size(), 0, problems);
+    }
+
+    private void noteExpiry(String json) {
+        // An agent's own output can hold the same text, but not as the row's type.
+        if (json.contains(EventTypes.WORKSPACE_EXPIRED)) {
+            StatementJson.read(json, JsonNode.class)
+                    .filter(row -> row.path("type").asString("").equals(EventTypes.WORKSPACE_EXPIRED))
+                    .ifPresent(row ->
+                            row.at("/control/changes/blobs/from").forEach(blob -> expiredBlobs.add(blob.asString(""))));
+        }
     }
 
     private boolean fail(EvidenceFault found) {

@@ -11,7 +11,7 @@ public record RunMark(String runId, String kind, ChainLink link) {
     /** The run's chain had come as far as the link. */
     public static final String HEAD = "head";
 
-    /** Retention removed the run's rows up to the link and including it. */
+    /** Retention or an erasure removed the run's rows up to the link and including it. */
     public static final String REMOVED = "removed";
 
     /** How a checkpoint lists it: so that only those who have the run can tell which run it is. */

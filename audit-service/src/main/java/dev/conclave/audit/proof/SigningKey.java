@@ -16,12 +16,14 @@ import java.security.Signature;
 import java.security.interfaces.EdECPrivateKey;
 import java.security.spec.NamedParameterSpec;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.List;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The one secret of the audit service. It signs checkpoints, and a key derived from it seals each row. */
+/** The secret of the audit service. It signs checkpoints, and a key derived from it seals each row. */
 public final class SigningKey {
     private static final String LABEL = "PRIVATE KEY";
     private static final String HMAC = "HmacSHA256";
@@ -43,13 +45,16 @@ public final class SigningKey {
         sealKey = hmac(seed, "conclave-row-seal/1".getBytes(UTF_8));
     }
 
-    /** Reads an Ed25519 key in PKCS #8 PEM form. */
-    public static SigningKey read(Path file) throws IOException {
+    /** Reads Ed25519 keys in PKCS #8 PEM form, in the order of the file. There is at least one. */
+    public static List<SigningKey> readAll(Path file) throws IOException {
         try {
-            var spec = new PKCS8EncodedKeySpec(Pem.decode(LABEL, Files.readString(file)));
-            var key = (EdECPrivateKey)
-                    KeyFactory.getInstance(VerifyingKey.ALGORITHM).generatePrivate(spec);
-            return new SigningKey(key.getBytes().orElseThrow());
+            var keys = new ArrayList<SigningKey>();
+            for (byte[] der : Pem.decode(LABEL, Files.readString(file))) {
+                var key = (EdECPrivateKey)
+                        KeyFactory.getInstance(VerifyingKey.ALGORITHM).generatePrivate(new PKCS8EncodedKeySpec(der));
+                keys.add(new SigningKey(key.getBytes().orElseThrow()));
+            }
+            return keys;
         } catch (GeneralSecurityException | IllegalArgumentException | CharacterCodingException e) {
             throw new IOException(
                     file + " is no Ed25519 private key in PEM form (" + e.getMessage() + "). Restore it from a backup;"
@@ -58,18 +63,26 @@ public final class SigningKey {
         }
     }
 
-    /** The same, after writing a new key with mode 0600 if there is no such file. */
+    /** The file's first key, after writing a new one with mode 0600 if there is no such file. */
     public static SigningKey readOrCreate(Path file) throws IOException {
         if (Files.notExists(file)) {
-            try {
-                KeyPair fresh =
-                        KeyPairGenerator.getInstance(VerifyingKey.ALGORITHM).generateKeyPair();
-                PrivateFiles.replace(file, Pem.encode(LABEL, fresh.getPrivate().getEncoded()));
-            } catch (NoSuchAlgorithmException e) {
-                throw new IllegalStateException("This Java runtime lacks Ed25519", e);
-            }
+            PrivateFiles.replace(file, newPem());
         }
-        return read(file);
+        return readAll(file).getFirst();
+    }
+
+    /** Puts a new key before those in the file. */
+    public static void prependNew(Path file) throws IOException {
+        PrivateFiles.replace(file.toRealPath(), newPem() + Files.readString(file));
+    }
+
+    private static String newPem() {
+        try {
+            KeyPair fresh = KeyPairGenerator.getInstance(VerifyingKey.ALGORITHM).generateKeyPair();
+            return Pem.encode(LABEL, fresh.getPrivate().getEncoded());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("This Java runtime lacks Ed25519", e);
+        }
     }
 
     public VerifyingKey verifyingKey() {

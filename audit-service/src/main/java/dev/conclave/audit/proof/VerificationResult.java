@@ -8,7 +8,7 @@ import java.util.stream.Stream;
  *
  * @param ok whether there are no problems
  * @param events how many rows held
- * @param removedEvents how many rows retention has removed, by its signed records
+ * @param removedEvents how many rows retention and erasures have removed, by their signed records
  * @param blobs how many blobs held, counted once for each run
  */
 public record VerificationResult(

@@ -8,7 +8,9 @@ import java.security.KeyFactory;
 import java.security.PublicKey;
 import java.security.Signature;
 import java.security.spec.X509EncodedKeySpec;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
 
 /** The public half of the {@link SigningKey}. */
 public final class VerifyingKey {
@@ -28,9 +30,18 @@ public final class VerifyingKey {
      * @throws IllegalArgumentException if the text holds no such key
      */
     public static VerifyingKey parse(String pem) {
+        return parseAll(pem).getFirst();
+    }
+
+    /** The same, for a text with one key or more. */
+    public static List<VerifyingKey> parseAll(String pem) {
         try {
-            return new VerifyingKey(
-                    KeyFactory.getInstance(ALGORITHM).generatePublic(new X509EncodedKeySpec(Pem.decode(LABEL, pem))));
+            var keys = new ArrayList<VerifyingKey>();
+            for (byte[] der : Pem.decode(LABEL, pem)) {
+                keys.add(new VerifyingKey(
+                        KeyFactory.getInstance(ALGORITHM).generatePublic(new X509EncodedKeySpec(der))));
+            }
+            return keys;
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw new IllegalArgumentException("This is no Ed25519 public key in PEM form: " + e.getMessage(), e);
         }

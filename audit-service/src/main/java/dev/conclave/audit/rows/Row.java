@@ -46,9 +46,24 @@ public record Row(EnumMap<Column, String> columns, String json) {
         } catch (JacksonException | IllegalArgumentException e) {
             throw new BadRecordException("The event has no JSON form: " + e.getMessage(), e);
         }
+        return of(tree, json, previous, position, Math.clamp(event.getTime().toEpochMilli(), 0, MAX_TIME_MS), latestMs);
+    }
+
+    /** What stays of this row when its run is erased: at the same position and time, but after that link. */
+    public Row erasedAfter(ChainLink previous) {
+        JsonNode tree = ErasedRows.remainsOf(RowJson.parse(json), previous.seq() + 1);
+        return of(
+                tree,
+                RowJson.text(tree),
+                previous,
+                number(Column.POSITION),
+                number(Column.TIME_MS),
+                number(Column.LATEST_MS));
+    }
+
+    private static Row of(JsonNode tree, String json, ChainLink previous, long position, long timeMs, long latestMs) {
         var row = new Row(new EnumMap<>(Column.class), json);
         ChainLink link = previous.next(json);
-        long timeMs = Math.clamp(event.getTime().toEpochMilli(), 0, MAX_TIME_MS);
         row.columns.put(Column.POSITION, Long.toString(position));
         row.columns.put(Column.SEQ, Long.toString(link.seq()));
         row.columns.put(Column.HASH, link.hash());

@@ -1,6 +1,6 @@
 package dev.conclave.audit.store;
 
-import dev.conclave.audit.proof.SigningKey;
+import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.rows.Column;
 import dev.conclave.audit.rows.Row;
 import dev.conclave.kit.database.Database;
@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.LongConsumer;
 import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -43,36 +44,25 @@ public final class EventWriter {
 
     private final Database database;
     private final JdbcClient jdbc;
-    private final SigningKey key;
+    private final Keyring keys;
 
-    public EventWriter(Database database, SigningKey key) {
+    public EventWriter(Database database, Keyring keys) {
         this.database = database;
         this.jdbc = database.jdbc();
-        this.key = key;
+        this.keys = keys;
+    }
+
+    /** Runs the work in one transaction, during which nobody else appends, and gives it the last position. */
+    public void alone(LongConsumer work) {
+        database.transactions().executeWithoutResult(_ -> {
+            var none = new String[0];
+            jdbc.sql(TAKE_TURN).params(CommitListener.CHANNEL, none).query().singleRow();
+            work.accept(TrailHead.read(jdbc, List.of(), none).position());
+        });
     }
 
     /**
-     * The id of the trail in the database, which is begun if there is none.
-     *
-     * @throws IllegalStateException if it was begun with another key, since no row added with this one would verify
-     */
-    public String openTrail() {
-        String publicKey = key.verifyingKey().pem();
-        jdbc.sql("insert into trail (public_key) values (?) on conflict do nothing")
-                .param(publicKey)
-                .update();
-        return jdbc.sql("select id::text from trail where public_key = ?")
-                .param(publicKey)
-                .query(String.class)
-                .optional()
-                .orElseThrow(() -> new IllegalStateException(
-                        "The audit trail in this database was begun with another signing key. Set audit.key_file to"
-                                + " that key (audit.key in the home that began it). If it is lost, set the trail aside"
-                                + " with 'alter schema audit rename to audit_old' to begin a new one."));
-    }
-
-    /**
-     * Stores those of the events that are new, in order, or none.
+     * Stores those of the events that are new, in order, or none. What comes late for a deleted run is dropped.
      *
      * @throws BadRecordException if one of them can never be stored
      */
@@ -83,10 +73,11 @@ public final class EventWriter {
             jdbc.sql(TAKE_TURN).params(CommitListener.CHANNEL, runs).query().singleRow();
             TrailHead head = TrailHead.read(jdbc, events, runs);
             var seen = new HashSet<>(head.stored());
-            List<Event> fresh =
-                    events.stream().filter(event -> seen.add(event.getId())).toList();
+            List<Event> fresh = events.stream()
+                    .filter(event -> !head.erased().contains(event.getRunId()) && seen.add(event.getId()))
+                    .toList();
             if (!fresh.isEmpty()) {
-                insert(fresh, new RowNumberer(key, head));
+                insert(fresh, new RowNumberer(keys.keyOf(head.publicKey()), head));
             }
         });
     }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
@@ -17,14 +18,24 @@ import org.springframework.jdbc.core.simple.JdbcClient;
  * @param latestMs the latest time of all runs
  * @param heads the last link of each of the batch's runs that has one
  * @param stored those of the batch's ids that are rows already
+ * @param erased those of the batch's runs that have been deleted
+ * @param publicKey that of the key to seal with
  */
-record TrailHead(long position, long latestMs, Map<String, ChainLink> heads, Set<String> stored) {
+record TrailHead(
+        long position,
+        long latestMs,
+        Map<String, ChainLink> heads,
+        Set<String> stored,
+        Set<String> erased,
+        @Nullable String publicKey) {
     /** The checkpoints and their marks remember how far the trail had come when retention has taken its last rows. */
     private static final String QUERY = """
             select greatest((select max(position) from events),
                             (select through from checkpoints order by number desc limit 1), 0) as position,
                    coalesce((select max(latest_ms) from events), 0) as latest_ms,
                    array(select id from events where id = any (?::text[])) as stored,
+                   array(select run_id from events where type = 'run.deleted' and run_id = any (?::text[])) as erased,
+                   (select public_key from trail) as public_key,
                    coalesce(array_agg(run.id), '{}') as runs,
                    coalesce(array_agg(head.seq), '{}') as seqs,
                    coalesce(array_agg(head.hash), '{}') as hashes
@@ -38,7 +49,10 @@ record TrailHead(long position, long latestMs, Map<String, ChainLink> heads, Set
     /** It holds only while the caller has the writers' turn. */
     static TrailHead read(JdbcClient jdbc, List<Event> events, String[] runs) {
         Object ids = events.stream().map(Event::getId).toArray(String[]::new);
-        return jdbc.sql(QUERY).params(ids, runs).query((row, _) -> of(row)).single();
+        return jdbc.sql(QUERY)
+                .params(ids, runs, runs)
+                .query((row, _) -> of(row))
+                .single();
     }
 
     private static TrailHead of(ResultSet row) throws SQLException {
@@ -50,6 +64,13 @@ record TrailHead(long position, long latestMs, Map<String, ChainLink> heads, Set
             heads.put(runs[i], new ChainLink(seqs[i], hashes[i]));
         }
         var stored = (String[]) row.getArray("stored").getArray();
-        return new TrailHead(row.getLong("position"), row.getLong("latest_ms"), heads, Set.of(stored));
+        var erased = (String[]) row.getArray("erased").getArray();
+        return new TrailHead(
+                row.getLong("position"),
+                row.getLong("latest_ms"),
+                heads,
+                Set.of(stored),
+                Set.copyOf(List.of(erased)),
+                row.getString("public_key"));
     }
 }

@@ -22,7 +22,8 @@ class SigningKeyTest {
         KeyPair pair = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
         String pem = Pem.encode("PRIVATE KEY", pair.getPrivate().getEncoded()).replace("\n", "\r\n");
 
-        SigningKey key = SigningKey.read(Files.writeString(folder.resolve("key.pem"), pem));
+        SigningKey key = SigningKey.readAll(Files.writeString(folder.resolve("key.pem"), pem))
+                .getFirst();
 
         assertThat(key.verifyingKey().fingerprint())
                 .isEqualTo(Tokens.sha256(pair.getPublic().getEncoded()));

@@ -1,13 +1,11 @@
 package dev.conclave.cli.audit;
 
 import dev.conclave.cli.connection.Locations;
-import dev.conclave.cli.connection.ServerConnection;
+import dev.conclave.cli.connection.SingleRequest;
 import dev.conclave.client.AuditClient;
-import dev.conclave.client.ConclaveClient;
 import dev.conclave.client.JsonObject;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
 
@@ -21,7 +19,8 @@ import picocli.CommandLine.Command;
             AuditQueries.Costs.class,
             AuditExport.class,
             AuditEvidence.Verify.class,
-            AuditEvidence.Key.class
+            AuditEvidence.Key.class,
+            AuditEvidence.RotateKey.class
         },
         footerHeading = "%nExamples:%n",
         footer = {"  conclave audit query --run nightly-42 --tool shell", "  conclave audit verify"})
@@ -38,17 +37,7 @@ public final class AuditCommand {
         this.bundles = bundles;
     }
 
-    /** Makes one request of the command's server. The admin token never leaves this machine. */
     static <T> T ask(Locations locations, Function<AuditClient, T> request) {
-        var connection = new ServerConnection(locations);
-        return connection.first(client -> {
-            boolean onThisMachine = connection.named().isEmpty() || ConclaveClient.isLoopback(client.server());
-            Optional<String> token = locations
-                    .process()
-                    .variable("CONCLAVE_TOKEN")
-                    .map(String::strip)
-                    .or(() -> onThisMachine ? locations.localServer().adminToken() : Optional.empty());
-            return request.apply(new AuditClient(client.server(), token.orElse(null)));
-        });
+        return SingleRequest.send(locations, AuditClient::new, request);
     }
 }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -92,7 +93,7 @@ final class AuditEvidence {
 
     @Command(
             name = "key",
-            description = "Print the public key that verifies this server's bundles.",
+            description = "Print the public key that verifies this server's bundles, and after it the retired ones.",
             footerHeading = "%nExample:%n",
             footer = "  conclave audit key > audit.pub")
     static final class Key implements Runnable {
@@ -101,11 +102,32 @@ final class AuditEvidence {
 
         @Override
         public void run() {
-            JsonObject key = AuditCommand.ask(locations, AuditClient::key);
-            ProcessEnvironment process = locations.process();
-            process.print(
-                    SafeText.block(key.text("public_key").orElse("")).lines().toList());
-            process.note("Fingerprint: " + key.text("fingerprint").orElse(""));
+            print(AuditCommand.ask(locations, AuditClient::key), locations.process());
         }
+    }
+
+    @Command(
+            name = "rotate-key",
+            description =
+                    "Start a new signing key, and print the public keys. The old ones go on verifying what they signed.",
+            footerHeading = "%nExample:%n",
+            footer = "  conclave audit rotate-key > audit.pub")
+    static final class RotateKey implements Runnable {
+        @Mixin
+        final Locations locations = new Locations();
+
+        @Override
+        public void run() {
+            print(AuditCommand.ask(locations, AuditClient::rotateKey), locations.process());
+            locations.process().note("Back up the key file again, and copy it to every other audit service.");
+        }
+    }
+
+    private static void print(JsonObject key, ProcessEnvironment process) {
+        process.print(Stream.concat(Stream.of(key), key.objects("retired").stream())
+                .flatMap(
+                        one -> SafeText.block(one.text("public_key").orElse("")).lines())
+                .toList());
+        process.note("Fingerprint: " + key.text("fingerprint").orElse(""));
     }
 }

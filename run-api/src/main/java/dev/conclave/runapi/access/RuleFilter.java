@@ -3,6 +3,7 @@ package dev.conclave.runapi.access;
 import dev.conclave.runapi.access.AccessRules.Reach;
 import dev.conclave.runapi.access.AccessRules.Rule;
 import dev.conclave.runapi.agents.NameRule;
+import dev.conclave.scheduler.retention.RunEraser;
 import dev.conclave.scheduler.store.OwnerStore;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -19,10 +20,12 @@ public final class RuleFilter extends OncePerRequestFilter {
     private static final String LAPSED = RuleFilter.class.getName() + ".lapsed";
 
     private final OwnerStore owners;
+    private final RunEraser eraser;
     private final OpenRequests calls;
 
-    RuleFilter(OwnerStore owners, OpenRequests calls) {
+    RuleFilter(OwnerStore owners, RunEraser eraser, OpenRequests calls) {
         this.owners = owners;
+        this.eraser = eraser;
         this.calls = calls;
     }
 
@@ -49,6 +52,14 @@ public final class RuleFilter extends OncePerRequestFilter {
         }
     }
 
+    /** So the owner of a deleted run is told of that, and nobody else. */
+    private boolean isOwn(Caller caller, String runId) {
+        return owners.ownsRun(caller.id(), runId)
+                || eraser.erasureOf(runId)
+                        .filter(erasure -> erasure.owner().equals(caller.id()))
+                        .isPresent();
+    }
+
     private void check(Caller caller, String method, String path) {
         Rule rule = AccessRules.find(method, path).orElseThrow(() -> AccessErrors.noRule(AccessRules.methodsOf(path)));
         Reach reach = rule.reachOf(caller.role());
@@ -63,7 +74,7 @@ public final class RuleFilter extends OncePerRequestFilter {
         }
         if (reach == Reach.OWN) {
             String id = rule.runIdIn(path).orElseThrow();
-            if (!NameRule.isValid(id) || !owners.ownsRun(caller.id(), id)) {
+            if (!NameRule.isValid(id) || !isOwn(caller, id)) {
                 throw AccessErrors.noSuchRun(id);
             }
         }

@@ -1,6 +1,7 @@
 package dev.conclave.runapi.access;
 
 import dev.conclave.runapi.access.AccessRules.Rule;
+import dev.conclave.scheduler.retention.RunEraser;
 import dev.conclave.scheduler.store.OwnerStore;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -37,6 +38,7 @@ final class SecurityConfiguration extends OncePerRequestFilter {
     SecurityConfiguration(
             CallerResolver logins,
             OwnerStore owners,
+            RunEraser eraser,
             OpenRequests calls,
             @Qualifier("handlerExceptionResolver") ObjectProvider<HandlerExceptionResolver> problems) {
         this.problems = problems;
@@ -45,7 +47,7 @@ final class SecurityConfiguration extends OncePerRequestFilter {
                 new DefaultSecurityFilterChain(
                         AnyRequestMatcher.INSTANCE,
                         new BearerTokenAuthenticationFilter(logins, SecurityConfiguration::bearerIn),
-                        new RuleFilter(owners, calls))));
+                        new RuleFilter(owners, eraser, calls))));
         // It is there for paths, which the web server and the router could read differently.
         var firewall = new StrictHttpFirewall();
         firewall.setAllowedParameterNames(_ -> true);

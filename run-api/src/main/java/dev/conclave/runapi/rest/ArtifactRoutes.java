@@ -3,6 +3,8 @@ package dev.conclave.runapi.rest;
 import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.runapi.access.Caller;
+import dev.conclave.runapi.http.AuditServiceClient;
+import dev.conclave.scheduler.retention.BlobReleaseStore;
 import dev.conclave.scheduler.store.OwnerStore;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -21,18 +23,27 @@ import org.springframework.web.server.ResponseStatusException;
 final class ArtifactRoutes {
     private final BlobStore blobs;
     private final OwnerStore owners;
+    private final BlobReleaseStore releases;
     private final AuditServiceClient audit;
 
-    ArtifactRoutes(BlobStore blobs, OwnerStore owners, AuditServiceClient audit) {
+    ArtifactRoutes(BlobStore blobs, OwnerStore owners, BlobReleaseStore releases, AuditServiceClient audit) {
         this.blobs = blobs;
         this.owners = owners;
+        this.releases = releases;
         this.audit = audit;
     }
 
     @GetMapping("/api/v1/artifacts/{sha256}")
     void get(@PathVariable String sha256, Caller caller, HttpServletResponse response)
             throws IOException, InterruptedException {
-        Optional<BlobStore.Blob> found = mayRead(caller, sha256) ? blobs.find(sha256) : Optional.empty();
+        boolean allowed = BlobReferences.NAME.matcher(sha256).matches() && mayRead(caller, sha256);
+        Optional<BlobStore.Blob> found = allowed ? blobs.find(sha256) : Optional.empty();
+        if (allowed && found.isEmpty() && releases.hasExpired(sha256)) {
+            throw new ResponseStatusException(
+                    HttpStatus.GONE,
+                    "This snapshot or upload has expired, as retention.workspaces_days asks. The run's answers, patches"
+                            + " and trail are still there.");
+        }
         BlobStore.Blob blob = found.orElseThrow(
                 () -> new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no artifact with that SHA-256."));
         try (InputStream content = blobs.open(blob.sha256())) {
@@ -45,8 +56,6 @@ final class ArtifactRoutes {
 
     /** A runner learns a blob's name from a run object or from an audit row, and either may be ahead of the other. */
     private boolean mayRead(Caller caller, String sha256) throws InterruptedException {
-        return !caller.isConfined()
-                || (BlobReferences.NAME.matcher(sha256).matches()
-                        && (owners.ownsBlob(caller.id(), sha256) || audit.hasBlob(caller.id(), sha256)));
+        return !caller.isConfined() || owners.ownsBlob(caller.id(), sha256) || audit.hasBlob(caller.id(), sha256);
     }
 }

@@ -1,14 +1,19 @@
 package dev.conclave.runapi.rest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.conclave.runapi.access.AccessErrors;
 import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.access.OpenRequests;
+import dev.conclave.runapi.http.AuditServiceClient;
+import dev.conclave.runapi.http.EmptyQuery;
 import dev.conclave.runapi.http.RunLookup;
 import dev.conclave.scheduler.cluster.UnavailableException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Objects;
@@ -18,6 +23,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
@@ -45,6 +51,16 @@ final class AuditRoutes {
         relay(ask("/api/v1/audit/" + route, scope, request), caller, response);
     }
 
+    @PostMapping("/api/v1/audit/rotate-key")
+    void rotateKey(Caller caller, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, InterruptedException {
+        EmptyQuery.require(request);
+        relay(
+                audit.post("/api/v1/audit/rotate-key?actor=" + URLEncoder.encode(caller.id(), UTF_8), ""),
+                caller,
+                response);
+    }
+
     @GetMapping("/api/v1/runs/{id}/events")
     void stream(@PathVariable String id, Caller caller, HttpServletRequest request, HttpServletResponse response)
             throws InterruptedException {
@@ -62,7 +78,7 @@ final class AuditRoutes {
         String[] named = request.getParameterValues("run_id");
         if (named != null) {
             for (String id : named) {
-                if (!runner.seesRunsOf(known.get(id).submission().owner())) {
+                if (!runner.seesRunsOf(known.ownerOf(id))) {
                     throw AccessErrors.noSuchRun(id);
                 }
             }

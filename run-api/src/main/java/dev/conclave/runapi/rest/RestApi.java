@@ -4,6 +4,8 @@ import dev.conclave.runapi.access.AccessBeans;
 import dev.conclave.runapi.calls.CallRoutes;
 import dev.conclave.runapi.console.ConsoleRoutes;
 import dev.conclave.runapi.discovery.DiscoveryBeans;
+import dev.conclave.runapi.housekeeping.HousekeepingBeans;
+import dev.conclave.runapi.http.AuditServiceClient;
 import dev.conclave.runapi.http.RunLookup;
 import dev.conclave.runapi.settings.SettingsRoutes;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -29,6 +31,7 @@ import org.springframework.web.servlet.config.annotation.EnableWebMvc;
     ArtifactRoutes.class,
     AuditServiceClient.class,
     AuditRoutes.class,
+    HousekeepingBeans.class,
     TokenRoutes.class,
     StatusRoutes.class,
     CallRoutes.class,

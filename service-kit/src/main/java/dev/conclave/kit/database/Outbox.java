@@ -1,5 +1,6 @@
 package dev.conclave.kit.database;
 
+import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.kafka.EncodedRecord;
 import dev.conclave.kit.kafka.Publisher;
@@ -13,9 +14,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,7 @@ public final class Outbox extends BackgroundLoop {
 
     private final Database database;
     private final Publisher publisher;
+    private volatile BiConsumer<String, Set<String>> blobListener = (_, _) -> {};
 
     /** The answer to the last batch. Only the sender uses it. */
     private CompletableFuture<Void> outstanding = CompletableFuture.completedFuture(null);
@@ -59,6 +63,11 @@ public final class Outbox extends BackgroundLoop {
         super("outbox", SWEEP, SWEEP);
         this.database = database;
         this.publisher = publisher;
+    }
+
+    /** Has the listener told, in the transaction of a record, of its key and the blobs that it refers to. */
+    public void onBlobs(BiConsumer<String, Set<String>> listener) {
+        blobListener = listener;
     }
 
     public void add(Event event) {
@@ -74,6 +83,10 @@ public final class Outbox extends BackgroundLoop {
             }
         });
         EncodedRecord record = publisher.encode(topic, key, value);
+        Set<String> blobs = value == null ? Set.of() : BlobReferences.in(value);
+        if (!blobs.isEmpty()) {
+            blobListener.accept(key, blobs);
+        }
         var headers = new LinkedHashMap<>(record.headers());
         if (topic.compacted()) {
             headers.put(CompactedView.ID_HEADER, UUID.randomUUID().toString());

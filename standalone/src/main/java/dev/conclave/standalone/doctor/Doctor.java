@@ -134,6 +134,7 @@ public final class Doctor {
         checks.put("broker", () -> StoreChecks.broker(plan));
         checks.put("database", () -> StoreChecks.database(plan));
         checks.put("blobs", () -> StoreChecks.blobs(plan, home));
+        checks.put("retention", () -> StoreChecks.retention(plan, home));
         if (plan.runs(SandboxManagerApplication.SERVICE)) {
             checks.put("backends", () -> new SandboxChecks(plan.configuration(), environment).run(home, status));
         }

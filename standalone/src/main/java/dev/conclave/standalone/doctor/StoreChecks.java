@@ -5,8 +5,11 @@ import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.kit.blobs.S3Settings;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.kit.config.RetentionSettings;
+import dev.conclave.runapi.housekeeping.StorageUsage;
 import dev.conclave.standalone.server.PoolerCheck;
 import dev.conclave.standalone.server.ServerPlan;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +23,7 @@ import org.springframework.core.NestedExceptionUtils;
 
 /** The broker, the database and the blob store, where they are not the home's own. */
 final class StoreChecks {
+    private static final long MUCH = 5L << 30;
     private static final int PATIENCE_MS = 5000;
 
     private StoreChecks() {}
@@ -40,6 +44,21 @@ final class StoreChecks {
                 .or(() -> blobs.folder().map(StoreChecks::lookAtFolder))
                 .stream()
                 .toList();
+    }
+
+    /** Says nothing until there is enough to be worth removing. */
+    static List<CheckResult> retention(ServerPlan plan, Path home) throws IOException {
+        if (RetentionSettings.of(plan.configuration()).workspaces().isPresent()) {
+            return List.of();
+        }
+        Path blobs = BlobSettings.read(plan.configuration()).folder().orElse(home.resolve("blobs"));
+        long bytes = StorageUsage.bytesIn(blobs) + StorageUsage.bytesIn(home.resolve("mirrors"));
+        return bytes < MUCH
+                ? List.of()
+                : List.of(CheckResult.warning(
+                        "retention",
+                        "Blobs and mirrors take " + (bytes >> 30) + " GiB, and nothing removes old ones. Set"
+                                + " retention.workspaces_days; 'conclave du' has the sizes."));
     }
 
     private static CheckResult askBroker(KafkaSettings kafka) {

@@ -2,7 +2,6 @@ package dev.conclave.standalone.server;
 
 import dev.conclave.embedded.EmbeddedBroker;
 import dev.conclave.embedded.EmbeddedPostgres;
-import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Home;
 import dev.conclave.kit.config.KafkaSettings;
@@ -103,11 +102,6 @@ public final class Server implements AutoCloseable {
         return services.stream()
                 .flatMap(context -> context.getBeanProvider(ServerState.class).stream())
                 .findFirst();
-    }
-
-    /** The configuration in force. */
-    public Configuration configuration() {
-        return plan.configuration;
     }
 
     @Override

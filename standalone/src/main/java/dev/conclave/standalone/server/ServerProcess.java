@@ -4,17 +4,22 @@ import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.cli.server.ServerRecord;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.Home;
+import dev.conclave.kit.config.Reloader;
 import dev.conclave.kit.service.Service;
 import dev.conclave.runapi.ServerState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -63,7 +68,7 @@ public final class ServerProcess {
             server.start(System.getenv());
             Optional<ServerState> api = server.api();
             if (api.isPresent()) {
-                serveApi(api.get(), server.configuration(), home, idleExit);
+                serveApi(api.get(), plan, home, idleExit);
             } else {
                 serveWithoutApi(plan, home);
             }
@@ -76,15 +81,17 @@ public final class ServerProcess {
         }
     }
 
-    private void serveApi(ServerState api, Configuration configuration, Home home, @Nullable Duration idleExit)
+    private void serveApi(ServerState api, ServerPlan plan, Home home, @Nullable Duration idleExit)
             throws InterruptedException, IOException {
         // With the other services in other processes, it announces itself all the same and health says what is missing.
         Instant deadline = Instant.now().plus(HEALTH_PATIENCE);
         if (!awaitUnlessSignalled(() -> api.isHealthy() || Instant.now().isAfter(deadline), Duration.ofMillis(20))) {
             return;
         }
-        ServerRecord.announce(
-                home.root(), api.url(), idleExit != null, configuration.files(), configuration.variablesRead());
+        announce(
+                plan,
+                (files, variables) ->
+                        ServerRecord.announce(home.root(), api.url(), idleExit != null, files, variables));
         try {
             LOG.info("Serving at {} from {}", api.url(), home.root());
             awaitUnlessSignalled(
@@ -95,13 +102,29 @@ public final class ServerProcess {
     }
 
     private void serveWithoutApi(ServerPlan plan, Home home) throws InterruptedException {
-        ServerRecord.announce(home.root(), null, false, plan.configuration.files(), plan.configuration.variablesRead());
+        announce(plan, (files, variables) -> ServerRecord.announce(home.root(), null, false, files, variables));
         try {
             LOG.info("Serving {}", plan.services.stream().map(Service::name).toList());
             signalled.await();
         } finally {
             ServerRecord.withdraw(home.root());
         }
+    }
+
+    /** A fault in any section refuses a reload. One that applies all changes makes the record current again. */
+    private static void announce(ServerPlan plan, BiConsumer<List<Path>, Set<String>> record) {
+        Configuration first = plan.configuration;
+        record.accept(first.files(), first.variablesRead());
+        Reloader reloader = first.reloader();
+        reloader.join(fresh -> {
+            var _ = ServerPlan.check(
+                    fresh.files().getFirst(),
+                    System.getenv(),
+                    plan.services.stream().map(Service::name).toList());
+            var variables = new HashSet<>(first.variablesRead());
+            variables.addAll(fresh.variablesRead());
+            return reloader.needingRestart(fresh).isEmpty() ? () -> record.accept(fresh.files(), variables) : () -> {};
+        });
     }
 
     private boolean awaitUnlessSignalled(BooleanSupplier condition, Duration interval) throws InterruptedException {

@@ -4,6 +4,7 @@ import dev.conclave.kit.blobs.BlobSettings;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;
 import dev.conclave.kit.config.Limits;
+import dev.conclave.kit.config.RetentionSettings;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostName;
 import dev.conclave.standalone.kafka.RegistrySettings;
@@ -25,8 +26,15 @@ record SharedSettings(
         Optional<MonitoringSettings> monitoring,
         Logging logging,
         Limits limits) {
-    static final Set<String> SECTIONS =
-            Set.of("server", "kafka", "schema_registry", "blobs", "monitoring", "logging", "limits");
+    static final Set<String> SECTIONS = Set.of(
+            "server",
+            "kafka",
+            "schema_registry",
+            "blobs",
+            "monitoring",
+            "logging",
+            "limits",
+            RetentionSettings.SECTION);
 
     private static final int SHORTEST_TOKEN = 32;
 
@@ -35,6 +43,7 @@ record SharedSettings(
     }
 
     private static SharedSettings read(Value root, Configuration configuration) {
+        var _ = RetentionSettings.read(root.get(RetentionSettings.SECTION)); // run-api and the gateway act on it.
         Value server = root.get("server");
         return new SharedSettings(
                 new InetSocketAddress(

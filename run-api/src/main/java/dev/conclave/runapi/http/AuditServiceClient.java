@@ -1,4 +1,4 @@
-package dev.conclave.runapi.rest;
+package dev.conclave.runapi.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,7 +22,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
 
 /** The way to the audit service. It answers the service token in full, so whoever asks here must do the narrowing. */
-final class AuditServiceClient {
+public final class AuditServiceClient {
     private static final String AWAY = "The audit service does not answer. Try again once it is back.";
 
     private final ClusterView cluster;
@@ -39,15 +39,27 @@ final class AuditServiceClient {
     }
 
     /** The parameter that keeps a query to the runs of one owner. */
-    static String ownedBy(String owner) {
+    public static String ownedBy(String owner) {
         return "owner=" + URLEncoder.encode(owner, UTF_8);
     }
 
     /** The caller closes the body. */
-    HttpResponse<InputStream> get(String pathAndQuery, Map<String, String> headers) throws InterruptedException {
+    public HttpResponse<InputStream> get(String pathAndQuery, Map<String, String> headers) throws InterruptedException {
+        return send(HttpRequest.newBuilder(), pathAndQuery, headers);
+    }
+
+    /** The caller closes the body. */
+    public HttpResponse<InputStream> post(String pathAndQuery, String text) throws InterruptedException {
+        return send(
+                HttpRequest.newBuilder().POST(HttpRequest.BodyPublishers.ofString(text)),
+                pathAndQuery,
+                Map.of(HttpHeaders.CONTENT_TYPE, "text/plain"));
+    }
+
+    private HttpResponse<InputStream> send(
+            HttpRequest.Builder request, String pathAndQuery, Map<String, String> headers) throws InterruptedException {
         try {
-            HttpRequest.Builder request = HttpRequest.newBuilder(
-                            URI.create(cluster.auditUrl()).resolve(pathAndQuery))
+            request.uri(URI.create(cluster.auditUrl()).resolve(pathAndQuery))
                     .header(HttpHeaders.AUTHORIZATION, "Bearer " + serviceToken);
             headers.forEach(request::header);
             return HeartbeatBoundCall.send(client, request.build(), cluster);
@@ -60,7 +72,7 @@ final class AuditServiceClient {
     }
 
     /** Whether an event of one of the owner's runs refers to the blob. */
-    boolean hasBlob(String owner, String sha256) throws InterruptedException {
+    public boolean hasBlob(String owner, String sha256) throws InterruptedException {
         HttpResponse<InputStream> answer =
                 get("/api/v1/audit/export?" + ownedBy(owner) + "&blob=" + URLEncoder.encode(sha256, UTF_8), Map.of());
         try (InputStream rows = answer.body()) {

@@ -1,0 +1,64 @@
+package dev.conclave.acceptance;
+
+import dev.conclave.acceptance.Scoreboard.Baseline;
+import dev.conclave.acceptance.Scoreboard.Figure;
+import dev.conclave.runapi.housekeeping.StorageUsage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import org.junit.jupiter.api.Tag;
+
+/**
+ * Whether the home stays level under retention. Each run is on a new commit of a repository with 2 MB that do not
+ * compress. In place of waiting for weeks, each tenth of the runs is made old in the database once it has ended.
+ */
+class DiskBenchmark {
+    private static final int RUNS = Integer.getInteger("runs", 1000);
+    private static final int BATCHES = 10;
+
+    @Benchmark
+    @Tag("disk")
+    void disk(Scoreboard board) throws Exception {
+        try (var user = new Installation("""
+                profiles: {default: {sandbox: {backend: bubblewrap}}}
+                sandbox: {snapshot_cache_mb: 0}
+                retention: {workspaces_days: 14, runs_days: 365}
+                """)) {
+            user.shell("git init -q project && head -c 2000000 /dev/urandom > project/data && conclave start")
+                    .succeeded();
+            user.write("run.yaml", """
+                    task: Add a note
+                    repository: {path: project}
+                    agents: [{driver: command, command: [sh, -c, "date > note; echo done"]}]
+                    """);
+            var peaks = new ArrayList<Double>();
+            var rest = new ArrayList<Double>();
+            for (int batch = 0; batch < BATCHES; batch++) {
+                for (int run = 0; run < RUNS / BATCHES; run++) {
+                    user.shell("""
+                            (cd project && date +%N > version && git add . &&
+                              git -c user.name=Test -c user.email=test@example.test commit -qm Next)
+                            conclave run run.yaml""").succeeded();
+                }
+                peaks.add(mebibytes(user.home().resolve("blobs")));
+                rest.add(mebibytes(user.home()) - peaks.getLast());
+                HousekeepingTest.age(user, batch % 2 == 0 ? 15 : 366);
+                user.conclave("prune").succeeded();
+            }
+            user.conclave("audit", "verify").succeeded();
+
+            String all = "After " + new Figure(RUNS, "runs") + " on a repository: ";
+            String early = "After " + new Figure(2.0 * RUNS / BATCHES, "");
+            board.atMost(all + "blobs", new Figure(peaks.getLast(), "MiB"), new Baseline(early, peaks.get(1)), 1.1);
+            board.atMost(
+                    all + "the whole home",
+                    new Figure(peaks.getLast() + rest.getLast(), "MiB"),
+                    new Baseline(early, peaks.get(1) + rest.get(1)),
+                    1.2);
+        }
+    }
+
+    private static double mebibytes(Path folder) throws IOException {
+        return StorageUsage.bytesIn(folder) / (double) (1 << 20);
+    }
+}
