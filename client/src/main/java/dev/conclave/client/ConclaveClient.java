@@ -74,6 +74,10 @@ public final class ConclaveClient {
         return ServerStatus.from(get("/status"));
     }
 
+    public BatchClient batches() {
+        return new BatchClient(http);
+    }
+
     public TokenClient tokens() {
         return new TokenClient(http);
     }

@@ -41,6 +41,11 @@ public final class Submission {
         return new Submission(draft);
     }
 
+    /** The run file, for a batch to fill in. */
+    public String text() {
+        return draft.contentAsText();
+    }
+
     public Run send(ServerConnection connection) {
         byte[] content = draft.content();
         try {
@@ -55,7 +60,8 @@ public final class Submission {
         }
     }
 
-    private String describe(ProblemException.Fault fault) {
+    /** The fault, after the option or the line that it came from. */
+    public String describe(ProblemException.Fault fault) {
         Optional<String> file = draft.fileName();
         return draft.optionBehind(fault.field())
                 .or(() -> Optional.ofNullable(

@@ -148,6 +148,11 @@ public final class RunFileDraft {
         }
     }
 
+    /** The same as text, for a request that holds more than the run file. */
+    public String contentAsText() {
+        return new InputFile(name(), content()).text();
+    }
+
     private void replace(String field, @Nullable Node value) {
         try {
             changed = YamlTrees.with(root(), field, value);

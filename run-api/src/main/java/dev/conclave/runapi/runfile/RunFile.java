@@ -59,6 +59,17 @@ public final class RunFile {
         return new RunFile(text, document, limits, name);
     }
 
+    /**
+     * This file as a template: with the keys of a JSON object laid over it, and without its id. Faults still name this
+     * file's lines.
+     *
+     * @throws InvalidDocumentException if those keys are nested too deeply
+     */
+    public RunFile filledWith(String keys) {
+        Document filled = Document.parse(keys, SOURCE, limits.requestDepth()).over(document.only(key -> !key.equals("id")));
+        return new RunFile(filled.toText(), filled, limits, defaultProfile);
+    }
+
     public String text() {
         return text;
     }

@@ -384,6 +384,90 @@ paths:
         "200": {$ref: "#/components/responses/ExecutionConfig"}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /batches:
+    post:
+      operationId: submitBatch
+      summary: Start one run of a template for each task, under one budget
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [run_file, tasks]
+              properties:
+                run_file: {type: string, description: The text of the template. It needs no task.}
+                tasks:
+                  description: The text of a JSON Lines or CSV file, or the tasks themselves.
+                  oneOf:
+                    - {type: string}
+                    - {type: array, minItems: 1, maxItems: 20000, items: {$ref: "#/components/schemas/BatchTask"}}
+                max_cost_usd: {type: number, minimum: 0}
+                max_concurrent: {type: integer, minimum: 1, maximum: 100, default: 4}
+      responses:
+        "202": {$ref: "#/components/responses/Batch"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /batches/{batch}:
+    get:
+      operationId: getBatch
+      summary: Show a batch, or wait for its end
+      parameters:
+        - {$ref: "#/components/parameters/batch"}
+        - {name: wait, in: query, description: Seconds to wait for its end., schema: {type: integer, minimum: 0, maximum: 86400}, example: 1}
+        - {name: runs, in: query, description: Whether to list its runs., schema: {type: boolean, default: true}, example: false}
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /batches/{batch}/report:
+    get:
+      operationId: getBatchReport
+      summary: Compare a batch's agents over its finished tasks
+      parameters:
+        - {$ref: "#/components/parameters/batch"}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv], default: json}, example: json}
+      responses:
+        "200":
+          description: The agents, the highest pass rate first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [agents]
+                properties:
+                  agents: {type: array, items: {$ref: "#/components/schemas/AgentTotals"}}
+                  panel: {$ref: "#/components/schemas/AgentTotals"}
+            text/csv: {schema: {type: string}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /batches/{batch}/cancel:
+    post:
+      operationId: cancelBatch
+      summary: Cancel a batch's runs, and start no more
+      parameters:
+        - {$ref: "#/components/parameters/batch"}
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /batches/{batch}/resume:
+    post:
+      operationId: resumeBatch
+      summary: Run the unfinished tasks of a batch that has ended
+      parameters:
+        - {$ref: "#/components/parameters/batch"}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                max_cost_usd: {type: number, minimum: 0, description: "A new budget, of which what is spent is a part."}
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /uploads:
     post:
       operationId: upload
@@ -673,6 +757,7 @@ components:
     token: {type: http, scheme: bearer, description: "A token of this server, or a JWT of its OIDC issuer."}
   parameters:
     id: {name: id, in: path, required: true, description: The run's id., schema: {type: string}}
+    batch: {name: batch, in: path, required: true, description: The batch's id., schema: {type: string}}
     name: {name: name, in: path, required: true, description: The agent's name., schema: {type: string}}
     profile: {name: profile, in: query, description: Only this profile., schema: {type: string}}
     manager: {name: id, in: path, required: true, description: The manager's node., schema: {type: string}}
@@ -699,6 +784,10 @@ components:
       description: The run object.
       content:
         application/json: {schema: {$ref: "#/components/schemas/RunResult"}}
+    Batch:
+      description: The batch.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Batch"}}
     Frozen:
       description: What is frozen now.
       content:
@@ -794,6 +883,56 @@ components:
         timeout_seconds: {type: integer}
         synthesis: {type: object}
       additionalProperties: true
+    BatchTask:
+      type: object
+      required: [task]
+      properties:
+        task: {type: string}
+        id: {type: string, description: "Unique in the batch. By default its place, from 1."}
+        context: {description: Any JSON.}
+        metadata: {type: object, additionalProperties: {type: string}}
+        expected: {type: string, description: "The right answer, which no agent sees."}
+    Batch:
+      type: object
+      required: [id, status, owner, created_at, cost_usd, max_concurrent, tasks]
+      properties:
+        id: {type: string}
+        status: {type: string, description: "running, succeeded, failed, cancelled or stopped."}
+        reason: {type: string, description: Why it has stopped.}
+        owner: {type: string}
+        cancelled_by: {type: string}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time}
+        cost_usd: {type: number, description: What its ended runs have cost.}
+        max_cost_usd: {type: number}
+        max_concurrent: {type: integer}
+        tasks:
+          type: object
+          description: How many are pending, running, succeeded, failed and cancelled.
+          additionalProperties: {type: integer}
+        runs:
+          type: array
+          description: The run of each task that is not pending.
+          items:
+            type: object
+            required: [id, status, task_id]
+            properties: {id: {type: string}, status: {type: string}, task_id: {type: string}}
+    AgentTotals:
+      type: object
+      required: [tasks, scored, passed, cost_usd, mean_duration_ms]
+      properties:
+        agent: {type: string}
+        model: {type: string}
+        tasks: {type: integer}
+        scored: {type: integer, description: On how many a check or an expected answer says what is right.}
+        passed: {type: integer}
+        pass_rate: {type: number}
+        pass_rate_low: {type: number, description: The lower end of its 95 % Wilson interval.}
+        pass_rate_high: {type: number}
+        passed_alone: {type: integer, description: How often no other agent passed.}
+        tied: {type: integer, description: How often another passed too.}
+        cost_usd: {type: number}
+        mean_duration_ms: {type: integer}
     Caller:
       type: object
       required: [id, role, profiles]

@@ -1,7 +1,9 @@
 package dev.conclave.kit.document;
 
+import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -59,6 +61,42 @@ public final class Document {
         var kept = new LinkedHashMap<>(mapping.entries());
         kept.keySet().removeIf(keys.negate());
         return new Document(new Node.Mapping(mapping.place(), kept));
+    }
+
+    /** Text that reads as this document does, with its aliases spelled out. It is JSON wherever JSON can say the same. */
+    public String toText() {
+        var text = new StringBuilder();
+        write(root, text);
+        return text.toString();
+    }
+
+    private static void write(Node node, StringBuilder out) {
+        String separator = "";
+        switch (node) {
+            case Node.Absent _ -> out.append("null");
+            case Node.Scalar scalar ->
+                out.append(
+                        !scalar.quoted() && Value.isLiteral(scalar.text())
+                                ? scalar.text()
+                                : Json.MAPPER.writeValueAsString(scalar.text()));
+            case Node.Sequence sequence -> {
+                out.append('[');
+                for (Node item : sequence.items()) {
+                    write(item, out.append(separator));
+                    separator = ", ";
+                }
+                out.append(']');
+            }
+            case Node.Mapping mapping -> {
+                out.append('{');
+                for (Map.Entry<String, Node> entry : mapping.entries().entrySet()) {
+                    out.append(separator).append(Json.MAPPER.writeValueAsString(entry.getKey())).append(": ");
+                    write(entry.getValue(), out);
+                    separator = ", ";
+                }
+                out.append('}');
+            }
+        }
     }
 
     private static Node merge(Node base, Node top) {

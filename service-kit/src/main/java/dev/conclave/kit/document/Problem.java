@@ -12,7 +12,7 @@ public record Problem(String source, int line, String field, String message) {
     private static final String OVERFLOW = "has more faults than are shown; mend these first";
 
     /** The last of a list that was cut short. */
-    static Problem overflow(String source) {
+    public static Problem overflow(String source) {
         return new Problem(source, 0, "", OVERFLOW);
     }
 

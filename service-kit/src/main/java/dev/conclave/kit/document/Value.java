@@ -44,6 +44,11 @@ public final class Value {
         return !(node instanceof Node.Absent);
     }
 
+    /** For a key that may be a list or something else. */
+    public boolean isList() {
+        return node instanceof Node.Sequence;
+    }
+
     /** The name of the document that this value was written in. */
     public String source() {
         return node.place().source();
@@ -191,14 +196,18 @@ public final class Value {
             }
             case Node.Scalar scalar -> {
                 String text = text("");
-                boolean literal = text.equalsIgnoreCase("true")
-                        || text.equalsIgnoreCase("false")
-                        || JSON_NUMBER.matcher(text).matches();
-                yield literal && !scalar.quoted()
+                yield isLiteral(text) && !scalar.quoted()
                         ? Json.MAPPER.readTree(text.toLowerCase(Locale.ROOT))
                         : json.stringNode(text);
             }
         };
+    }
+
+    /** Whether the text, with no quotes around it, is a truth value or a number. */
+    static boolean isLiteral(String text) {
+        return text.equalsIgnoreCase("true")
+                || text.equalsIgnoreCase("false")
+                || JSON_NUMBER.matcher(text).matches();
     }
 
     private Optional<BigDecimal> number(String kind, BigDecimal min, BigDecimal max, Predicate<BigDecimal> test) {
