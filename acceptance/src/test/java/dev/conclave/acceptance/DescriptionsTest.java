@@ -86,8 +86,15 @@ class DescriptionsTest {
     @Test
     void shouldTakeEachExampleAndAnswerInTheDescribedForm(OpenServer server) {
         server.api.run("{\"id\": \"nightly-42\"," + OpenServer.RUN.substring(1));
-        String order = Json.MAPPER.createObjectNode().put("run_file", OpenServer.RUN).put("tasks", "task,expected\nCount,1").toString();
-        String batch = Json.MAPPER.readTree(server.api.send("POST", "/batches", order).body()).path("id").asString();
+        String order = Json.MAPPER
+                .createObjectNode()
+                .put("run_file", OpenServer.RUN)
+                .put("tasks", "task,expected\nCount,1")
+                .toString();
+        String batch = Json.MAPPER
+                .readTree(server.api.send("POST", "/batches", order).body())
+                .path("id")
+                .asString();
         server.api.get("/batches/" + batch + "?wait=60");
         JsonNode document = document(server, "openapi.json");
         var checked = new ArrayList<String>();

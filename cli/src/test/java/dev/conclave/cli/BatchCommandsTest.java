@@ -57,7 +57,8 @@ class BatchCommandsTest {
 
         assertThat(batch("run", template, tasks, "--max-cost", "5")).isEqualTo(1);
 
-        assertThat(err.toString().lines().skip(1)).containsExactly("█████░░░░░░░░░░░░░░░ 1 of 4 done · 2 running · $1.00 of $5.00");
+        assertThat(err.toString().lines().skip(1))
+                .containsExactly("█████░░░░░░░░░░░░░░░ 1 of 4 done · 2 running · $1.00 of $5.00");
         assertThat(out.toString()).isEqualTo("""
                 AGENT    MODEL  PASSED  RATE  95% INTERVAL  ALONE  TIED  COST   MEAN TIME
                 a        m      3 of 4  75%   30% to 95%    1      2     $2.00  1.5s
@@ -88,7 +89,11 @@ class BatchCommandsTest {
         api.on("POST /batches/b1/resume", 200, RUNNING);
         api.on("GET /batches/b1", 200, FAILED);
 
-        assertThat(List.of(batch("cancel", "b1"), batch("resume", "b1", "--detach"), batch("show", "b1"), batch("report", "b1", "--csv")))
+        assertThat(List.of(
+                        batch("cancel", "b1"),
+                        batch("resume", "b1", "--detach"),
+                        batch("show", "b1"),
+                        batch("report", "b1", "--csv")))
                 .containsOnly(0);
 
         assertThat(api.requests)

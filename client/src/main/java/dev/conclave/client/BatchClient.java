@@ -24,7 +24,8 @@ public final class BatchClient {
      * @param maxCostUsd null for no budget
      * @param maxConcurrent how many of its runs may be under way; null for the server's default
      */
-    public JsonObject submit(String template, String tasks, @Nullable BigDecimal maxCostUsd, @Nullable Integer maxConcurrent) {
+    public JsonObject submit(
+            String template, String tasks, @Nullable BigDecimal maxCostUsd, @Nullable Integer maxConcurrent) {
         return post(
                 "/batches",
                 JsonObject.empty()

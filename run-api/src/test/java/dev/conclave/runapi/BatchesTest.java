@@ -48,14 +48,18 @@ class BatchesTest {
     void shouldResumeAfterACancelAndARestartWithoutRepeatingAFinishedTask() {
         String batch = submit(admin(), "");
         String first = nextRun(batch);
-        assertThat(stage.task(new Attempt(first, "a", 1), "running").getAssignment().getEnv()).isEqualTo("{\"V\":\"1.10\"}");
+        assertThat(stage.task(new Attempt(first, "a", 1), "running")
+                        .getAssignment()
+                        .getEnv())
+                .isEqualTo("{\"V\":\"1.10\"}");
         answer(first, "1");
         var cut = new Attempt(nextRun(batch), "a", 1);
         stage.launch(cut);
 
         admin().post("/batches/" + batch + "/cancel", "");
         stage.task(cut, "stopped");
-        stage.platform.publish(stage.source.finished(cut, AgentFinished.newBuilder().setStatus("cancelled").build()));
+        stage.platform.publish(stage.source.finished(
+                cut, AgentFinished.newBuilder().setStatus("cancelled").build()));
         assertThat(ended(batch).path("status").asString()).isEqualTo("cancelled");
         admin().post("/batches/" + batch + "/resume", "");
         String again = nextRun(batch);
@@ -66,7 +70,9 @@ class BatchesTest {
         JsonNode done = ended(batch);
         assertThat(done.path("status").asString()).isEqualTo("succeeded");
         assertThat(done.path("runs").findValuesAsString("id")).containsExactly(first, again);
-        assertThat(admin().json("/runs?metadata.batch=" + batch + "&metadata.team=shop").path("runs")).hasSize(3);
+        assertThat(admin().json("/runs?metadata.batch=" + batch + "&metadata.team=shop")
+                        .path("runs"))
+                .hasSize(3);
         JsonNode agent = admin().json("/batches/" + batch + "/report").at("/agents/0");
         assertThat(agent.path("pass_rate").decimalValue()).isEqualByComparingTo("0.5");
     }
@@ -79,7 +85,11 @@ class BatchesTest {
         var attempt = new Attempt(starved, "a", 1);
         stage.launch(attempt);
         stage.platform.publish(stage.source.finished(
-                attempt, AgentFinished.newBuilder().setStatus("failed").setFailure(new Failure("budget", "No money.")).build()));
+                attempt,
+                AgentFinished.newBuilder()
+                        .setStatus("failed")
+                        .setFailure(new Failure("budget", "No money."))
+                        .build()));
         stage.decide(starved, 1);
 
         JsonNode stopped = ended(batch);
@@ -130,7 +140,8 @@ class BatchesTest {
     private static HttpResponse<String> post(Holder holder, String template, String tasks, String keys) {
         return holder.post(
                 "/batches",
-                "{run_file: " + Json.MAPPER.writeValueAsString(template) + ", tasks: " + tasks + ", max_concurrent: 1" + keys + "}");
+                "{run_file: " + Json.MAPPER.writeValueAsString(template) + ", tasks: " + tasks + ", max_concurrent: 1"
+                        + keys + "}");
     }
 
     private String nextRun(String batch) {

@@ -123,7 +123,8 @@ public final class BatchCommand {
             Submission submission = Submission.prepare(draft, locations, connection);
             JsonObject started;
             try {
-                started = connection.first(client -> client.batches().submit(submission.text(), lines, maxCost, maxConcurrent));
+                started = connection.first(
+                        client -> client.batches().submit(submission.text(), lines, maxCost, maxConcurrent));
             } catch (ProblemException e) {
                 throw FailureHandler.of(e, fault -> describe(fault, file, submission));
             }
@@ -151,7 +152,8 @@ public final class BatchCommand {
 
         @Override
         public Integer call() {
-            print(new ServerConnection(locations).first(client -> client.batches().get(batch.id)));
+            print(new ServerConnection(locations)
+                    .first(client -> client.batches().get(batch.id)));
             return 0;
         }
     }
@@ -176,8 +178,11 @@ public final class BatchCommand {
             ProcessEnvironment process = locations.process();
             var connection = new ServerConnection(locations);
             if (csv) {
-                try (InputStream table = connection.first(client -> client.batches().reportAsCsv(batch.id))) {
-                    process.print(SafeText.block(new String(table.readAllBytes(), UTF_8)).lines().toList());
+                try (InputStream table =
+                        connection.first(client -> client.batches().reportAsCsv(batch.id))) {
+                    process.print(SafeText.block(new String(table.readAllBytes(), UTF_8))
+                            .lines()
+                            .toList());
                 }
                 return 0;
             }

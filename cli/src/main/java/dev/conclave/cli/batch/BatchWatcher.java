@@ -23,7 +23,9 @@ record BatchWatcher(BatchClient batches, String id, ProcessEnvironment process) 
             while (batch.time("finished_at").isEmpty()) {
                 String line = BatchReport.progress(batch);
                 if (showProgress && !line.equals(shown)) {
-                    process.err().append(redraws ? "\r" + line + "\u001b[K" : line + "\n").flush();
+                    process.err()
+                            .append(redraws ? "\r" + line + "\u001b[K" : line + "\n")
+                            .flush();
                     shown = line;
                 }
                 batch = batches.progress(id, redraws ? ON_A_TERMINAL : IN_A_LOG);

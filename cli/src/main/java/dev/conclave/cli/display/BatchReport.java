@@ -20,12 +20,15 @@ public final class BatchReport {
         int done = count(batch, "succeeded") + count(batch, "failed");
         int all = done + count(batch, "pending") + count(batch, "running") + count(batch, "cancelled");
         int filled = all == 0 ? 0 : BAR * done / all;
-        var parts = new ArrayList<>(List.of("█".repeat(filled) + "░".repeat(BAR - filled) + " " + done + " of " + all + " done"));
+        var parts = new ArrayList<>(
+                List.of("█".repeat(filled) + "░".repeat(BAR - filled) + " " + done + " of " + all + " done"));
         Stream.of("failed", "running")
                 .filter(status -> count(batch, status) > 0)
                 .forEach(status -> parts.add(count(batch, status) + " " + status));
         parts.add(Figures.money(batch.decimal("cost_usd").orElse(BigDecimal.ZERO))
-                + batch.decimal("max_cost_usd").map(max -> " of " + Figures.money(max)).orElse(""));
+                + batch.decimal("max_cost_usd")
+                        .map(max -> " of " + Figures.money(max))
+                        .orElse(""));
         return String.join(" · ", parts);
     }
 
@@ -43,8 +46,10 @@ public final class BatchReport {
         if (!lines.isEmpty()) {
             lines.add("");
         }
-        batch.text("reason").ifPresent(reason -> lines.addAll(SafeText.block(reason).lines().toList()));
-        lines.add("Batch " + style.bold(text(batch, "id")) + " " + style.status(text(batch, "status")) + " " + progress(batch));
+        batch.text("reason")
+                .ifPresent(reason -> lines.addAll(SafeText.block(reason).lines().toList()));
+        lines.add("Batch " + style.bold(text(batch, "id")) + " " + style.status(text(batch, "status")) + " "
+                + progress(batch));
         return lines;
     }
 
@@ -55,7 +60,9 @@ public final class BatchReport {
         var lines = new ArrayList<>(table.lines(style));
         if (lines.isEmpty()) {
             lines.add("No task has finished.");
-        } else if (report.object("panel").flatMap(panel -> panel.decimal("pass_rate")).isEmpty()) {
+        } else if (report.object("panel")
+                .flatMap(panel -> panel.decimal("pass_rate"))
+                .isEmpty()) {
             lines.add("There are no pass rates, since the template has no check and no task has an expected answer.");
         }
         lines.add("");
@@ -77,7 +84,9 @@ public final class BatchReport {
     }
 
     private static String percent(JsonObject row, String field) {
-        return row.decimal(field).map(rate -> rate.movePointRight(2).setScale(0, RoundingMode.HALF_UP) + "%").orElse("");
+        return row.decimal(field)
+                .map(rate -> rate.movePointRight(2).setScale(0, RoundingMode.HALF_UP) + "%")
+                .orElse("");
     }
 
     private static String number(JsonObject row, String field) {

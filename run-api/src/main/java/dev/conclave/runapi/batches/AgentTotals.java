@@ -13,7 +13,14 @@ import tools.jackson.databind.node.ObjectNode;
  * @param alone on how many it was the only agent that passed; its other passes are ties
  */
 record AgentTotals(
-        String agent, @Nullable String model, int tasks, int scored, int passed, int alone, BigDecimal costUsd, long meanMs) {
+        String agent,
+        @Nullable String model,
+        int tasks,
+        int scored,
+        int passed,
+        int alone,
+        BigDecimal costUsd,
+        long meanMs) {
     /** The normal quantile of a 95 % interval. */
     private static final double Z = 1.959964;
 

@@ -50,7 +50,10 @@ final class BatchIntake {
         BigDecimal runCostUsd = intake.check(first, owner).maxCostUsd();
         if (runCostUsd == null && order.maxCostUsd() != null) {
             // Each run will have a budget, under which more is refused.
-            var _ = intake.check(template.filledWith(sample.put("max_cost_usd", order.maxCostUsd()).toString()), owner);
+            var _ = intake.check(
+                    template.filledWith(
+                            sample.put("max_cost_usd", order.maxCostUsd()).toString()),
+                    owner);
         }
         int room = limits.requestBytes() - first.text().getBytes(UTF_8).length - ADDED_BYTES;
         List<BatchTask> tasks = TaskFile.read(order.tasks(), room, limits.requestDepth());
@@ -80,7 +83,8 @@ final class BatchIntake {
             keys.put("max_cost_usd", maxCostUsd);
         }
         String runId = Tokens.random().substring(0, ID_LENGTH);
-        intake.accept(runId, parse(store.template(batch.id())).filledWith(keys.toString()), Submitter.of(batch.owner()));
+        intake.accept(
+                runId, parse(store.template(batch.id())).filledWith(keys.toString()), Submitter.of(batch.owner()));
         return runId;
     }
 

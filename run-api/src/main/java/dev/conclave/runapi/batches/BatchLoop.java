@@ -32,7 +32,9 @@ final class BatchLoop extends BackgroundLoop {
         RuntimeException failure = null;
         for (String id : store.runningIds()) {
             try {
-                stepper.step(id).stream().filter(watched::add).forEach(runId -> Thread.startVirtualThread(() -> watch(runId)));
+                stepper.step(id).stream()
+                        .filter(watched::add)
+                        .forEach(runId -> Thread.startVirtualThread(() -> watch(runId)));
             } catch (RuntimeException e) {
                 failure = e;
             }

@@ -68,7 +68,8 @@ final class BatchRoutes {
         String id = intake.accept(bodyOf(request).read(BatchRoutes::orderIn), caller);
         loop.wake();
         return JsonResponses.json(
-                ResponseEntity.accepted().header(HttpHeaders.LOCATION, "/api/v1/batches/" + id), describe(known(id, caller), true));
+                ResponseEntity.accepted().header(HttpHeaders.LOCATION, "/api/v1/batches/" + id),
+                describe(known(id, caller), true));
     }
 
     @GetMapping("/{batch}")
@@ -76,8 +77,11 @@ final class BatchRoutes {
             throws InterruptedException {
         ShowQuery query = QueryReader.read(
                 request,
-                given -> new ShowQuery(given.get("wait").integer(0, MAX_WAIT_SECONDS).orElse(0), given.get("runs").flag(true)));
-        long deadline = System.nanoTime() + Duration.ofSeconds(query.waitSeconds()).toNanos();
+                given -> new ShowQuery(
+                        given.get("wait").integer(0, MAX_WAIT_SECONDS).orElse(0),
+                        given.get("runs").flag(true)));
+        long deadline =
+                System.nanoTime() + Duration.ofSeconds(query.waitSeconds()).toNanos();
         Batch found = known(batch, caller);
         while (!found.hasEnded() && deadline - System.nanoTime() > 0 && loop.isRunning()) {
             Thread.sleep(POLL);
@@ -92,7 +96,9 @@ final class BatchRoutes {
                 .equals(Optional.of("csv"));
         var report = new BatchComparison(scores.totals(known(batch, caller).id()));
         return asCsv
-                ? ResponseEntity.ok().contentType(new MediaType("text", "csv", UTF_8)).body(report.toCsv().getBytes(UTF_8))
+                ? ResponseEntity.ok()
+                        .contentType(new MediaType("text", "csv", UTF_8))
+                        .body(report.toCsv().getBytes(UTF_8))
                 : JsonResponses.ok(report.toJson());
     }
 
@@ -104,7 +110,8 @@ final class BatchRoutes {
     }
 
     @PostMapping("/{batch}/resume")
-    ResponseEntity<byte[]> resume(@PathVariable String batch, HttpServletRequest request, Caller caller) throws IOException {
+    ResponseEntity<byte[]> resume(@PathVariable String batch, HttpServletRequest request, Caller caller)
+            throws IOException {
         String id = known(batch, caller).id();
         Optional<BigDecimal> maxCostUsd = bodyOf(request).read(body -> PolicyKeys.costUsd(body.get("max_cost_usd")));
         database.transactions().executeWithoutResult(_ -> {
@@ -130,7 +137,11 @@ final class BatchRoutes {
     private static BatchIntake.Order orderIn(Value body) {
         Value tasks = body.get("tasks");
         String text = tasks.isList()
-                ? String.join("\n", tasks.list().stream().map(task -> task.json().toString()).toList())
+                ? String.join(
+                        "\n",
+                        tasks.list().stream()
+                                .map(task -> task.json().toString())
+                                .toList())
                 : TextDecoder.decode(tasks.text().getBytes(UTF_8), "tasks");
         return new BatchIntake.Order(
                 body.get("run_file").text(),
@@ -166,7 +177,10 @@ final class BatchRoutes {
         if (withRuns) {
             reply.putArray("runs")
                     .addAll(store.runs(batch.id()).stream()
-                            .map(run -> reply.objectNode().put("id", run.runId()).put("status", run.status()).put("task_id", run.task()))
+                            .map(run -> reply.objectNode()
+                                    .put("id", run.runId())
+                                    .put("status", run.status())
+                                    .put("task_id", run.task()))
                             .toList());
         }
         return reply;

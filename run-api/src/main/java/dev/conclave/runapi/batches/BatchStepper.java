@@ -84,7 +84,9 @@ final class BatchStepper {
         Batch batch = requireNonNull(transactions.execute(_ -> endIfDone(store.lock(id))));
         List<String> going = store.started(id).stream()
                 .map(BatchStore.Started::runId)
-                .filter(runId -> runs.find(runId).filter(run -> run.state().finishedAt().isEmpty()).isPresent())
+                .filter(runId -> runs.find(runId)
+                        .filter(run -> run.state().finishedAt().isEmpty())
+                        .isPresent())
                 .toList();
         String actor = batch.cancelledBy();
         if (actor != null) {
@@ -100,7 +102,11 @@ final class BatchStepper {
             StoredRun run = runs.find(task.runId()).orElse(null);
             if (run == null) {
                 // It was erased before it was counted, so the most that it can have cost is assumed.
-                store.settle(batch.id(), task.position(), Status.FAILED, requireNonNullElse(task.heldUsd(), BigDecimal.ZERO));
+                store.settle(
+                        batch.id(),
+                        task.position(),
+                        Status.FAILED,
+                        requireNonNullElse(task.heldUsd(), BigDecimal.ZERO));
             } else if (batch.cancelledBy() == null && isJustCancelled(run)) {
                 held = true;
             } else if (run.state().finishedAt().isPresent()) {
@@ -129,7 +135,8 @@ final class BatchStepper {
         BigDecimal own = batch.runCostUsd();
         boolean starved = held != null
                 && (own == null || held.compareTo(own) < 0)
-                && Stream.concat(run.getAgents().stream(), run.getSynthesisAgents().stream()).anyMatch(TaskScore::ranOutOfMoney);
+                && Stream.concat(run.getAgents().stream(), run.getSynthesisAgents().stream())
+                        .anyMatch(TaskScore::ranOutOfMoney);
         String status = run.getStatus();
         if (status.equals(Status.CANCELLED)) {
             status = run.getFinishedAt().isBefore(serverStart) ? Batch.PENDING : Status.CANCELLED;
@@ -171,7 +178,9 @@ final class BatchStepper {
     /** A JWT lasts minutes and cannot be asked about, so a batch outlives it. Only its id has a '#'. */
     private boolean stillHasAccess(Caller owner) {
         return owner.id().contains("#")
-                || tokens.holderOf(owner.id().split("\\.", 2)[0]).map(Caller::id).equals(Optional.of(owner.id()));
+                || tokens.holderOf(owner.id().split("\\.", 2)[0])
+                        .map(Caller::id)
+                        .equals(Optional.of(owner.id()));
     }
 
     private Batch endIfDone(Batch batch) {
@@ -182,7 +191,10 @@ final class BatchStepper {
             Map<String, Integer> counts = store.counts(batch.id());
             boolean isUnfinished = counts.containsKey(Batch.PENDING) || counts.containsKey(Status.CANCELLED);
             String finished = counts.containsKey(Status.FAILED) ? Status.FAILED : Status.SUCCEEDED;
-            store.end(batch.id(), isUnfinished ? requireNonNullElse(endingAs, Status.CANCELLED) : finished, clock.instant());
+            store.end(
+                    batch.id(),
+                    isUnfinished ? requireNonNullElse(endingAs, Status.CANCELLED) : finished,
+                    clock.instant());
         }
         return batch;
     }

@@ -18,7 +18,12 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /** Batches and their tasks. Whoever changes either holds the batch's row, so that instances take turns. */
 final class BatchStore {
     /** A task whose run is under way, or has ended and is not yet counted. */
-    record Started(int position, String runId, @Nullable String expected, @Nullable BigDecimal heldUsd, boolean holdsRest) {}
+    record Started(
+            int position,
+            String runId,
+            @Nullable String expected,
+            @Nullable BigDecimal heldUsd,
+            boolean holdsRest) {}
 
     record TaskRun(String task, String runId, String status) {}
 
@@ -59,7 +64,10 @@ final class BatchStore {
     }
 
     Optional<Batch> find(String id) {
-        return jdbc.sql("select " + COLUMNS + " from batches where id = ?").param(id).query(BatchStore::batchOf).optional();
+        return jdbc.sql("select " + COLUMNS + " from batches where id = ?")
+                .param(id)
+                .query(BatchStore::batchOf)
+                .optional();
     }
 
     /** Holds its row until the transaction ends. */
@@ -77,7 +85,10 @@ final class BatchStore {
     }
 
     String template(String id) {
-        return jdbc.sql("select template from batches where id = ?").param(id).query((row, _) -> row.getString(1)).single();
+        return jdbc.sql("select template from batches where id = ?")
+                .param(id)
+                .query((row, _) -> row.getString(1))
+                .single();
     }
 
     List<Started> started(String id) {
@@ -92,7 +103,8 @@ final class BatchStore {
 
     /** The places of the first tasks that wait. */
     List<Integer> pendingPositions(String id, int most) {
-        return jdbc.sql("select position from batch_tasks where batch_id = ? and status = 'pending' order by position limit ?")
+        return jdbc.sql(
+                        "select position from batch_tasks where batch_id = ? and status = 'pending' order by position limit ?")
                 .params(id, most)
                 .query((row, _) -> row.getInt(1))
                 .list();
@@ -126,16 +138,21 @@ final class BatchStore {
                 where batch_id = :id and position = :position""")
                 .params(Map.of("status", status, "id", id, "position", position))
                 .update();
-        jdbc.sql("update batches set spent_usd = spent_usd + ? where id = ?").params(costUsd, id).update();
+        jdbc.sql("update batches set spent_usd = spent_usd + ? where id = ?")
+                .params(costUsd, id)
+                .update();
     }
 
     void goOneAtATime(String id) {
-        jdbc.sql("update batches set one_at_a_time = true where id = ?").param(id).update();
+        jdbc.sql("update batches set one_at_a_time = true where id = ?")
+                .param(id)
+                .update();
     }
 
     /** It starts no more runs, and lets those under way end. A batch that is ending already keeps its reason. */
     void stop(String id, String reason) {
-        jdbc.sql("update batches set ending_as = 'stopped', reason = ? where id = ? and ending_as is null and status = 'running'")
+        jdbc.sql(
+                        "update batches set ending_as = 'stopped', reason = ? where id = ? and ending_as is null and status = 'running'")
                 .params(reason, id)
                 .update();
     }
@@ -153,7 +170,9 @@ final class BatchStore {
     }
 
     void resume(String id, @Nullable BigDecimal maxCostUsd) {
-        jdbc.sql("update batch_tasks set status = 'pending' where batch_id = ? and status = 'cancelled'").param(id).update();
+        jdbc.sql("update batch_tasks set status = 'pending' where batch_id = ? and status = 'cancelled'")
+                .param(id)
+                .update();
         jdbc.sql("""
                 update batches set status = 'running', reason = null, cancelled_by = null, finished_at = null,
                     one_at_a_time = false, max_cost_usd = coalesce(?::numeric, max_cost_usd)
@@ -162,7 +181,8 @@ final class BatchStore {
 
     /** How many tasks have each status. */
     Map<String, Integer> counts(String id) {
-        return jdbc.sql("select status, count(*) from batch_tasks where batch_id = ? group by status")
+        return jdbc
+                .sql("select status, count(*) from batch_tasks where batch_id = ? group by status")
                 .param(id)
                 .query((row, _) -> Map.entry(row.getString(1), row.getInt(2)))
                 .list()
@@ -172,7 +192,8 @@ final class BatchStore {
 
     /** The run of each task that does not wait for one, in the file's order. */
     List<TaskRun> runs(String id) {
-        return jdbc.sql("select name, run_id, status from batch_tasks where batch_id = ? and status <> 'pending' order by position")
+        return jdbc.sql(
+                        "select name, run_id, status from batch_tasks where batch_id = ? and status <> 'pending' order by position")
                 .param(id)
                 .query((row, _) -> new TaskRun(row.getString(1), row.getString(2), row.getString(3)))
                 .list();

@@ -14,6 +14,8 @@ sealed interface BudgetShare {
     BigDecimal LEAST_USD = new BigDecimal("0.0001");
 
     /**
+     * The run may start.
+     *
      * @param usd null where the batch has no budget, so that the run keeps its own
      * @param isRest whether this is all that the batch has left
      */
@@ -25,6 +27,8 @@ sealed interface BudgetShare {
     record Spent() implements BudgetShare {}
 
     /**
+     * Decides for the first task that waits.
+     *
      * @param held what each of the runs under way holds
      * @param pending how many tasks wait, counted up to the batch's {@code maxConcurrent}; at least 1
      */

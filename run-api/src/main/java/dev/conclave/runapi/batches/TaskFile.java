@@ -71,7 +71,11 @@ final class TaskFile implements TaskRows.Sink {
                 tasks.add(read);
             }
         } catch (InvalidDocumentException e) {
-            e.problems().forEach(problem -> report(line, problem.field().isEmpty() ? SOURCE : SOURCE + "." + problem.field(), problem.message()));
+            e.problems()
+                    .forEach(problem -> report(
+                            line,
+                            problem.field().isEmpty() ? SOURCE : SOURCE + "." + problem.field(),
+                            problem.message()));
         }
     }
 
@@ -107,6 +111,7 @@ final class TaskFile implements TaskRows.Sink {
             row.get("metadata").problem("is larger than 16 KiB; keep labels here, and put data in context");
         }
         String expected = row.get("expected").textOrNull();
-        return new BatchTask(name, keys.toString(), expected == null || expected.isBlank() ? null : Texts.clean(expected));
+        return new BatchTask(
+                name, keys.toString(), expected == null || expected.isBlank() ? null : Texts.clean(expected));
     }
 }

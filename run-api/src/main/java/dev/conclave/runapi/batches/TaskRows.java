@@ -36,7 +36,8 @@ final class TaskRows {
     private static final int HEADER_WITHIN_LINES = 10;
 
     private static final CsvMapper CSV = new CsvMapper();
-    private static final ObjectReader JSON = Json.MAPPER.reader().with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
+    private static final ObjectReader JSON =
+            Json.MAPPER.reader().with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
     private TaskRows() {}
 
@@ -122,8 +123,10 @@ final class TaskRows {
         for (String column : columns) {
             String shown = "'" + Texts.shorten(column, 60) + "'";
             if (!column.isEmpty() && !COLUMNS.contains(column) && !column.startsWith(METADATA)) {
-                sink.fault(line, shown + " is not a known column. " + Suggestions.among(column, COLUMNS)
-                        + " To keep it as a label, name it metadata.NAME.");
+                sink.fault(
+                        line,
+                        shown + " is not a known column. " + Suggestions.among(column, COLUMNS)
+                                + " To keep it as a label, name it metadata.NAME.");
                 sound = false;
             } else if (!column.isEmpty() && !seen.add(column)) {
                 sink.fault(line, "has the column " + shown + " twice; remove one");
@@ -146,7 +149,10 @@ final class TaskRows {
             for (Optional<Cells> row = nextRow(parser); row.isPresent(); row = nextRow(parser)) {
                 last = row.get().line();
                 taskOf(new Cells(headerLine + last, row.get().texts()), columns, sink);
-                last += row.get().texts().stream().mapToInt(cell -> (int) cell.chars().filter(c -> c == '\n').count()).sum();
+                last += row.get().texts().stream()
+                        .mapToInt(cell ->
+                                (int) cell.chars().filter(c -> c == '\n').count())
+                        .sum();
             }
         } catch (JacksonException e) {
             sink.fault(headerLine + last + 1, "is not valid CSV; check its quotes. " + reasonOf(e));
@@ -162,7 +168,9 @@ final class TaskRows {
                 continue;
             }
             if (column.isEmpty()) {
-                sink.fault(row.line(), "has a cell under no heading; name its column, or put a text with a separator in quotes");
+                sink.fault(
+                        row.line(),
+                        "has a cell under no heading; name its column, or put a text with a separator in quotes");
                 return;
             }
             if (column.startsWith(METADATA)) {
@@ -179,7 +187,8 @@ final class TaskRows {
     }
 
     private static JsonParser parserOf(String text, char separator) {
-        return CSV.reader(CsvSchema.emptySchema().withColumnSeparator(separator)).createParser(text);
+        return CSV.reader(CsvSchema.emptySchema().withColumnSeparator(separator))
+                .createParser(text);
     }
 
     private static Optional<Cells> nextRow(JsonParser parser) {

@@ -102,7 +102,8 @@ record TaskScore(
                 .replace("`", "")
                 .replaceAll("\\s+", " ")
                 .strip();
-        text = LABEL.matcher(text.endsWith(".") ? text.substring(0, text.length() - 1) : text).replaceFirst("");
+        text = LABEL.matcher(text.endsWith(".") ? text.substring(0, text.length() - 1) : text)
+                .replaceFirst("");
         return NUMBER.matcher(text).matches()
                 ? new BigDecimal(text.replace(",", "")).stripTrailingZeros().toPlainString()
                 : text;

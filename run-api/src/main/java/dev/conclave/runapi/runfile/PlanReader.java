@@ -4,6 +4,7 @@ import dev.conclave.kit.document.Value;
 import dev.conclave.runapi.agents.AgentKeys;
 import dev.conclave.runapi.agents.AgentResolver;
 import dev.conclave.runapi.agents.DefaultModels;
+import dev.conclave.runapi.agents.McpKeys;
 import dev.conclave.runapi.agents.NameRule;
 import dev.conclave.runapi.profiles.PolicyKeys;
 import dev.conclave.runapi.profiles.Profile;
@@ -142,6 +143,7 @@ final class PlanReader {
         AgentSettings defaults = profile.agents().getOrDefault(name, AgentSettings.NONE);
         AgentSettings settings =
                 resolver.resolve(agent, workflow == null ? defaults : defaults.in(workflow.environment()));
+        McpKeys.check(agent.get("mcp"), settings, profile.access().mcp().keySet());
         if (!settings.runsLocally()) {
             sandboxes.checkUsable(wish);
         }

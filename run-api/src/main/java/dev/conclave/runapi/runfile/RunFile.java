@@ -66,7 +66,8 @@ public final class RunFile {
      * @throws InvalidDocumentException if those keys are nested too deeply
      */
     public RunFile filledWith(String keys) {
-        Document filled = Document.parse(keys, SOURCE, limits.requestDepth()).over(document.only(key -> !key.equals("id")));
+        Document filled =
+                Document.parse(keys, SOURCE, limits.requestDepth()).over(document.only(key -> !key.equals("id")));
         return new RunFile(filled.toText(), filled, limits, defaultProfile);
     }
 

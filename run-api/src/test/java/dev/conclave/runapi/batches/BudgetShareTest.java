@@ -53,6 +53,7 @@ class BudgetShareTest {
     }
 
     private static Batch batch(BigDecimal own, BigDecimal max, int slots, BigDecimal spent) {
-        return new Batch("b", Caller.ADMIN, own, max, slots, false, spent, "running", null, null, null, Instant.EPOCH, null);
+        return new Batch(
+                "b", Caller.ADMIN, own, max, slots, false, spent, "running", null, null, null, Instant.EPOCH, null);
     }
 }

@@ -31,7 +31,8 @@ class TaskFileTest {
     void shouldReadTheSameTasksInEveryForm(String text) {
         assertThat(read(text))
                 .containsExactly(
-                        new BatchTask("a", "{\"task\":\"Add 1, 2;\\nsay \\\"é\\\"\",\"metadata\":{\"Team\":\"x\"}}", "3.0"),
+                        new BatchTask(
+                                "a", "{\"task\":\"Add 1, 2;\\nsay \\\"é\\\"\",\"metadata\":{\"Team\":\"x\"}}", "3.0"),
                         new BatchTask("2", "{\"task\":\"Two\",\"metadata\":{}}", null));
     }
 
@@ -84,7 +85,8 @@ class TaskFileTest {
     @Test
     void shouldTakeTasksUpToTheLimit() {
         assertThat(read("task\n" + "t\n".repeat(TaskFile.MAX_TASKS))).hasSize(TaskFile.MAX_TASKS);
-        assertThatThrownBy(() -> read("task\n" + "t\n".repeat(TaskFile.MAX_TASKS + 1))).hasMessageContaining("split the file");
+        assertThatThrownBy(() -> read("task\n" + "t\n".repeat(TaskFile.MAX_TASKS + 1)))
+                .hasMessageContaining("split the file");
     }
 
     private static List<BatchTask> read(String text) {
@@ -92,6 +94,7 @@ class TaskFileTest {
     }
 
     private static List<Problem> faultsOf(String text) {
-        return catchThrowableOfType(InvalidDocumentException.class, () -> read(text)).problems();
+        return catchThrowableOfType(InvalidDocumentException.class, () -> read(text))
+                .problems();
     }
 }

@@ -6,6 +6,8 @@ import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
 import dev.conclave.protocol.JobKind;
+import dev.conclave.protocol.drivers.DriverCatalog;
+import dev.conclave.scheduler.plan.AgentMcp;
 import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.AgentSettings;
 import dev.conclave.scheduler.plan.AttachedUpload;
@@ -131,6 +133,7 @@ public final class AssignmentBuilder {
                 .setOptions(settings.options())
                 .setReasoningEffort(settings.reasoningEffort())
                 .setProjectSettings(settings.projectSettings())
+                .setMcp(mcpOf(plan, agent).toJson())
                 .setOutputSchema(settings.outputSchema());
         WorkspacePlan workspace = plan.workspace();
         if (workspace != null && !settings.runsLocally()) {
@@ -142,7 +145,7 @@ public final class AssignmentBuilder {
             if (settings.workingDirectory() == null) {
                 assignment.setWorkingDirectory(workspace.directory());
             }
-            if (workspace.source() != null && agent.origin() == null && settings.model() != null) {
+            if (workspace.source() != null && agent.origin() == null && takesSystemPrompt(settings)) {
                 String briefing = CheckoutBuilder.briefing(
                         workspace, checkout, plan.access().git());
                 assignment.setSystemPrompt(
@@ -200,9 +203,23 @@ public final class AssignmentBuilder {
                 : requireNonNull(plan.workspace()).jobs();
     }
 
+    private static AgentMcp mcpOf(RunPlan plan, AgentState agent) {
+        AgentSettings settings = entryOf(plan, agent).settings();
+        return agent.origin() != null || settings.runsLocally()
+                ? AgentMcp.NONE
+                : AgentMcp.of(settings.mcp(), plan.access().mcp());
+    }
+
+    private static boolean takesSystemPrompt(AgentSettings settings) {
+        return DriverCatalog.find(requireNonNull(settings.driver()))
+                .filter(driver -> driver.keys().contains("system_prompt"))
+                .isPresent();
+    }
+
     /** Setup and checks run the repository's code, which has no reason to push. */
     private static Policy policy(RunPlan plan, AgentState agent) {
         Policy policy = plan.access().toPolicy();
+        policy.setMcp(mcpOf(plan, agent).toPolicy());
         GitPolicy git = policy.getGit();
         if (git != null && (agent.does(JobKind.PREPARE) || agent.does(JobKind.CHECK))) {
             git.setReadOnly(true);

@@ -90,7 +90,9 @@ public final class Document {
             case Node.Mapping mapping -> {
                 out.append('{');
                 for (Map.Entry<String, Node> entry : mapping.entries().entrySet()) {
-                    out.append(separator).append(Json.MAPPER.writeValueAsString(entry.getKey())).append(": ");
+                    out.append(separator)
+                            .append(Json.MAPPER.writeValueAsString(entry.getKey()))
+                            .append(": ");
                     write(entry.getValue(), out);
                     separator = ", ";
                 }
