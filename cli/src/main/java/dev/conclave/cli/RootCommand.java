@@ -2,6 +2,7 @@ package dev.conclave.cli;
 
 import dev.conclave.cli.admin.BudgetsCommand;
 import dev.conclave.cli.admin.DrainCommands;
+import dev.conclave.cli.admin.HousekeepingCommands;
 import dev.conclave.cli.admin.KillSwitches;
 import dev.conclave.cli.admin.ReloadCommand;
 import dev.conclave.cli.admin.ServerCommands;
@@ -56,6 +57,9 @@ import picocli.CommandLine.ScopeType;
             DrainCommands.Lift.class,
             BudgetsCommand.class,
             ReloadCommand.class,
+            HousekeepingCommands.Delete.class,
+            HousekeepingCommands.Prune.class,
+            HousekeepingCommands.Du.class,
             TokenCommand.class,
             ServerCommands.Start.class,
             ServerCommands.Stop.class,

@@ -21,6 +21,7 @@ import dev.conclave.gateway.mcp.McpBroker;
 import dev.conclave.gateway.models.ModelBodies;
 import dev.conclave.gateway.models.ModelBroker;
 import dev.conclave.gateway.policy.HostPolicy;
+import dev.conclave.gateway.retention.GatewayPruner;
 import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.gateway.tools.ApiBroker;
 import dev.conclave.gateway.tools.WebFetch;
@@ -231,9 +232,19 @@ public final class GatewayApplication {
     }
 
     @Bean
-    GitRoute git(Platform platform, ForgeClient forge, BranchOwnershipStore ledger, AuditTrail trail)
-            throws IOException {
-        return new GitRoute(forge, new MirrorStore(platform.home().folder("mirrors"), forge, ledger), ledger, trail);
+    MirrorStore mirrors(Platform platform, ForgeClient forge, BranchOwnershipStore ledger) throws IOException {
+        return new MirrorStore(platform.home().folder("mirrors"), forge, ledger);
+    }
+
+    @Bean
+    GitRoute git(ForgeClient forge, MirrorStore mirrors, BranchOwnershipStore ledger, AuditTrail trail) {
+        return new GitRoute(forge, mirrors, ledger, trail);
+    }
+
+    @Bean
+    GatewayPruner pruner(
+            Platform platform, Database database, CompactedView<ControlState> control, MirrorStore mirrors) {
+        return new GatewayPruner(platform, database, control, mirrors);
     }
 
     @Bean

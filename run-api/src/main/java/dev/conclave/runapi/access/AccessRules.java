@@ -29,6 +29,7 @@ public final class AccessRules {
             GET     /api/v1/runs                                 yes    narrowed  yes
             GET     /api/v1/artifacts/{sha256}                   yes    narrowed  yes
             GET     /api/v1/runs/{id}                            yes    own       yes
+            DELETE  /api/v1/runs/{id}                            yes    own       no
             GET     /api/v1/runs/{id}/events                     yes    own       yes
             POST    /api/v1/runs/{id}/cancel                     yes    own       no
             POST    /api/v1/runs/{id}/pause                      yes    own       no
@@ -47,6 +48,7 @@ public final class AccessRules {
             GET     /api/v1/audit/key                            yes    yes       yes
 
             GET     /api/v1/budgets                              yes    narrowed  yes
+            POST    /api/v1/audit/rotate-key                     yes    no        no
             GET     /api/v1/status                               yes    narrowed  yes
             GET     /api/v1/config                               yes    narrowed  yes
             GET     /api/v1/config/domains                       yes    narrowed  yes
@@ -62,6 +64,8 @@ public final class AccessRules {
             POST    /api/v1/admin/managers/{id}/drain            yes    no        no
             POST    /api/v1/admin/managers/{id}/undrain          yes    no        no
 
+            POST    /api/v1/admin/prune                          yes    no        no
+            GET     /api/v1/admin/disk                           yes    no        yes
             GET     /api/v1/whoami                               yes    yes       yes
             GET     /api/v1/tokens                               yes    no        yes
             POST    /api/v1/tokens                               yes    no        no

@@ -33,10 +33,11 @@ public final class OwnerStore {
                 .single();
     }
 
+    /** One that is sent again is young again, for retention. */
     public void addUpload(String owner, String sha256) {
-        jdbc.sql("insert into blob_owners (owner, sha256) values (?, ?) on conflict do nothing")
-                .params(owner, sha256)
-                .update();
+        jdbc.sql("""
+                insert into blob_owners (owner, sha256) values (?, ?)
+                on conflict (owner, sha256, coalesce(run_id, '')) do update set stored_at = now()""").params(owner, sha256).update();
     }
 
     /** Each run has rows of its own, so that the transactions of two runs never wait for each other. */
