@@ -80,6 +80,18 @@ paths:
         "200": {$ref: "#/components/responses/Run"}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteRun
+      summary: Erase a run that has ended. Its routes then answer 410
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The run is gone.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Deletion"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /runs/{id}/events:
     get:
       operationId: followRun
@@ -638,6 +650,41 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Key"}}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /audit/rotate-key:
+    post:
+      operationId: rotateAuditKey
+      summary: Start a new signing key
+      responses:
+        "200":
+          description: The new key, and the retired ones.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Key"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /admin/prune:
+    post:
+      operationId: prune
+      summary: Apply retention now
+      parameters:
+        - {name: dry_run, in: query, description: Only counts., schema: {type: boolean}}
+      responses:
+        "200":
+          description: What was removed, or would be.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Pruning"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /admin/disk:
+    get:
+      operationId: getDiskUsage
+      summary: Show what takes the disk
+      responses:
+        "200":
+          description: The sizes, largest first.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/DiskUsage"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /config:
     get:
       operationId: getConfiguration
@@ -1113,6 +1160,49 @@ components:
         algorithm: {type: string}
         public_key: {type: string, description: In PEM form.}
         fingerprint: {type: string}
+        retired:
+          type: array
+          description: Newest first.
+          items:
+            type: object
+            required: [public_key, fingerprint, retired_at]
+            properties:
+              public_key: {type: string}
+              fingerprint: {type: string}
+              retired_at: {type: string, format: date-time}
+    Deletion:
+      type: object
+      required: [id, deleted_by, deleted_at, complete]
+      properties:
+        id: {type: string}
+        deleted_by: {type: string}
+        deleted_at: {type: string, format: date-time}
+        complete: {type: boolean, description: False while the trail or the blob store still has some of the run.}
+    Pruning:
+      type: object
+      required: [dry_run, runs, workspaces, uploads, freed_bytes, complete]
+      properties:
+        dry_run: {type: boolean}
+        runs: {type: integer, description: Runs that were erased.}
+        workspaces: {type: integer, description: Runs that gave up their snapshots and uploads.}
+        uploads: {type: integer, description: Uploads that no run had used.}
+        freed_bytes: {type: integer, description: Of blobs. A dry run gives 0.}
+        complete: {type: boolean, description: False if some blobs are left for the background.}
+    DiskUsage:
+      type: object
+      required: [home, folders, schemas, free_bytes, advice]
+      properties:
+        home: {type: string}
+        folders: {type: array, items: {$ref: "#/components/schemas/Size"}}
+        schemas: {type: array, items: {$ref: "#/components/schemas/Size"}}
+        free_bytes: {type: integer}
+        advice: {type: array, items: {type: string}}
+    Size:
+      type: object
+      required: [name, bytes]
+      properties:
+        name: {type: string}
+        bytes: {type: integer}
     Status:
       type: object
       required: [healthy, problems, services, managers, providers]
