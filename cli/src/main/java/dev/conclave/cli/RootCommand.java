@@ -7,6 +7,7 @@ import dev.conclave.cli.admin.KillSwitches;
 import dev.conclave.cli.admin.ReloadCommand;
 import dev.conclave.cli.admin.ServerCommands;
 import dev.conclave.cli.admin.TokenCommand;
+import dev.conclave.cli.batch.BatchCommand;
 import dev.conclave.cli.connection.Locations;
 import dev.conclave.cli.process.ProcessEnvironment;
 import dev.conclave.cli.run.LogsCommand;
@@ -40,6 +41,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             RunCommand.class,
             RunsCommand.class,
+            BatchCommand.class,
             ShowCommand.class,
             LogsCommand.class,
             PatchCommands.Diff.class,

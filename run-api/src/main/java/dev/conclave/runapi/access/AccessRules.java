@@ -40,6 +40,12 @@ public final class AccessRules {
             POST    /api/v1/runs/{id}/agents/{name}/exec         yes    own       no
             GET     /api/v1/runs/{id}/agents/{name}/terminal     yes    own       no
 
+            POST    /api/v1/batches                              yes    narrowed  no
+            GET     /api/v1/batches/{batch}                      yes    narrowed  yes
+            GET     /api/v1/batches/{batch}/report               yes    narrowed  yes
+            POST    /api/v1/batches/{batch}/cancel               yes    narrowed  no
+            POST    /api/v1/batches/{batch}/resume               yes    narrowed  no
+
             GET     /api/v1/audit/events                         yes    narrowed  yes
             GET     /api/v1/audit/export                         yes    narrowed  yes
             GET     /api/v1/audit/domains                        yes    narrowed  yes
