@@ -7,7 +7,7 @@ import dev.conclave.kit.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,9 +22,7 @@ import tools.jackson.databind.JsonNode;
  * {@code tests} as assertions, and whether it is {@code correct}, which the run never sees.
  */
 class PatchChoiceBenchmark {
-    private static final int RUNS_AT_ONCE = 2;
-
-    private record Submitted(JsonNode panel, String run) {}
+    
 
     private record Choice(boolean right, double chance) {}
 
@@ -35,15 +33,10 @@ class PatchChoiceBenchmark {
         assumeTrue(file != null, "Name the panels with PATCHES=FILE");
         var choices = new ArrayList<Choice>();
         try (var server = BenchServer.onBubblewrap("")) {
-            var waiting = new ArrayDeque<Submitted>();
+            
             for (String line : Files.readAllLines(Path.of(file))) {
-                JsonNode panel = Json.MAPPER.readTree(line);
-                waiting.add(new Submitted(panel, server.api.submit(runFile(panel))));
-                if (waiting.size() == RUNS_AT_ONCE) {
-                    choices.add(score(server.api, waiting.remove()));
-                }
-            }
-            waiting.forEach(submitted -> choices.add(score(server.api, submitted)));
+                choices.add(score(server.api, Json.MAPPER.readTree(line)));
+}
         }
 
         double right = 100.0 * choices.stream().filter(Choice::right).count() / choices.size();
@@ -56,20 +49,18 @@ class PatchChoiceBenchmark {
                 1.55);
     }
 
-    private static Choice score(Api api, Submitted submitted) {
-        JsonNode run = api.get("/runs/" + submitted.run() + "?wait=160");
-        while (!run.has("finished_at")) {
-            run = api.get("/runs/" + submitted.run() + "?wait=160");
-        }
+    private static Choice score(Api api, JsonNode panel) throws IOException {
+JsonNode run = api.get("/runs/" + api.submit(runFile(panel)) + "?wait=160");
+assertThat(run.has("finished_at")).as("the run has ended: %s", run).isTrue();
         assertThat(Api.texts(run.path("agents"), "/status")).as("%s", run).containsOnly("succeeded");
-        JsonNode candidates = submitted.panel().path("candidates");
+        JsonNode candidates = panel.path("candidates");
         String winner = run.at("/result/winner").asString("");
         boolean right = !winner.isEmpty()
                 && isCorrect(candidates.path(Integer.parseInt(winner.substring("solution-".length()))));
         System.out.printf(
                 Locale.ROOT,
                 "panel %s: %s, %s, with %d checks%n",
-                submitted.panel().path("id").asString(),
+                panel.path("id").asString(),
                 winner,
                 right ? "right" : "wrong",
                 run.path("synthesis_agents").size() - 1);
