@@ -144,6 +144,28 @@ class JudgingTest {
         assertThat(run.at("/result/summary").asString()).contains("lost its sandbox");
     }
 
+    @Test
+    void shouldHandACustomJudgeALargeAnswerWhole() {
+        String answer = server.api.answer("""
+                task: Print
+                profile: bubblewrap
+                agents: [{name: big, driver: command, command: [python3, -c, "print('x' * 300000)"]}]
+                synthesis:
+                  strategy: custom
+                  agent:
+                    driver: command
+                    command:
+                      - python3
+                      - -c
+                      - |
+                        import json, os
+                        results = json.load(open(os.environ["CONCLAVE_INPUT"]))["previous_results"]
+                        print(json.dumps({"final_answer": str(len(results[0]["answer"]))}))
+                """);
+
+        assertThat(answer).isEqualTo("300000");
+    }
+
     private void agent(String name, String script) {
         agents.add(Map.of("name", name, "driver", "command", "command", List.of("sh", "-ec", script)));
     }

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the runs of one patch's check show, gathered into the JSON that synthesis reads. The manual has its form. */
+/** What the runs of one patch's check show, gathered into the JSON that synthesis reads.  */
 final class CheckFindings {
     private static final int LISTED_TESTS = 200;
     private static final int LISTED_NAMES = 10;

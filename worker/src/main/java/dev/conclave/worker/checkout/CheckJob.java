@@ -52,7 +52,7 @@ final class CheckJob implements Job {
         CandidatePatch patch;
         List<Change> checked;
         try {
-            patch = read(patches, requireNonNull(checkout.patch()));
+            patch = CandidatePatch.read(patches, context.fetch(requireNonNull(checkout.patch())), checkout.protect());
             checked = patch.withoutProtected();
             patches.show(checked);
         } catch (Program.FailedException e) {
@@ -100,7 +100,11 @@ final class CheckJob implements Job {
         for (String blob : checkout.texts("rivals")) {
             String title = "The check with the tests of the patch " + blob.substring(0, 12);
             try {
-                CandidatePatch rival = read(patches, blob);
+                Path file = context.fetch(blob);
+if (!CandidatePatch.mayHaveTests(patches, file, checkout.protect())) {
+continue;
+}
+CandidatePatch rival = CandidatePatch.read(patches, file, checkout.protect());
                 if (!rival.hasTests()) {
                     continue;
                 }
@@ -134,9 +138,7 @@ final class CheckJob implements Job {
         return run;
     }
 
-    private CandidatePatch read(PatchRepository patches, String blob) throws IOException, InterruptedException {
-        return CandidatePatch.read(patches, context.fetch(blob), checkout.protect());
-    }
+    
 
     private JsonFields measure(CandidatePatch patch) throws IOException, InterruptedException {
         Set<String> named = pathsIn(checkout.check());
