@@ -7,7 +7,6 @@ import dev.conclave.kit.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +21,6 @@ import tools.jackson.databind.JsonNode;
  * {@code tests} as assertions, and whether it is {@code correct}, which the run never sees.
  */
 class PatchChoiceBenchmark {
-    
 
     private record Choice(boolean right, double chance) {}
 
@@ -33,10 +31,10 @@ class PatchChoiceBenchmark {
         assumeTrue(file != null, "Name the panels with PATCHES=FILE");
         var choices = new ArrayList<Choice>();
         try (var server = BenchServer.onBubblewrap("")) {
-            
+
             for (String line : Files.readAllLines(Path.of(file))) {
                 choices.add(score(server.api, Json.MAPPER.readTree(line)));
-}
+            }
         }
 
         double right = 100.0 * choices.stream().filter(Choice::right).count() / choices.size();
@@ -50,8 +48,8 @@ class PatchChoiceBenchmark {
     }
 
     private static Choice score(Api api, JsonNode panel) throws IOException {
-JsonNode run = api.get("/runs/" + api.submit(runFile(panel)) + "?wait=160");
-assertThat(run.has("finished_at")).as("the run has ended: %s", run).isTrue();
+        JsonNode run = api.get("/runs/" + api.submit(runFile(panel)) + "?wait=160");
+        assertThat(run.has("finished_at")).as("the run has ended: %s", run).isTrue();
         assertThat(Api.texts(run.path("agents"), "/status")).as("%s", run).containsOnly("succeeded");
         JsonNode candidates = panel.path("candidates");
         String winner = run.at("/result/winner").asString("");

@@ -101,10 +101,10 @@ final class CheckJob implements Job {
             String title = "The check with the tests of the patch " + blob.substring(0, 12);
             try {
                 Path file = context.fetch(blob);
-if (!CandidatePatch.mayHaveTests(patches, file, checkout.protect())) {
-continue;
-}
-CandidatePatch rival = CandidatePatch.read(patches, file, checkout.protect());
+                if (!CandidatePatch.mayHaveTests(patches, file, checkout.protect())) {
+                    continue;
+                }
+                CandidatePatch rival = CandidatePatch.read(patches, file, checkout.protect());
                 if (!rival.hasTests()) {
                     continue;
                 }
@@ -137,8 +137,6 @@ CandidatePatch rival = CandidatePatch.read(patches, file, checkout.protect());
         }
         return run;
     }
-
-    
 
     private JsonFields measure(CandidatePatch patch) throws IOException, InterruptedException {
         Set<String> named = pathsIn(checkout.check());

@@ -35,6 +35,8 @@ class ReportFilesTest {
             node | calc.adds, adds | calc.multiplies
             go-junit-report | example.test/calc.TestAdds, example.test/calc.TestTable/one \
             | example.test/calc.TestTable, example.test/calc.TestTable/two, example.test/calc/broken.[build failed]
+            gotestsum | example.test/calc.TestAdds, example.test/calc.TestTable/one \
+            | example.test/calc.TestTable, example.test/calc.TestTable/two, example.test/calc/broken.TestMain
             """)
     void shouldReadWhatRealRunnersWrite(String runner, String passed, String failed) throws IOException {
         TestResults results = read(recorded(runner));
