@@ -10,6 +10,7 @@ import time
 import urllib.parse
 
 CALLS, SAMPLE = 3000, 500
+HEADERS = {"content-type": "application/json", "x-api-key": "sk-made-up-proxy-key"}
 
 body = json.dumps({
     "model": "claude-bench",
@@ -21,7 +22,7 @@ connection = http.client.HTTPConnection(urllib.parse.urlsplit(os.environ["ANTHRO
 timings = []
 for _ in range(CALLS):
     start = time.perf_counter()
-    connection.request("POST", "/v1/messages", body, {"content-type": "application/json"})
+    connection.request("POST", "/v1/messages", body, HEADERS)
     reply = connection.getresponse()
     reply.read(1)
     timings.append((time.perf_counter() - start) * 1000)

@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -72,16 +73,31 @@ class GatewayBenchmark {
             JsonNode run =
                     server.result(BenchServer.runFile(1, List.of("python3", "-c", script), Map.of("max_cost_usd", 10)));
             assertThat(run.path("cost_usd").asDouble()).isPositive();
-            String direct = Command.tool(folder, "env", "ANTHROPIC_BASE_URL=" + provider.url(), "python3", "-c", script)
-                    .succeeded()
-                    .out();
             FirstByte through = FirstByte.parse(answerOf(run));
+            FirstByte direct = firstByteFrom(provider.url(), script, folder);
             board.adds(
                     "A model's first byte, budget on (on a new server %s)".formatted(new Figure(through.early(), "ms")),
                     new Figure(through.late(), "ms"),
-                    new Baseline("Direct", FirstByte.parse(direct).late()),
+                    new Baseline("Direct", direct.late()),
                     10);
+            try (var liteLlm = new LiteLlmProxy(folder, provider.url())) {
+                board.atMost(
+                        "What the gateway adds to it",
+                        new Figure(through.late() - direct.late(), "ms"),
+                        new Baseline(
+                                "LiteLLM's proxy",
+                                firstByteFrom(liteLlm.url(), script, folder).late() - direct.late()),
+                        1);
+            }
         }
+    }
+
+    private static FirstByte firstByteFrom(String url, String script, Path folder) {
+        Map<String, String> environment = Map.of("PATH", System.getenv("PATH"), "ANTHROPIC_BASE_URL", url);
+        return FirstByte.parse(new Command(List.of("python3", "-c", script), environment, folder)
+                .await(Duration.ofMinutes(20))
+                .succeeded()
+                .out());
     }
 
     private static String answerOf(JsonNode run) {

@@ -79,6 +79,31 @@ class UsageReaderTest {
         assertThat(SseSplitter.dataOf(events.get(1).getBytes(UTF_8))).isEqualTo("{\n}");
     }
 
+    /** llama.cpp caches unasked, so one prompt of 34 tokens is mostly read from its cache, in three different notations. */
+    @Test
+    void shouldReadTheSameCountsFromEachOfLlamaCppsApis() {
+        UsageReader chat = streamed(
+                ProviderApi.OPENAI,
+                "{'choices':[],'usage':{'completion_tokens':3,'prompt_tokens':34,'total_tokens':37,"
+                        + "'prompt_tokens_details':{'cached_tokens':33}},'timings':{'cache_n':33,'prompt_n':1}}",
+                "[DONE]");
+        UsageReader responses = streamed(
+                ProviderApi.OPENAI,
+                "{'type':'response.completed','response':{'usage':{'input_tokens':34,'output_tokens':3,"
+                        + "'total_tokens':37,'input_tokens_details':{'cached_tokens':33}}}}");
+        UsageReader messages = streamed(
+                ProviderApi.ANTHROPIC,
+                "{'type':'message_start','message':{'usage':{'cache_read_input_tokens':33,'input_tokens':1,"
+                        + "'output_tokens':0}}}",
+                "{'type':'message_delta','usage':{'output_tokens':3}}",
+                "{'type':'message_stop'}");
+
+        assertThat(List.of(chat, responses, messages))
+                .allMatch(UsageReader::isExact)
+                .extracting(UsageReader::usage)
+                .containsOnly(new TokenUsage(1, 3, 33, 0, 0, 0));
+    }
+
     @Test
     void shouldKeepOpenAisLongCacheWritesApart() {
         UsageReader usageReader = streamed(
