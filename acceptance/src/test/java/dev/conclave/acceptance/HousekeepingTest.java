@@ -47,7 +47,7 @@ class HousekeepingTest {
             assertThat(admin.send("POST", "/runs", runFile("private", "again", ""))
                             .statusCode())
                     .isEqualTo(409);
-            assertThat(Api.texts(admin.events("private", "limit=100"), "/type"))
+            assertThat(Api.texts(admin.events("private", "owner=admin"), "/type"))
                     .containsExactly("run.accepted", "run.deleted");
             user.shell("conclave audit verify && conclave audit verify kept.audit.zip --key audit.pub")
                     .succeeded();

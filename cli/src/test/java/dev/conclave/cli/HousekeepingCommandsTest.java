@@ -38,7 +38,7 @@ class HousekeepingCommandsTest {
 
         assertThat(conclave("delete", "r1"))
                 .isEqualTo("0 Deleted the run r1. The server removes the rest in the background.\n");
-        assertThat(conclave("delete", "r2")).startsWith("1 ").contains("The run is running.");
+        assertThat(conclave("delete", "r2")).isEqualTo("2 The run is running.\n");
         assertThat(conclave("delete", "..")).startsWith("2 ");
     }
 

@@ -56,7 +56,7 @@ class AccessRulesTest {
 
         boolean isBeyondRunners() {
             return path.matches("/metrics|/api/v1/(tokens.*|admin/.*|audit/verify)")
-                    || (changesSomething() && !path.matches("/api/v1/(runs.*|uploads)"));
+                    || (changesSomething() && !path.matches("/api/v1/(runs.*|batches.*|uploads)"));
         }
 
         HttpResponse<String> askedBy(Holder holder) {

@@ -1,6 +1,7 @@
 package dev.conclave.runapi.rest;
 
 import dev.conclave.runapi.access.AccessBeans;
+import dev.conclave.runapi.batches.BatchBeans;
 import dev.conclave.runapi.calls.CallRoutes;
 import dev.conclave.runapi.console.ConsoleRoutes;
 import dev.conclave.runapi.discovery.DiscoveryBeans;
@@ -27,6 +28,7 @@ import org.springframework.web.servlet.config.annotation.EnableWebMvc;
     RepositoryRoutes.class,
     MetricsRoute.class,
     RunRoutes.class,
+    BatchBeans.class,
     SwitchRoutes.class,
     ArtifactRoutes.class,
     AuditServiceClient.class,
