@@ -125,6 +125,7 @@ class BatchesTest {
     void shouldRefuseAFaultyTemplateOrTaskBeforeAnyRun() {
         assertRefused(post(admin(), "agents: []\n", "[{task: t}]", ""), 400, "agents");
         assertRefused(post(admin(), TEMPLATE, "[{task: t}, {id: b}]", ""), 400, "tasks:2: tasks.task: is required");
+        assertRefused(post(admin(), TEMPLATE, "[" + "1,".repeat(1 << 20) + "1]", ""), 413, "as text");
     }
 
     private static Holder admin() {

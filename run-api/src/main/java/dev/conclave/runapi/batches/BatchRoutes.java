@@ -32,6 +32,9 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Starts, shows, cancels and resumes batches. To a runner, another's batch seems not to exist. */
@@ -39,6 +42,7 @@ import tools.jackson.databind.node.ObjectNode;
 @RequestMapping("/api/v1/batches")
 final class BatchRoutes {
     private static final int MAX_BODY_BYTES = 32 << 20;
+    private static final int MAX_YAML_BYTES = 1 << 20;
     private static final int MAX_BODY_DEPTH = 64;
     private static final int DEFAULT_CONCURRENT = 4;
     private static final int MAX_CONCURRENT = 100;
@@ -131,7 +135,22 @@ final class BatchRoutes {
             throw new ResponseStatusException(
                     HttpStatus.CONTENT_TOO_LARGE, "A batch may have 32 MiB. Split the file of tasks.");
         }
-        return Document.parse(TextDecoder.decode(body, "body"), "body", MAX_BODY_DEPTH);
+        String text = TextDecoder.decode(body, "body");
+        if (body.length > MAX_YAML_BYTES && !isModestJsonObject(text)) {
+            throw new ResponseStatusException(
+                    HttpStatus.CONTENT_TOO_LARGE,
+                    "A body of over 1 MiB must be one JSON object with at most a million tokens. Send the tasks as text.");
+        }
+        return Document.parse(text, "body", MAX_BODY_DEPTH);
+    }
+
+    private static boolean isModestJsonObject(String text) {
+        try (JsonParser parser = BoundedParsers.JSON.createParser(text)) {
+            return parser.nextToken() == JsonToken.START_OBJECT
+                    && parser.skipChildren().nextToken() == null;
+        } catch (JacksonException e) {
+            return false;
+        }
     }
 
     private static BatchIntake.Order orderIn(Value body) {

@@ -60,13 +60,16 @@ final class TaskFile implements TaskRows.Sink {
             fault(line, "must be an object, such as {\"task\": \"...\"}");
             return;
         }
+        String json = task.toString();
+        if (Texts.exceeds(json, maxBytes)) {
+            fault(line, "makes a run file larger than limits.request_bytes; shorten it, or raise the limit");
+            return;
+        }
         try {
-            BatchTask read = Document.parse(task.toString(), SOURCE, maxDepth).read(this::taskOf);
+            BatchTask read = Document.parse(json, SOURCE, maxDepth).read(this::taskOf);
             Integer earlier = linesByName.putIfAbsent(read.name(), line);
             if (earlier != null) {
                 fault(line, "has the id '" + read.name() + "', as line " + earlier + " does; change one");
-            } else if (Texts.exceeds(read.keys(), maxBytes)) {
-                fault(line, "makes a run file larger than limits.request_bytes; shorten it, or raise the limit");
             } else {
                 tasks.add(read);
             }

@@ -15,7 +15,6 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvSchema;
 
 /** Splits a file of tasks into one JSON value for each, whether it is JSON Lines, a JSON array, or CSV. */
@@ -34,10 +33,6 @@ final class TaskRows {
 
     /** A spreadsheet may have a title above its header. */
     private static final int HEADER_WITHIN_LINES = 10;
-
-    private static final CsvMapper CSV = new CsvMapper();
-    private static final ObjectReader JSON =
-            Json.MAPPER.reader().with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
     private TaskRows() {}
 
@@ -59,7 +54,7 @@ final class TaskRows {
             number++;
             try {
                 if (!line.isBlank()) {
-                    sink.row(number, JSON.readTree(line));
+                    sink.row(number, BoundedParsers.JSON.readTree(line));
                 }
             } catch (JacksonException e) {
                 sink.fault(number, "is not one JSON object; write each task on a line of its own. " + reasonOf(e));
@@ -68,8 +63,8 @@ final class TaskRows {
     }
 
     private static void readArray(String text, Sink sink) {
-        ObjectReader items = JSON.without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-        try (JsonParser parser = Json.MAPPER.createParser(text)) {
+        ObjectReader items = BoundedParsers.JSON.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+        try (JsonParser parser = BoundedParsers.JSON.createParser(text)) {
             try {
                 parser.nextToken();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
@@ -187,7 +182,8 @@ final class TaskRows {
     }
 
     private static JsonParser parserOf(String text, char separator) {
-        return CSV.reader(CsvSchema.emptySchema().withColumnSeparator(separator))
+        return BoundedParsers.CSV
+                .reader(CsvSchema.emptySchema().withColumnSeparator(separator))
                 .createParser(text);
     }
 

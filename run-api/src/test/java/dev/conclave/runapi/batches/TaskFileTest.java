@@ -89,6 +89,15 @@ class TaskFileTest {
                 .hasMessageContaining("split the file");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"task\n%s1", "{\"task\": \"t\", \"context\": [%s1]}", "[{\"task\": \"t\", \"context\": [%s1]}]"})
+    void shouldStopReadingMillionsOfTinyValues(String form) {
+        String text = form.formatted("1,".repeat((int) BoundedParsers.MAX_TOKENS));
+
+        assertThatThrownBy(() -> read(text)).hasMessageContaining("Token count");
+    }
+
     private static List<BatchTask> read(String text) {
         return TaskFile.read(text, 1000, 8);
     }
