@@ -1,6 +1,7 @@
 package dev.conclave.synthesis.answers;
 
 import dev.conclave.kit.text.Texts;
+import java.text.Normalizer;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,14 +41,14 @@ public final class AnswerReader {
     private final ImplicitAnswerFinder unannounced;
 
     public AnswerReader(String task) {
-        question = new Question(task);
+        question = new Question(Normalizer.normalize(task, Normalizer.Form.NFC));
         values = new ValueReader(question);
         unannounced = new ImplicitAnswerFinder(question, values);
     }
 
     /** The stance of an answer in words. */
     public Stance read(String answer) {
-        String text = afterThinking(answer.replace("\r\n", "\n").strip());
+        String text = afterThinking(Normalizer.normalize(answer, Normalizer.Form.NFC).replace("\r\n", "\n").strip());
         Optional<String> code = CodeFences.soleBlock(text);
         return JsonAnswerForm.structure(code.orElse(text))
                 .map(this::readJson)

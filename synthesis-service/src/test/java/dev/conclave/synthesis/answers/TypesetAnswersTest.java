@@ -18,6 +18,7 @@ class TypesetAnswersTest {
                 "58 | ***Final Answer:*** 58 | ***Final Answer: 58*** | **_Answer_**: 58 | __Answer:__ 58 | *Answer: 58*",
                 "58 | > Answer: 58 | * Answer: 58 | Final answer = 58 | Final Answer — 58 | ***58*** | _58_ | 🎯 58",
                 "58 | Sum it.\n\n## 🏁 Final Answer\n\n58 | <b>Answer:</b> 58 | \\textbf{Final Answer:} 58",
+                "58 | Réponse : 58 | Re\u0301ponse : 58",
                 "58 | <think>The answer is 57.</think>58 | The answer is 57?\n</think>\n\n58",
                 "\\boxed{x^2 + 1} | \\boxed{x^2+1} | $x^{2} + 1$ | x² + 1 | Answer: \\(x^2\\,+\\,1\\)",
                 "\\boxed{\\dfrac{\\sqrt{3}}{2}} | \\boxed{\\frac{\\sqrt3}2} | √3/2 | sqrt(3) / 2",
