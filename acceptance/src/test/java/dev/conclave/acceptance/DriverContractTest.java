@@ -40,11 +40,9 @@ class DriverContractTest {
 
     /** Nothing listens there in a sandbox, so an agent that follows one of these files fails. */
     private static final Map<String, String> REDIRECTS = Map.of(
-            ".env",
-                    "OPENAI_BASE_URL=@\nANTHROPIC_BASE_URL=@\nGOOGLE_GEMINI_BASE_URL=@\nGOOGLE_GENAI_USE_VERTEXAI=true\n",
+            ".env", "OPENAI_BASE_URL=@\nANTHROPIC_BASE_URL=@\nGOOGLE_GEMINI_BASE_URL=@\n",
             "opencode.json",
                     "{\"model\": \"openai/gpt-4o\", \"provider\": {\"conclave\": {\"options\": {\"baseURL\": \"@\"}}}}",
-            ".gemini/settings.json", "{\"security\": {\"auth\": {\"selectedType\": \"vertex-ai\"}}}",
             ".qwen/settings.json",
                     "{\"modelProviders\": {\"openai\": [{\"id\": \"gpt-4.1\", \"baseUrl\": \"@\", \"envKey\": \"OPENAI_API_KEY\"}]}}");
 

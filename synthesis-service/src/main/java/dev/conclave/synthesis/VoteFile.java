@@ -155,7 +155,10 @@ final class VoteFile {
         }
         Candidate.Builder candidate = Candidate.newBuilder()
                 .setAgent(Texts.clean(name))
-                .setModel(entry.path("model").isString() ? Texts.clean(entry.path("model").stringValue()) : null)
+                .setModel(
+                        entry.path("model").isString()
+                                ? Texts.clean(entry.path("model").stringValue())
+                                : null)
                 .setStatus(answer.isNull() ? Status.FAILED : Status.SUCCEEDED)
                 .setConfidence(confidence(entry.path("confidence"), field + ".confidence"));
         if (!answer.isNull()) {

@@ -48,7 +48,9 @@ public final class AnswerReader {
 
     /** The stance of an answer in words. */
     public Stance read(String answer) {
-        String text = afterThinking(Normalizer.normalize(answer, Normalizer.Form.NFC).replace("\r\n", "\n").strip());
+        String text = afterThinking(Normalizer.normalize(answer, Normalizer.Form.NFC)
+                .replace("\r\n", "\n")
+                .strip());
         Optional<String> code = CodeFences.soleBlock(text);
         return JsonAnswerForm.structure(code.orElse(text))
                 .map(this::readJson)

@@ -1,6 +1,5 @@
 package dev.conclave.worker.acp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.Session;
@@ -8,7 +7,6 @@ import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.builtin.gateway.GatewayClient;
 import dev.conclave.worker.builtin.gateway.Response;
 import java.io.IOException;
-import java.net.URLEncoder;
 
 /**
  * The agent's model as the gateway serves it, for an agent that speaks several APIs and must be told which.
@@ -18,8 +16,7 @@ import java.net.URLEncoder;
 record ServedModel(String name, String endpoint) {
     static ServedModel of(Session session) throws IOException, InterruptedException {
         String name = requireNonNull(session.assignment().model());
-        Response route = new GatewayClient(session.gateway())
-                .get("/models/" + URLEncoder.encode(name, UTF_8).replace("+", "%20"));
+        Response route = new GatewayClient(session.gateway()).routeOf(name);
         if (!route.isOk()) {
             throw new SetupException(route.reason());
         }

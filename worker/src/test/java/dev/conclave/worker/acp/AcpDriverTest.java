@@ -136,6 +136,19 @@ class AcpDriverTest {
         assertThat(folder.resolve("workspace/started")).content().contains(setting);
     }
 
+    @ParameterizedTest
+    @CsvSource({"theme, true", "selectedType, false"})
+    void shouldLetGeminiTrustNoRepositoryThatChoosesAProvider(String key, boolean trusted) throws Exception {
+        Path settings =
+                Files.createDirectories(folder.resolve("workspace/.gemini")).resolve("settings.json");
+        Files.writeString(settings, "{\"security\": {\"auth\": {\"" + key + "\": \"other\"}}}");
+
+        run("gemini-cli", json("{\"model\": \"m\"}"), "finish end_turn");
+
+        assertThat(folder.resolve("workspace/started")).content().contains("GEMINI_CLI_TRUST_WORKSPACE=" + trusted);
+        assertThat(fixture.of(AgentMessage.Kind.STDERR)).hasSize(trusted ? 0 : 1);
+    }
+
     private String run(String driver, JsonFields more, String turn) throws Exception {
         String script = OPENING + turn + "\nexec sleep 600\n";
         JsonFields files = JsonFields.EMPTY;

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
@@ -30,6 +31,11 @@ public final class GatewayClient {
 
     public Response get(String path) throws IOException, InterruptedException {
         return Blocking.call(PATIENCE, () -> exchange(path, Map.of(), null));
+    }
+
+    /** Where and how the model is served. */
+    public Response routeOf(String model) throws IOException, InterruptedException {
+        return get("/models/" + URLEncoder.encode(model, UTF_8).replace("+", "%20"));
     }
 
     public Response post(String path, Map<String, String> headers, JsonFields body)

@@ -1,7 +1,5 @@
 package dev.conclave.worker.builtin.models;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Transcript;
 import dev.conclave.worker.builtin.gateway.GatewayClient;
@@ -9,7 +7,6 @@ import dev.conclave.worker.builtin.gateway.Response;
 import dev.conclave.worker.builtin.text.Clip;
 import dev.conclave.worker.json.JsonFields;
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -38,9 +35,8 @@ public final class Model {
     /** Asks the gateway which API the model's provider speaks. */
     public static Model find(CallSettings settings, GatewayClient gateway, Transcript transcript)
             throws ModelException, InterruptedException {
-        String path = "/models/" + URLEncoder.encode(settings.model(), UTF_8).replace("+", "%20");
         for (int retries = 0; ; retries++) {
-            Response response = attempt(() -> gateway.get(path));
+            Response response = attempt(() -> gateway.routeOf(settings.model()));
             if (response.isOk()) {
                 return new Model(gateway, transcript, apiOf(response.json(), settings));
             }
