@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.BeansException;
+import org.springframework.boot.web.server.PortInUseException;
+import org.springframework.boot.web.server.WebServerException;
 import org.springframework.context.ApplicationContextException;
 
 /** The life of a server process: it takes the home, starts, announces itself, and stops on a signal or when idle. */
@@ -151,6 +153,7 @@ public final class ServerProcess {
     private static String causeOf(Throwable fault) {
         boolean wrapper = fault instanceof ExecutionException
                 || fault instanceof BeansException
+                || (fault instanceof WebServerException && !(fault instanceof PortInUseException))
                 || fault instanceof ApplicationContextException;
         Throwable cause = fault.getCause();
         return wrapper && cause != null
