@@ -70,7 +70,8 @@ final class SandboxConnector {
             throw conflict("The agent " + name + " is being stopped (" + live.stop() + ").");
         }
         if (run.holds(agent)) {
-            throw conflict("The agent " + name + " is paused, and so is its sandbox. Resume it first.");
+            throw conflict("The agent " + name + " is paused, and so is its sandbox. "
+                    + (run.frozen() ? "Lift the freeze first." : "Resume it first."));
         }
         return agent;
     }
