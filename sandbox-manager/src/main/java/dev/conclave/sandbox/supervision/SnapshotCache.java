@@ -106,6 +106,9 @@ final class SnapshotCache implements AutoCloseable {
         private SandboxLaunch told(SandboxLaunch launch) {
             var variables = new HashMap<>(launch.environment());
             variables.put(WorkerVariables.UNPACKED, String.join(" ", key.blobs()));
+            // The programs may have been upgraded while the attempt waited, and the worker must still accept these
+            // files.
+            variables.put(WorkerVariables.PROGRAMS_ID, key.programsId());
             return new SandboxLaunch(launch.command(), variables, launch.spec());
         }
     }

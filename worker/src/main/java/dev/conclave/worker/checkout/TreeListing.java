@@ -108,7 +108,12 @@ final class TreeListing {
     }
 
     private void add(Path path, String name) throws IOException {
-        Map<String, Object> facts = Files.readAttributes(path, "unix:mode,uid,ctime", LinkOption.NOFOLLOW_LINKS);
+        Map<String, Object> facts;
+        try {
+            facts = Files.readAttributes(path, "unix:mode,uid,ctime", LinkOption.NOFOLLOW_LINKS);
+        } catch (NoSuchFileException goneMeanwhile) {
+            return;
+        }
         int mode = (Integer) requireNonNull(facts.get("mode"));
         var stamp = new Stamp(mode, requireNonNull(facts.get((mode & TYPE) == FOLDER ? "uid" : "ctime")));
         stamps.put(name, stamp);
