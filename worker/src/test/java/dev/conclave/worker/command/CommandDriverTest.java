@@ -143,8 +143,8 @@ class CommandDriverTest {
                         "CONCLAVE_GATEWAY=http://127.0.0.1:3128",
                         "OPENAI_BASE_URL=http://127.0.0.1:3128/v1",
                         "https_proxy=http://127.0.0.1:3128",
-                        "HTTP_PROXY=http://127.0.0.1:3128",
-                        "NO_PROXY=localhost,127.0.0.1,::1");
+                        "HTTP_PROXY=http://127.0.0.1:3128")
+                .anyMatch(variable -> variable.startsWith("NO_PROXY=localhost,127.0.0.1,::1,0.0.0.0"));
         assertThat(folder.resolve("home/.m2/settings.xml")).content().contains("<port>3128</port>");
     }
 
