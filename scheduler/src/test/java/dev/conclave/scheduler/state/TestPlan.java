@@ -95,7 +95,7 @@ final class TestPlan {
     }
 
     private static AgentPlan entry(String driver, List<String> names, List<String> after) {
-        var sandbox = new SandboxPlan(BackendKind.DOCKER.alias(), "image", 2048, 1, "agent", List.of());
+        var sandbox = new SandboxPlan(BackendKind.DOCKER.alias(), "image", 2048, 1, "agent", List.of(), null, null);
         AgentSettings settings = Json.MAPPER.convertValue(Map.of("driver", driver), AgentSettings.class);
         return new AgentPlan(names, after, 600, sandbox, settings);
     }
