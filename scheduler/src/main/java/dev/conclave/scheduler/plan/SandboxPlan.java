@@ -30,11 +30,6 @@ public record SandboxPlan(
 
     public record HostMount(String source, String target, boolean readOnly) {}
 
-    /** With the defaults for a container. */
-    public SandboxPlan(String backend, String image, int memoryMb, double cpus, String user, List<HostMount> mounts) {
-        this(backend, image, memoryMb, cpus, user, mounts, null, null);
-    }
-
     public SandboxPlan on(String otherBackend) {
         return new SandboxPlan(otherBackend, image, memoryMb, cpus, user, mounts, shmMb, runtime);
     }
