@@ -61,9 +61,13 @@ test-all: lint
 	@infra/scripts/setup test-all
 	$(WITH_SLOW_TIER) -Plint $(SCOPE)
 
-CHAOS_TESTS = CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest,RestoreTest,ComposeRestoreTest
+CHAOS_TESTS = CrashMatrixTest,SeveralNodesTest,StandaloneCrashTest,RestoreTest,ComposeRestoreTest,RandomKillsTest
+ifdef KILLS
+CHAOS_TESTS = RandomKillsTest -Dkills=$(KILLS)
+endif
 
 # Every row of the crash matrix, at random moments, and the slow restores. TEST narrows it.
+# KILLS=300 only kills random services, that many times.
 chaos:
 	@infra/scripts/setup chaos
 	$(WITH_SLOW_TIER) --projects acceptance --also-make \

@@ -30,9 +30,6 @@ import tools.jackson.databind.JsonNode;
 /** Each service in a process of its own, with no second one to take over, and one fault after another. */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
 class CrashMatrixTest {
-    private static final List<String> SERVICES =
-            List.of("run-api", "sandbox-manager", "worker-bridge", "gateway", "audit-service", "synthesis-service");
-    private static final int HEAP_MB = 256;
     private static final Duration OUTAGE = Duration.ofSeconds(60);
 
     private static Deployment deployment;
@@ -45,15 +42,7 @@ class CrashMatrixTest {
         deployment = new Deployment();
         engine = deployment.newEngine();
         forge = TestForge.start(deployment.folder.resolve("forge"));
-        String more = forge.configuration()
-                + "sandbox: {warm: 0}\nblobs: {folder: %s}\n".formatted(deployment.folder.resolve("blobs"));
-        for (String service : SERVICES) {
-            Installation user = deployment.add(service, "only", more, service).user;
-            user.with("_JAVA_OPTIONS", "-Xmx" + HEAP_MB + "m");
-            if (service.equals("sandbox-manager")) {
-                user.with("DOCKER_HOST", engine.host());
-            }
-        }
+        deployment.addEachService(engine, forge.configuration());
         deployment.start();
     }
 
@@ -101,7 +90,7 @@ class CrashMatrixTest {
     void shouldFetchAndPushAgainWhenTheGatewayIsKilledMeanwhile() throws Exception {
         HostedRepository shop = forge.create("acme/shop", "main");
         shop.commit("main", Map.of("sum", "4\n"));
-        Member gateway = deployment.members.get(SERVICES.indexOf("gateway"));
+        Member gateway = deployment.members.get(Deployment.SERVICES.indexOf("gateway"));
         var arrived = new Semaphore(0);
         var killed = new Semaphore(0);
         List<String> services = List.of("/git-upload-pack", "/git-receive-pack");
@@ -250,7 +239,7 @@ class CrashMatrixTest {
         Api api = deployment.api();
         var stalled = new ArrayList<Socket>();
         try {
-            while (stalled.size() * Deployment.OUTPUT_BYTES < 2L * (HEAP_MB << 20)) {
+            while (stalled.size() * Deployment.OUTPUT_BYTES < 2L * (Deployment.HEAP_MB << 20)) {
                 stalled.add(EventStreams.stall(api, runId));
             }
             assertThat(EventStreams.follow(api, runId).join())

@@ -34,6 +34,9 @@ import org.springframework.util.FileSystemUtils;
  * links to the broker and to Postgres. It has the profiles {@code default} (docker) and {@code bubblewrap}.
  */
 final class Deployment implements AutoCloseable {
+    static final List<String> SERVICES =
+            List.of("run-api", "sandbox-manager", "worker-bridge", "gateway", "audit-service", "synthesis-service");
+    static final int HEAP_MB = 256;
     static final long OUTPUT_BYTES = 32 << 20;
     static final long WORKSPACE_BYTES = 32 << 20;
 
@@ -108,6 +111,18 @@ final class Deployment implements AutoCloseable {
         Files.writeString(user.home().resolve("admin.token"), adminToken);
         members.add(new Member(name, user, services));
         return members.getLast();
+    }
+
+    /** Adds one process for each service, with no warm pool, and with a heap of {@link #HEAP_MB}. */
+    void addEachService(PrivateEngine engine, String more) throws IOException {
+        String storage = "sandbox: {warm: 0}\nblobs: {folder: %s}\n".formatted(folder.resolve("blobs"));
+        for (String service : SERVICES) {
+            Installation user = add(service, "only", more + storage, service).user;
+            user.with("_JAVA_OPTIONS", "-Xmx" + HEAP_MB + "m");
+            if (service.equals("sandbox-manager")) {
+                user.with("DOCKER_HOST", engine.host());
+            }
+        }
     }
 
     /** The sections that every process has. */

@@ -37,7 +37,7 @@ public final class HousekeepingCommands {
     @Command(
             name = "delete",
             description = {
-                "Erase a run that has ended, with its task, files, answers and events.",
+                "Erase an ended run, with its task, files, answers and events.",
                 "The trail keeps who deleted it and what it spent. This cannot be undone."
             },
             footerHeading = "%nExample:%n",
@@ -57,7 +57,7 @@ public final class HousekeepingCommands {
 
     @Command(
             name = "prune",
-            description = "Remove now what is older than the configuration's section 'retention' allows.",
+            description = "Remove now what is older than the section 'retention' allows.",
             footerHeading = "%nExamples:%n",
             footer = {"  conclave prune --dry-run", "  conclave prune"})
     public static final class Prune extends OneRequest {
@@ -72,7 +72,7 @@ public final class HousekeepingCommands {
 
     @Command(
             name = "du",
-            description = "Show what takes the server's disk, and which setting would free some.",
+            description = "Show what takes the server's disk, and what would free some.",
             footerHeading = "%nExample:%n",
             footer = "  conclave du")
     public static final class Du extends OneRequest {

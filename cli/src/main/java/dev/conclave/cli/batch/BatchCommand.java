@@ -29,7 +29,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "batch",
-        description = "Run one template on many tasks, under one budget, and compare the agents.",
+        description = "Run many tasks under one budget, and compare the agents.",
         subcommands = {
             BatchCommand.Start.class,
             BatchCommand.Show.class,

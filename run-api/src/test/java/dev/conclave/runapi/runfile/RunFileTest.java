@@ -62,7 +62,7 @@ class RunFileTest {
             agents: [{driver: command, command: []}]   | agents[0].command        | names no program
             agents: [{driver: command, command: ls -l}] | agents[0].command       | must be a list
             agents: [{driver: command, command: ["a\\0"]}] | agents[0].command[0] | NUL
-            agents: [{command: [ls]}]                  | agents[0].command        | use driver: command
+            agents: [{command: [ls]}]                  | agents[0].command        | use driver: acp or command
             agents: [{driver: command, command: [ls], model: m}] | agents[0].model | has no effect
             agents: [{driver: claude-code, tools: [fs]}] | agents[0].tools        | has no effect
             agents: [{driver: codex, max_turns: 5, options: {x: 1}}] | agents[0].options.x      | not a known key
