@@ -41,6 +41,8 @@ final class SharedServer implements AutoCloseable {
                   "gpt-*": {provider: openai, usd_per_mtok: {input: 1, output: 10, cache_read: 0.1}}
                 gateway:
                   hosts: {%2$s: 127.0.0.1}
+                budgets:
+                  reports: {max_cost_usd: 10, period: month, owners: [reporter]}
                 profiles:
                   default: {sandbox: {image: "%3$s"}, network: %4$s}
                   docker: {sandbox: {backend: docker, image: "%3$s", memory_mb: 512, may_use: {images: ["conclave-test-*"]}}, network: %4$s}

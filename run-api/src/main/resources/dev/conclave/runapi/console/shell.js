@@ -43,8 +43,10 @@ export function shell(signal) {
 
 function banners({ fault, problems = [], frozen = [], allDrained }) {
   if (fault) return note('bad', fault, ' What you see may be out of date.');
+  // A freeze and a drain have banners of their own, with a link.
+  const others = problems.filter((problem) => !/conclave un(freeze|drain)$/.test(problem));
   return [
-    problems.length > 0 && note('bad', problems.join(' ')),
+    others.length > 0 && note('bad', others.join(' ')),
     frozen.map(({ profile, actor }) =>
       note('warn', `${profile ? `The profile ${profile}` : 'Everything'} is frozen by ${actor}. `,
         'No agent starts and no request passes. ', h('a', { href: '#/settings' }, 'Go to the switch'))),
