@@ -1,5 +1,7 @@
 package dev.conclave.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.conclave.acceptance.Scoreboard.Baseline;
 import dev.conclave.acceptance.Scoreboard.Figure;
 import dev.conclave.runapi.housekeeping.StorageUsage;
@@ -15,6 +17,11 @@ import org.junit.jupiter.api.Tag;
 class DiskBenchmark {
     private static final int RUNS = Integer.getInteger("runs", 1000);
     private static final int BATCHES = 10;
+    private static final String RUN = """
+            task: Add a note
+            repository: {bundle: %s}
+            agents: [{driver: command, command: [sh, -c, "date > note; echo done"]}]
+            """;
 
     @Benchmark
     @Tag("disk")
@@ -26,19 +33,18 @@ class DiskBenchmark {
                 """)) {
             user.shell("git init -q project && head -c 2000000 /dev/urandom > project/data && conclave start")
                     .succeeded();
-            user.write("run.yaml", """
-                    task: Add a note
-                    repository: {path: project}
-                    agents: [{driver: command, command: [sh, -c, "date > note; echo done"]}]
-                    """);
+Api api = user.api();
+            String upload = """
+                    cd project; date +%%N > version; git add .
+                    git -c user.name=Test -c user.email=test@example.test -c gc.auto=0 commit -qm Next
+                    git -c pack.compression=0 bundle create -q - HEAD |
+                      curl -sf -H 'Authorization: Bearer %s' --data-binary @- %s""".formatted(api.token(), api.base().resolve("/api/v1/uploads"));
             var peaks = new ArrayList<Double>();
             var rest = new ArrayList<Double>();
             for (int batch = 0; batch < BATCHES; batch++) {
                 for (int run = 0; run < RUNS / BATCHES; run++) {
-                    user.shell("""
-                            (cd project && date +%N > version && git add . &&
-                              git -c user.name=Test -c user.email=test@example.test commit -qm Next)
-                            conclave run run.yaml""").succeeded();
+String bundle = user.shell(upload).succeeded().json().path("sha256").asString();
+assertThat(api.get("/runs/" + api.submit(RUN.formatted(bundle)) + "?wait=150").path("status").asString()).isEqualTo("succeeded");
                 }
                 peaks.add(mebibytes(user.home().resolve("blobs")));
                 rest.add(mebibytes(user.home()) - peaks.getLast());

@@ -89,7 +89,7 @@ class PreparedWorkspaceTest {
     void shouldShareNoSetupBetweenOwnersOrProfiles() throws IOException {
         var keys = new HashMap<String, Object>(
                 Map.of("setup", script("echo $CONCLAVE_RUN > stamp"), "setup_cache", List.of("lock")));
-        run("true", keys);
+        run("echo done", keys);
 
         String token = user.conclave("token", "create", "colleague", "--role", "runner")
                 .succeeded()
