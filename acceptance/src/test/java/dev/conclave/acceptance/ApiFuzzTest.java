@@ -35,8 +35,8 @@ class ApiFuzzTest {
                     "--generation-database=none",
                     "--request-timeout=30",
                     "--no-color",
-                    // These hold their connection open.
-                    "--exclude-path-regex=/(stream|terminal)$");
+                    // The first two hold their connection open. With no backend, the last rightly answers 503.
+"--exclude-path-regex=/(stream|terminal|health)$");
             String report = new Command(line, user.environment(), user.folder())
                     .await(Duration.ofMinutes(7))
                     .succeeded()

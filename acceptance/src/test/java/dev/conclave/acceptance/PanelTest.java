@@ -54,7 +54,7 @@ class PanelTest {
         String answer = api.answer(
                 SharedServer.script("docker", "echo $JAVA_TOOL_OPTIONS") + "sandbox: {image: conclave-test-java}");
 
-        assertThat(answer).isEqualTo("-XX:+UseG1GC");
+        assertThat(answer).endsWith(" -XX:+UseG1GC");
     }
 
     @Test

@@ -76,7 +76,7 @@ class TeamsTest {
             Files.writeString(secrets, "ANTHROPIC_API_KEY: sk-ant-second-key");
             assertThat(user.conclave("reload").succeeded().out())
                     .isEqualTo("Reloaded: budgets, models, profiles, secrets.\n");
-            user.conclave("exec", waiting, "--", "touch", "go").succeeded();
+            user.conclave("exec", waiting, "agent", "--", "touch", "go").succeeded();
 
             JsonNode wentOn = ann.await(waiting);
             assertThat(wentOn.at("/result/final_answer").asString())
