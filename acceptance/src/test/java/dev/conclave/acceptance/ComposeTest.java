@@ -25,12 +25,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** The real {@code compose.yaml} on a real engine. */
+@Tag("slow")
 class ComposeTest {
     private static final List<String> SERVICES =
             List.of("run-api", "sandbox-manager", "worker-bridge", "gateway", "audit-service", "synthesis-service");

@@ -110,8 +110,8 @@ final class Deployment implements AutoCloseable {
     Member add(String name, Installation user, List<String> services) throws IOException {
         Files.writeString(user.home().resolve("admin.token"), adminToken);
         // What the clients of Kafka and Postgres say of the outages that these tests cause.
-user.mayLogError("ConsumerCoordinator").mayLogError("overridden by rollback exception");
-members.add(new Member(name, user, services));
+        user.mayLogError("ConsumerCoordinator").mayLogError("overridden by rollback exception");
+        members.add(new Member(name, user, services));
         return members.getLast();
     }
 
@@ -140,6 +140,7 @@ members.add(new Member(name, user, services));
                   default:
                     sandbox: {backend: docker, image: "%5$s", cpus: 1, mounts: [%6$s]}
                     git: {repositories: ["acme/*"]}
+                    network: {may_allow: ["*.example.test"]}
                   bubblewrap: {sandbox: {backend: bubblewrap, mounts: [%6$s]}}
                 """.formatted(
                         folder,

@@ -17,11 +17,6 @@ import org.junit.jupiter.api.Tag;
 class DiskBenchmark {
     private static final int RUNS = Integer.getInteger("runs", 1000);
     private static final int BATCHES = 10;
-    private static final String RUN = """
-            task: Add a note
-            repository: {bundle: %s}
-            agents: [{driver: command, command: [sh, -c, "date > note; echo done"]}]
-            """;
 
     @Benchmark
     @Tag("disk")
@@ -33,7 +28,7 @@ class DiskBenchmark {
                 """)) {
             user.shell("git init -q project && head -c 2000000 /dev/urandom > project/data && conclave start")
                     .succeeded();
-Api api = user.api();
+            Api api = user.api();
             String upload = """
                     cd project; date +%%N > version; git add .
                     git -c user.name=Test -c user.email=test@example.test -c gc.auto=0 commit -qm Next
@@ -43,8 +38,12 @@ Api api = user.api();
             var rest = new ArrayList<Double>();
             for (int batch = 0; batch < BATCHES; batch++) {
                 for (int run = 0; run < RUNS / BATCHES; run++) {
-String bundle = user.shell(upload).succeeded().json().path("sha256").asString();
-assertThat(api.get("/runs/" + api.submit(RUN.formatted(bundle)) + "?wait=150").path("status").asString()).isEqualTo("succeeded");
+                    String bundle =
+                            user.shell(upload).succeeded().json().path("sha256").asString();
+                    assertThat(api.get("/runs/" + api.submit(runOn(bundle)) + "?wait=150")
+                                    .path("status")
+                                    .asString())
+                            .isEqualTo("succeeded");
                 }
                 peaks.add(mebibytes(user.home().resolve("blobs")));
                 rest.add(mebibytes(user.home()) - peaks.getLast());
@@ -62,6 +61,14 @@ assertThat(api.get("/runs/" + api.submit(RUN.formatted(bundle)) + "?wait=150").p
                     new Baseline(early, peaks.get(1) + rest.get(1)),
                     1.2);
         }
+    }
+
+    private static String runOn(String bundle) {
+        return """
+                task: Add a note
+                repository: {bundle: "%s"}
+                agents: [{driver: command, command: [sh, -c, "date > note; echo done"]}]
+                """.formatted(bundle);
     }
 
     private static double mebibytes(Path folder) throws IOException {

@@ -16,11 +16,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** The archive as a plain user has it: unpacked read-only under a name with a space, and with no Java on the path. */
+@Tag("slow")
 class DistributionTest {
     private static final String NOBODY = "65534";
 

@@ -16,11 +16,13 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** The same program against a broker and a Postgres that it does not own, with its services in two processes. */
+@Tag("slow")
 class OutsideServersTest {
     @Test
     void shouldServeARunAndPublishItAsAvro(@TempDir Path shared) throws Exception {

@@ -91,7 +91,7 @@ class RandomKillsTest {
     /** Returns whether the budget stopped an agent, which is the only way in which one may fail. */
     private static boolean assertSound(Deployment deployment, Submitted submitted) throws IOException {
         CountingRun run = submitted.run();
-        JsonNode ended = submitted.budget().equals(LARGE_BUDGET) ? run.assertSucceeds() : run.assertEndsOnce();
+        JsonNode ended = submitted.budget().compareTo(SMALL_BUDGET) > 0 ? run.assertSucceeds() : run.assertEndsOnce();
         List<String> failures = Api.texts(ended.path("agents"), "/failure/kind");
         assertThat(failures).as("%s", ended).isSubsetOf("", "budget");
         long microdollars = deployment.provider.requests().stream()

@@ -6,6 +6,7 @@ import dev.conclave.kit.config.Home;
 import dev.conclave.testing.TestTools;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
@@ -27,6 +28,7 @@ class WarmStartTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldRemoveTheContainersThatWaitedWhenItWasKilled() throws IOException {
         try (var user = new Installation("profiles: {default: {sandbox: {image: '%s'}}}".formatted(TestTools.image()))
                 .with("DOCKER_HOST", TestTools.dockerHost())) {
