@@ -36,7 +36,7 @@ class ApiFuzzTest {
                     "--request-timeout=30",
                     "--no-color",
                     // The first two hold their connection open. With no backend, the last rightly answers 503.
-"--exclude-path-regex=/(stream|terminal|health)$");
+                    "--exclude-path-regex=/(stream|terminal|health)$");
             String report = new Command(line, user.environment(), user.folder())
                     .await(Duration.ofMinutes(7))
                     .succeeded()

@@ -86,6 +86,50 @@ class CrashMatrixTest {
     }
 
     @Test
+    void shouldDeliverEachMessageOnceAndKeepAnApprovalOverRestarts() throws Exception {
+        String id = deployment.api().submit(SharedServer.script("default", """
+            until grep -q last $CONCLAVE_INBOX; do sleep 0.1; done
+            cat $CONCLAVE_INBOX; curl -s $CONCLAVE_GATEWAY/policy | grep -o '"approved":[^]]*'"""));
+        deployment.api().awaitEvent(id, "type=agent.started");
+        Member bridge = deployment.members.get(Deployment.SERVICES.indexOf("worker-bridge"));
+        Member api = deployment.members.getFirst();
+
+        assertThat(deployment
+                        .api()
+                        .send("POST", "/runs/" + id + "/messages", "{text: first}")
+                        .statusCode())
+                .isEqualTo(202);
+        deployment.api().awaitEvent(id, "type=message");
+        bridge.kill();
+        assertThat(deployment
+                        .api()
+                        .send("POST", "/runs/" + id + "/allow", "{host: cdn.example.test}")
+                        .statusCode())
+                .isEqualTo(200);
+        assertThat(deployment
+                        .api()
+                        .send("POST", "/runs/" + id + "/messages", "{text: last}")
+                        .statusCode())
+                .isEqualTo(202);
+        api.kill();
+        api.start();
+        bridge.start();
+
+        assertThat(deployment
+                        .api()
+                        .await(id)
+                        .at("/agents/0/answer")
+                        .asString("")
+                        .lines())
+                .containsExactly("{\"text\":\"first\"}", "{\"text\":\"last\"}", "\"approved\":[\"cdn.example.test\"");
+        assertThat(Api.texts(deployment.api().events(id, "type=message"), "/message/kind"))
+                .filteredOn("user"::equals)
+                .hasSize(2);
+        assertThat(deployment.api().answer("{task: Again, from: {run: " + id + "}, agents: [{command: [cat]}]}"))
+                .isEqualTo("Again");
+    }
+
+    @Test
     @Tag("slow")
     void shouldFetchAndPushAgainWhenTheGatewayIsKilledMeanwhile() throws Exception {
         HostedRepository shop = forge.create("acme/shop", "main");

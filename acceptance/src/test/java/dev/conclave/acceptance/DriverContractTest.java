@@ -1,10 +1,8 @@
 package dev.conclave.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.conclave.kit.text.Json;
-import dev.conclave.testing.TestTools;
 import dev.conclave.testing.models.ModelRequest;
 import dev.conclave.testing.models.Reply;
 import dev.conclave.testing.models.ScriptedProvider;
@@ -14,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -52,7 +51,7 @@ class DriverContractTest {
 
     @BeforeAll
     static void start() throws IOException {
-        Path agents = installedAgents();
+        String agents = AcpAgents.path();
         provider = ScriptedProvider.start(_ -> Reply.text("unscripted"));
         user = new Installation("""
                 providers:
@@ -61,10 +60,7 @@ class DriverContractTest {
                   gemini: {api: gemini, base_url: "%1$s", api_key: made-up-gemini-key}
                 profiles: {default: {sandbox: {backend: bubblewrap}}}
                 """.formatted(provider.url())).withAgentClis();
-        user.with(
-                "PATH",
-                agents.resolve("node/bin") + ":" + agents.resolve("node_modules/.bin") + ":"
-                        + user.environment().get("PATH"));
+        user.with("PATH", agents + ":" + user.environment().get("PATH"));
         user.conclave("start").succeeded();
         api = user.api();
     }
@@ -81,7 +77,7 @@ class DriverContractTest {
     @FieldSource("AGENTS")
     void shouldSeeAnImageRunACommandAndGiveACheckedAnswer(String agent) throws IOException {
         provider.script(request -> request.toolResults().isEmpty()
-                ? shell(request, "echo product=$((6 * 7))")
+                ? ShellCall.of(request, "echo product=$((6 * 7))")
                 : Reply.text(request.toolResults().getFirst().contains("product=42") ? "{\"product\": 42}" : "{}"));
         Path screenshot = user.folder().resolve("screen.png");
         ImageIO.write(new BufferedImage(64, 48, BufferedImage.TYPE_INT_RGB), "png", screenshot.toFile());
@@ -102,7 +98,10 @@ class DriverContractTest {
         assertThat(run.path("cost_usd").decimalValue()).isPositive();
         assertThat(provider.requests()).anyMatch(request -> request.mentions("Be exact."));
         if (!agent.startsWith("driver: acp")) {
-            assertThat(provider.requests()).hasSize(2).allMatch(request -> request.mentions("image/"));
+            assertThat(provider.requests())
+                    .filteredOn(request -> !request.path().endsWith(":countTokens"))
+                    .hasSize(2)
+                    .allMatch(request -> request.mentions("image/"));
             assertThat(run.path("denied_hosts")).isEmpty();
         }
         List<JsonNode> rows = api.events(run.path("id").asString(), "tool=shell");
@@ -114,7 +113,7 @@ class DriverContractTest {
     @FieldSource("AGENTS")
     void shouldStopAtMaxTurns(String agent) {
         provider.script(
-                request -> shell(request, "echo " + request.toolResults().size()));
+                request -> ShellCall.of(request, "echo " + request.toolResults().size()));
 
         JsonNode run = api.run("{task: Count, timeout_seconds: 150, agents: [{name: a, max_turns: 2, " + agent + "}]}");
 
@@ -135,13 +134,43 @@ class DriverContractTest {
         assertThat(provider.requests()).isEmpty();
     }
 
+    @ParameterizedTest
+    @FieldSource("AGENTS")
+    void shouldTakeAMessageAndGoOnInAFollowUp(String agent) {
+        var told = new CompletableFuture<Boolean>();
+        provider.script(request -> {
+            told.join();
+            if (request.toolResults().isEmpty() && !request.mentions("Now add one")) {
+                return ShellCall.of(request, "sleep 2");
+            }
+            return Reply.text(
+                    request.mentions("Now add one")
+                            ? "forty-two"
+                            : request.mentions("Answer in words") ? "forty-one" : "41");
+        });
+        String id = api.submit("{task: Count, timeout_seconds: 150, agents: [{name: a, " + agent + "}]}");
+        api.awaitEvent(id, "type=agent.started");
+
+        user.conclave("tell", id, "Answer in words").succeeded();
+        told.complete(true);
+
+        assertThat(api.await(id).at("/result/final_answer").asString(""))
+                .as("%s", api.events(id, "type=message"))
+                .isEqualTo("forty-one");
+        assertThat(api.answer("{task: Now add one, from: {run: " + id + "}}")).isEqualTo("forty-two");
+        ModelRequest last = provider.requests().getLast();
+        assertThat(last.body().toString()).contains("forty-one");
+        // An agent that is known only by its command keeps its conversation nobody knows where.
+        assertThat(last.toolResults()).hasSize(agent.startsWith("driver: acp") ? 0 : 1);
+    }
+
     @Test
     void shouldLetTheCheckPickAmongFiveKindsOfAgentOnOneRepository() throws IOException {
         user.shell("""
                 git init -q shop; cd shop; echo 'echo 5' > total.sh; git add -A
                 git -c user.name=u -c user.email=u@example.test commit -qm Shop""").succeeded();
         provider.script(request -> request.toolResults().isEmpty()
-                ? shell(request, "echo echo " + (request.model().startsWith("gemini") ? 6 : 7) + " > total.sh")
+                ? ShellCall.of(request, "echo echo " + (request.model().startsWith("gemini") ? 6 : 7) + " > total.sh")
                 : Reply.text("Done"));
 
         user.shell("""
@@ -155,24 +184,5 @@ class DriverContractTest {
                 .containsOnly("succeeded");
         assertThat(run.at("/result/standings")).hasSize(5);
         assertThat(run.at("/result/winner").asString("")).contains("gemini");
-    }
-
-    /** What {@code infra/acp-agents/install} makes, beside the other tools. */
-    private static Path installedAgents() {
-        Path agents = TestTools.nodeModules().getParent().resolveSibling("acp-agents");
-        assumeTrue(
-                Files.exists(agents.resolve("installed.json")) || "true".equals(System.getenv("CI")),
-                "This test needs " + agents + ". Run it with 'make test-all'.");
-        return agents;
-    }
-
-    /** A call of whichever tool for commands the request offers. */
-    private static Reply shell(ModelRequest request, String command) {
-        for (String tool : List.of("run_shell_command", "Bash", "bash", "shell")) {
-            if (request.body().path("tools").toString().contains("\"name\":\"" + tool + "\"")) {
-                return Reply.toolCall(tool, Json.MAPPER.writeValueAsString(Map.of("command", command)));
-            }
-        }
-        return Reply.toolCall("exec", "text((await tools.exec_command({cmd: '" + command + "'})).output);");
     }
 }

@@ -73,6 +73,28 @@ class HostedRunTest {
     }
 
     @Test
+    void shouldAddAFollowUpToThePullRequestAndKeepAPersonsCommit() {
+        HostedRepository docs = forge.create("acme/docs", "main");
+        docs.commit("main", Map.of("sum", "4\n"));
+        api.run("id: opened\n" + RUN.formatted("{name: acme/docs}"));
+        docs.commit("conclave/opened-pull-request", Map.of("reviewed", "yes\n"));
+        String followUp =
+                "{id: %1$s, task: Add %1$s, from: {run: %2$s}, agents: [{command: [sh, -c, 'echo text > %1$s']}]}";
+
+        api.run(followUp.formatted("notes", "opened"));
+        JsonNode run = api.run(followUp.formatted("index", "notes"));
+
+        assertThat(run.at("/result/summary").asString()).as("%s", run).endsWith("/acme/docs/pull/1");
+        assertThat(docs.pullRequests()).hasSize(1);
+        assertThat(docs.git("ls-tree", "--name-only", "conclave/opened-pull-request")
+                        .lines())
+                .containsExactly("index", "notes", "reviewed", "sum");
+        assertThat(docs.git("log", "-2", "--format=%s", "conclave/opened-pull-request")
+                        .lines())
+                .containsExactly("Add index", "Add notes");
+    }
+
+    @Test
     void shouldKeepThePatchWhenTheUpstreamRejectsThePush() throws IOException {
         HostedRepository locked = forge.create("acme/locked", "main");
         locked.commit("main", Map.of("sum", "4\n"));

@@ -71,6 +71,10 @@ class HousekeepingTest {
                             .contains("410", "retention.workspaces_days"));
             assertThat(StorageUsage.bytesIn(user.home().resolve("blobs"))).isLessThan(100_000);
             assertThat(user.conclave("diff", "kept").succeeded().out()).contains("+public");
+            assertThat(user.conclave("run", "--from", "kept", "--task", "Go on")
+                            .exited(2)
+                            .err())
+                    .contains("has expired");
             user.conclave("audit", "verify").succeeded();
 
             age(user, 366);

@@ -47,7 +47,9 @@ class OutagesTest {
         try (var registry = new MockRegistry();
                 var user = new Installation(configuration(kafka, database) + registry.configuration());
                 var publisher = new Publisher(kafka, new LargeValues(new BlobStore(user.folder())))) {
-            user.mayLogError("overridden by rollback exception").conclave("start").succeeded();
+            user.mayLogError("overridden by rollback exception")
+                    .conclave("start")
+                    .succeeded();
             Api api = user.api();
             int theirId = registry.register(THEIR_SCHEMA);
             String requests = kafka.nameOf(Topics.RUN_REQUESTS);

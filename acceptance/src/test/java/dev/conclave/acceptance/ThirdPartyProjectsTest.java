@@ -2,7 +2,6 @@ package dev.conclave.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.conclave.kit.text.Json;
 import dev.conclave.testing.TestTools;
 import dev.conclave.testing.models.ModelRequest;
 import dev.conclave.testing.models.Reply;
@@ -12,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -87,7 +85,28 @@ class ThirdPartyProjectsTest {
 
     @Test
     void shouldAddAFeatureToAnNpmPackage() throws IOException {
-        addTheFeature(ThirdPartyProject.NPM, "docker");
+        JsonNode first = addTheFeature(ThirdPartyProject.NPM, "docker");
+        provider.script(request -> request.mentions(">> README.md")
+                ? Reply.text("It is documented.")
+                : ShellCall.of(request, "echo It counts words. >> README.md"));
+
+        JsonNode next = user.launch(
+                        "run",
+                        "--from",
+                        first.path("id").asString(),
+                        "--agents",
+                        "1",
+                        "--task",
+                        "Now document it",
+                        "--json")
+                .await(Duration.ofMinutes(5))
+                .succeeded()
+                .json();
+
+        assertThat(provider.requests()).allMatch(request -> request.mentions("Add a function that counts words"));
+        user.conclave("apply", next.path("id").asString(), "--repo", folder.toString())
+                .succeeded();
+        assertThat(sh(folder, "git diff")).containsOnlyOnce("+It counts words.").contains("two  words");
     }
 
     @Test
@@ -151,7 +170,7 @@ class ThirdPartyProjectsTest {
     }
 
     /** The first is short, wrong and passes its own test. The second is right. The third fails its own test. */
-    private void addTheFeature(ThirdPartyProject project, String backend) throws IOException {
+    private JsonNode addTheFeature(ThirdPartyProject project, String backend) throws IOException {
         ThirdPartyProject.Feature feature = project.feature();
         download(project);
 
@@ -168,6 +187,7 @@ class ThirdPartyProjectsTest {
         applyAndRunTheSuite(project, run);
         assertThat(sh(folder, "git diff"))
                 .contains(feature.right().lines().toList().getLast().strip(), "two  words");
+        return run;
     }
 
     private void download(ThirdPartyProject project) throws IOException {
@@ -236,18 +256,14 @@ class ThirdPartyProjectsTest {
         if (!request.toolResults().isEmpty() || !agent.find()) {
             return Reply.text("It is done.");
         }
-        String command = work.get(AGENTS.indexOf(agent.group(1)));
-        return request.path().endsWith("/responses")
-                ? Reply.toolCall(
-                        "exec",
-                        "text((await tools.exec_command(%s)).output);"
-                                .formatted(Json.MAPPER.writeValueAsString(Map.of("cmd", command))))
-                : Reply.toolCall("Bash", Json.MAPPER.writeValueAsString(Map.of("command", command)));
+        return ShellCall.of(request, work.get(AGENTS.indexOf(agent.group(1))));
     }
 
     /** Its output is kept outside the folder, which may be a checkout. */
     private static String sh(Path folder, String script) {
-        String path = "PATH=\"$PATH:" + TestTools.nodeModules().resolve("../../toolchains/bin") + "\"\n";
+        String path = "export JAVA_HOME=\"%s\" PATH=\"$PATH:%s\"\n"
+                .formatted(
+                        System.getProperty("java.home"), TestTools.nodeModules().resolve("../../toolchains/bin"));
         return Command.tool(user.folder(), "sh", "-ec", path + "cd \"$0\"\n" + script, folder.toString())
                 .succeeded()
                 .out()

@@ -56,6 +56,13 @@ class UpgradeTest {
                         .isEqualTo("succeeded");
                 assertThat(user.conclave("diff", "waiting-patch").succeeded().out())
                         .contains("-41\n+42");
+                JsonNode fork = user.api()
+                        .run("{task: Go on, from: {run: patch}, agents: [{command: [sh, -c, 'echo more > note']}]}");
+                assertThat(fork.at("/lineage/note").asString()).contains("No transcript is stored");
+                assertThat(user.conclave("diff", fork.path("id").asString())
+                                .succeeded()
+                                .out())
+                        .contains("-41\n+42", "+more");
             }
 
             followManual("Back up", user);

@@ -23,6 +23,11 @@ public final class Cli {
         return commandLine(ProcessEnvironment.ofProcess());
     }
 
+    /** Runs one of the commands that only talk to a server, and gives its exit status. */
+    public static int execute(ProcessEnvironment process, String... arguments) {
+        return commandLineFor(arguments[0], process).execute(arguments);
+    }
+
     static CommandLine commandLine(ProcessEnvironment process) {
         return configured(new CommandLine(new RootCommand(process)), process);
     }

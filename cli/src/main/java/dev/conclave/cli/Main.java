@@ -8,7 +8,6 @@ public final class Main {
 
     public static void main(String[] arguments) {
         ClientPreloader.begin();
-        System.exit(
-                Cli.commandLineFor(arguments[0], ProcessEnvironment.ofProcess()).execute(arguments));
+        System.exit(Cli.execute(ProcessEnvironment.ofProcess(), arguments));
     }
 }

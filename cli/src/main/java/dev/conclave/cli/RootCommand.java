@@ -12,9 +12,12 @@ import dev.conclave.cli.connection.Locations;
 import dev.conclave.cli.process.ProcessEnvironment;
 import dev.conclave.cli.run.LogsCommand;
 import dev.conclave.cli.run.PatchCommands;
+import dev.conclave.cli.run.RerunCommands;
 import dev.conclave.cli.run.RunCommand;
 import dev.conclave.cli.run.RunsCommand;
 import dev.conclave.cli.run.ShowCommand;
+import dev.conclave.cli.run.SteeringCommands;
+import dev.conclave.cli.run.WaitCommand;
 import dev.conclave.cli.shell.AttachCommand;
 import dev.conclave.cli.shell.ExecCommand;
 import dev.conclave.cli.shell.ShellCommand;
@@ -46,6 +49,13 @@ import picocli.CommandLine.ScopeType;
             LogsCommand.class,
             PatchCommands.Diff.class,
             PatchCommands.Apply.class,
+            WaitCommand.class,
+            SteeringCommands.Tell.class,
+            SteeringCommands.Approvals.class,
+            SteeringCommands.Allow.class,
+            SteeringCommands.Deny.class,
+            RerunCommands.Retry.class,
+            RerunCommands.Recheck.class,
             ShellCommand.class,
             ExecCommand.class,
             AttachCommand.class,

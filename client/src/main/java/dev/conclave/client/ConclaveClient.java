@@ -162,6 +162,18 @@ public final class ConclaveClient {
         return new SandboxClient(http, runPath(id) + "/agents/" + segment(agent, "an agent's name"));
     }
 
+    /** Messages, approvals, follow-ups and retries of one run. */
+    public SteeringClient steering(String id) {
+        return new SteeringClient(http, id, runPath(id));
+    }
+
+    /** The hosts that agents wait for now, in all the runs that the token may see. */
+    public List<Approval> approvals() {
+        return get("/approvals").objects("approvals").stream()
+                .map(Approval::from)
+                .toList();
+    }
+
     /** Asks for the run to be cancelled. It ends once its agents have been stopped. */
     public Run cancel(String id) {
         return Run.from(post(runPath(id) + "/cancel", JsonObject.empty()));

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,11 @@ public record Run(
                 json.objects("synthesis_agents").stream().map(Agent::from).toList(),
                 json.object("result").map(Result::from).orElse(null),
                 json);
+    }
+
+    /** The run that it follows up, retries or checks again. */
+    public Optional<String> parent() {
+        return json.text("parent");
     }
 
     public boolean hasEnded() {

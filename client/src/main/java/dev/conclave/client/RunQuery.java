@@ -44,6 +44,11 @@ public final class RunQuery {
         return with("repository", name);
     }
 
+    /** Only the follow-ups, retries and rechecks of that run. */
+    public RunQuery parent(String id) {
+        return with("parent", id);
+    }
+
     public RunQuery metadata(String key, String value) {
         return with("metadata." + key, value);
     }

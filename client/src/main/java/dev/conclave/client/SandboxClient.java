@@ -48,6 +48,11 @@ public final class SandboxClient {
         }
     }
 
+    /** Writes the changes that the agent has made to the repository so far, as a patch. It is recorded as a command. */
+    public CallEnd diff(OutputStream patch, OutputStream err) throws IOException {
+        return exec(List.of("conclave-diff"), new byte[0], null, patch, err);
+    }
+
     /**
      * Attaches to the sandbox's terminal, in place of whoever had it.
      *

@@ -7,6 +7,7 @@ import dev.conclave.gateway.budget.BudgetService;
 import dev.conclave.gateway.budget.NamedBudgetStore;
 import dev.conclave.gateway.budget.SandboxBiller;
 import dev.conclave.gateway.catalog.ModelCatalog;
+import dev.conclave.gateway.egress.ApprovalGate;
 import dev.conclave.gateway.egress.EgressGuard;
 import dev.conclave.gateway.egress.PlatformPorts;
 import dev.conclave.gateway.egress.ProxyRoute;
@@ -264,14 +265,17 @@ public final class GatewayApplication {
             BudgetService budget,
             GitRoute git,
             GitHubRoute github,
+            GrantView grants,
             AuditTrail trail,
             Scrubber scrubber) {
         ModelBodies bodies = ModelBodies.of(platform, scrubber);
         return new ReloadableRouter(first, scrubber, settings -> {
-            var guard = new EgressGuard(guarding(settings.catalog(), first.forge()), resolver, ports);
+            HostPolicy hosts = guarding(settings.catalog(), first.forge());
+            var guard = new EgressGuard(hosts, resolver, ports);
+            var approvals = new ApprovalGate(hosts, grants, trail);
             var directory = new SelfDescriptionRoute(settings.catalog());
             return new Router(
-                    new ProxyRoute(guard, first.upstream(), dialer, upstreams, trail, scrubber),
+                    new ProxyRoute(guard, approvals, first.upstream(), dialer, upstreams, trail, scrubber),
                     git,
                     github,
                     Map.of(
@@ -284,7 +288,7 @@ public final class GatewayApplication {
                             "/tools/web_search",
                             new WebSearch(settings.search(), upstreams, trail, scrubber),
                             "/tools/web_fetch",
-                            new WebFetch(guard, upstreams, trail, scrubber, first.fetchTime()),
+                            new WebFetch(guard, approvals, upstreams, trail, scrubber, first.fetchTime()),
                             "/git/setup",
                             new GitSetup(first.forge()),
                             "/policy",

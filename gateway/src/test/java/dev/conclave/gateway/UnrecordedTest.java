@@ -19,6 +19,7 @@ import dev.conclave.gateway.upstream.Resolver;
 import dev.conclave.gateway.upstream.TcpDialer;
 import dev.conclave.gateway.upstream.UpstreamClient;
 import dev.conclave.kit.events.EventFactory;
+import dev.conclave.kit.sandboxes.GrantView;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
@@ -62,6 +63,7 @@ class UnrecordedTest {
                             new GitRoute(
                                     forge, new MirrorStore(folder.resolve("mirrors"), forge, ledger), ledger, trail),
                             new GitHubRoute(forge, ledger, trail),
+                            gateway.bean(GrantView.class),
                             trail,
                             gateway.bean(Scrubber.class));
             var sockets = new SocketFolder(folder);

@@ -23,6 +23,7 @@ public final class Frame {
     public static final char DONE = 'D';
     public static final char REFUSED = 'R';
     public static final char CALL = 'C';
+    public static final char TOLD = 'T';
     public static final char MESSAGE = 'M';
     public static final char FILE = 'F';
     public static final char VERDICT = 'V';

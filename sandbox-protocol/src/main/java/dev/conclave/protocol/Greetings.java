@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 /** The line that opens each connection out of a sandbox. */
 public final class Greetings {
     /** The version of the frames that this release's worker speaks. */
-    public static final String VERSION = "2";
+    public static final String VERSION = "3";
 
     /** To the bridge, before the version and the token. */
     public static final String WORKER = "CONCLAVE-WORKER";

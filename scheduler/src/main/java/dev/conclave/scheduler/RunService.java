@@ -6,9 +6,13 @@ import dev.conclave.kit.events.EventFactory;
 import dev.conclave.scheduler.dispatch.Dispatcher;
 import dev.conclave.scheduler.effects.CommandExecutor;
 import dev.conclave.scheduler.effects.RunUpdater;
+import dev.conclave.scheduler.lineage.ParentRun;
 import dev.conclave.scheduler.placement.DispatcherWakeup;
+import dev.conclave.scheduler.plan.Inheritance;
+import dev.conclave.scheduler.plan.ParentLink;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.results.RunResults;
+import dev.conclave.scheduler.state.HostQuestion;
 import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.state.RunState;
 import dev.conclave.scheduler.store.OutcomeStore;
@@ -89,12 +93,14 @@ public final class RunService {
      * @param maxQueued the most runs that its profile may have queued, this one included
      */
     public Admission submit(Request request, RunPlan plan, String runFile, OptionalInt maxQueued) {
+        Optional<ParentLink> parent = Optional.ofNullable(plan.inheritance()).map(Inheritance::link);
         Event event = events.ofRun(request.id(), EventTypes.RUN_ACCEPTED, "");
         event.setRunAccepted(RunAccepted.newBuilder()
                 .setStartedBy(request.startedBy())
                 .setOwner(request.owner())
                 .setProfile(plan.access().profile())
                 .setRunFile(runFile)
+                .setParent(parent.map(ParentLink::run).orElse(null))
                 .setAgents(plan.agentNames())
                 .setMetadata(plan.metadata())
                 .build());
@@ -113,6 +119,7 @@ public final class RunService {
             boolean isNew = insert(submission, request, RunState.accepted(plan), () -> {
                 store.insertPlan(request.id(), plan);
                 outbox.add(event);
+                parent.ifPresent(link -> executor.inherit(request.id(), link));
                 wakeDispatcherAfterCommit();
             });
             return isNew ? Admission.ACCEPTED : Admission.ID_TAKEN;
@@ -170,6 +177,27 @@ public final class RunService {
     /** Newest first, with each task cut to so many characters. */
     public List<StoredRun> list(RunFilter filter, int taskCharacters) {
         return store.list(filter, taskCharacters);
+    }
+
+    /** The runs in which an agent waits for a host, oldest first. */
+    public List<StoredRun> withOpenQuestions() {
+        return store.unfinished().stream()
+                .filter(run -> run.needs().deadline() != null)
+                .flatMap(run -> store.find(run.id()).stream())
+                .filter(run -> run.state().questions().stream().anyMatch(HostQuestion::isOpen))
+                .toList();
+    }
+
+    /** All that a new run could take from this one, which has ended and was not rejected. */
+    public ParentRun asParent(StoredRun run) {
+        String id = run.submission().id();
+        return new ParentRun(
+                id,
+                store.plan(id),
+                run.state(),
+                outcomes.agents(id),
+                outcomes.result(id).orElse(null),
+                store.hasExpiredWorkspace(id));
     }
 
     /** Returns when the run has ended, the time is up, or the server stops. An unknown run is not waited for. */

@@ -15,6 +15,8 @@ public final class EventTypes {
     public static final String MESSAGE = "message";
     public static final String EGRESS = "egress";
     public static final String EGRESS_CLOSED = "egress.closed";
+    public static final String EGRESS_HELD = "egress.held";
+    public static final String APPROVAL_REQUESTED = "approval.requested";
     public static final String MODEL_REQUESTED = "model.requested";
     public static final String MODEL_COMPLETED = "model.completed";
     public static final String SANDBOX_CHARGED = "sandbox.charged";

@@ -151,7 +151,7 @@ class RulesTest {
 
     @Test
     void shouldRefuseAGreetingThatItDoesNotKnow() throws IOException {
-        for (String greeting : List.of("CONCLAVE-WORKER 3 token\n", "GET / HTTP/1.1\n", "x".repeat(513))) {
+        for (String greeting : List.of("CONCLAVE-WORKER 4 token\n", "GET / HTTP/1.1\n", "x".repeat(513))) {
             try (SocketChannel worker = connect(greeting)) {
                 assertThat(nextType(worker)).isEqualTo('R');
             }

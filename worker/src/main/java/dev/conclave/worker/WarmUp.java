@@ -2,6 +2,7 @@ package dev.conclave.worker;
 
 import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Drivers;
+import dev.conclave.worker.agent.Inbox;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.Timing;
@@ -42,7 +43,7 @@ final class WarmUp implements Transcript {
                     JsonFields.of(WorkerJson.parse(ASSIGNMENT).orElseThrow()));
             var scratch =
                     new WorkerEnvironment(sandbox.sockets(), "", folder, folder, Map.of("HOME", folder.toString()));
-            Session session = Workspace.prepare(scratch, assignment, port, new WarmUp(), timing);
+            Session session = Workspace.prepare(scratch, assignment, port, new WarmUp(), new Inbox(), timing);
             Outcome outcome = Drivers.named(assignment.driver()).run(session);
             var _ = Artifacts.collect(List.of(), scratch.out(), assignment.limits(), session.transcript());
             var _ = FrameEncoder.verdict(outcome, null, assignment.limits());

@@ -3,6 +3,7 @@ package dev.conclave.worker;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.Drivers;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.OutputFile;
@@ -16,8 +17,8 @@ import dev.conclave.worker.answers.OutputSchema;
 import dev.conclave.worker.calls.CallDispatcher;
 import dev.conclave.worker.checkout.Job;
 import dev.conclave.worker.forge.ForgeAccess;
+import dev.conclave.worker.inputs.ConversationArchive;
 import dev.conclave.worker.inputs.InputFetcher;
-import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.link.BridgeLink;
 import dev.conclave.worker.link.FrameEncoder;
@@ -29,6 +30,7 @@ import dev.conclave.worker.workspace.Workspace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,8 @@ public final class Worker {
     /** A worker that was started for an agent has its assignment sooner than this. */
     private static final Duration IDLE_AFTER = Duration.ofMillis(100);
 
+    private record StartedAgent(Driver driver, Session session) {}
+
     private final WorkerEnvironment sandbox;
     private final Timing timing;
     private final BridgeLink link;
@@ -48,6 +52,7 @@ public final class Worker {
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile boolean stopping;
     private volatile @Nullable Thread runner;
+    private @Nullable StartedAgent started;
 
     public Worker(WorkerEnvironment sandbox, Timing timing) throws IOException {
         this.sandbox = sandbox;
@@ -117,9 +122,10 @@ public final class Worker {
         Job.Product product = Job.Product.NONE;
         try {
             try (ForgeAccess forge = assignment.mayReachForge() ? ForgeAccess.open(sandbox, port, timing) : null) {
-                Session session = Workspace.prepare(sandbox, assignment, port, transcript, timing);
+                Session session = Workspace.prepare(sandbox, assignment, port, transcript, link.inbox(), timing);
                 job = Job.of(
                         sandbox, forge == null ? session : session.with(forge.environment()), forge, this::runAgent);
+                calls.answerDiffsWith(job::writeChangesSoFar);
                 outcome = job.run();
             } catch (IOException | RuntimeException e) {
                 outcome = failure("The worker could not run the agent", e);
@@ -139,7 +145,7 @@ public final class Worker {
             throw e;
         }
         List<OutputFile> artifacts =
-                Artifacts.collect(product.artifacts(), sandbox.out(), assignment.limits(), transcript);
+                Artifacts.collect(withConversation(product), sandbox.out(), assignment.limits(), transcript);
         link.deliver(
                 FrameEncoder.verdict(transcript.fault().orElse(outcome), product.changes(), assignment.limits()),
                 artifacts);
@@ -153,13 +159,27 @@ public final class Worker {
                 outcome = new ShellDriver(calls).run(session);
             } else {
                 calls.serve(session);
-                outcome = Drivers.named(session.assignment().driver()).run(session);
+                session.assignment().earlyMessages().forEach(session::delivered);
+                Driver driver = Drivers.named(session.assignment().driver());
+                started = new StartedAgent(driver, session);
+                outcome = driver.run(session);
+                session.inbox().take().forEach(session::missed);
             }
         } finally {
             calls.end();
         }
         String schema = session.assignment().outputSchema();
         return schema == null ? outcome : OutputSchema.check(schema, outcome);
+    }
+
+    private List<OutputFile> withConversation(Job.Product product) {
+        var files = new ArrayList<>(product.artifacts());
+        if (started != null) {
+            long room = started.session().assignment().limits().artifactBytes()
+                    - files.stream().mapToLong(OutputFile::bytes).sum();
+            ConversationArchive.pack(started.driver(), started.session(), room).ifPresent(files::add);
+        }
+        return files;
     }
 
     private static Outcome failure(String what, Exception cause) {
@@ -173,11 +193,11 @@ public final class Worker {
         boolean _ = Thread.interrupted();
         try {
             Job.Product saved = job.salvage();
-            JsonFields changes = saved.changes();
-            if (changes != null) {
+            List<OutputFile> files = withConversation(saved);
+            if (!files.isEmpty()) {
                 link.offer(
-                        FrameEncoder.salvage(changes),
-                        saved.artifacts(),
+                        FrameEncoder.salvage(saved.changes()),
+                        files,
                         timing.stopGrace().multipliedBy(GRACES_TO_STOP));
             }
         } catch (IOException | RuntimeException e) {

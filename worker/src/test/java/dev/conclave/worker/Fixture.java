@@ -7,6 +7,7 @@ import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.Answer;
 import dev.conclave.worker.agent.BridgeLimits;
 import dev.conclave.worker.agent.Drivers;
+import dev.conclave.worker.agent.Inbox;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.Timing;
@@ -37,6 +38,7 @@ public final class Fixture implements Transcript {
     public static final Timing QUICK =
             new Timing(Duration.ofMillis(200), Duration.ofMillis(300), Duration.ofSeconds(30));
 
+    public final Inbox inbox = new Inbox();
     public final List<AgentMessage> messages = Collections.synchronizedList(new ArrayList<>());
 
     @Override
@@ -72,7 +74,7 @@ public final class Fixture implements Transcript {
 
     public Session session(Path folder, JsonFields fields) throws IOException {
         return Workspace.prepare(
-                sandbox(folder), new WorkerAssignment("run-1", "solo", fields, LIMITS), 3128, this, QUICK);
+                sandbox(folder), new WorkerAssignment("run-1", "solo", fields, LIMITS), 3128, this, inbox, QUICK);
     }
 
     public Outcome run(Path folder, JsonFields fields) throws IOException, InterruptedException {

@@ -6,11 +6,13 @@ import dev.conclave.cli.process.CommandFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A checkout on this machine. */
@@ -103,9 +105,7 @@ public final class LocalRepository {
      */
     public boolean apply(Path patch) throws IOException {
         String file = patch.toAbsolutePath().toString();
-        List<String> paths = git.items("apply", "--numstat", "-z", file).stream()
-                .map(line -> line.substring(line.indexOf('\t', line.indexOf('\t') + 1) + 1))
-                .toList();
+        List<String> paths = pathsOf(patch);
         paths.stream().map(LocalGit::textOf).forEach(this::refuseOwn);
         var absent = SparseFiles.bringIn(git, paths);
         LocalGit.Ending applied = git.attempt("apply", "--whitespace=nowarn", "--no-ignore-whitespace", file);
@@ -125,6 +125,66 @@ public final class LocalRepository {
                         + ", which differs from what the run started with.\n"
                         + applied.errors().indent(2)
                         + "To merge it, commit your work, and pipe 'conclave diff' into 'git apply --3way'.");
+    }
+
+    /**
+     * A patch from the checkout as it is to the checkout with one patch in place of another. Both are against one base.
+     * Empty unless the checkout has the earlier one, and would take the later. The repository is only read.
+     */
+    public Optional<Path> stepBetween(Path earlier, Path later, Scratch scratch) throws IOException {
+        Path objects = Files.createTempDirectory(scratch.folder(), "objects");
+        Files.writeString(
+                Files.createDirectory(objects.resolve("info")).resolve("alternates"), git.pathInGit("objects") + "\n");
+        Path index = objects.resolve("index");
+        if (Files.exists(git.pathInGit("index"))) {
+            Files.copy(git.pathInGit("index"), index, StandardCopyOption.COPY_ATTRIBUTES);
+        }
+        LocalGit staging =
+                git.with("GIT_INDEX_FILE", index.toString()).with("GIT_OBJECT_DIRECTORY", objects.toString());
+        String paths = Stream.of(earlier, later)
+                .flatMap(patch -> pathsOf(patch).stream())
+                .map(path -> path + "\0")
+                .collect(Collectors.joining());
+        staging.feed(
+                paths,
+                "update-index",
+                "--add",
+                "--remove",
+                "--replace",
+                "--ignore-skip-worktree-entries",
+                "-z",
+                "--stdin");
+        LocalGit.Ending now = staging.attempt("write-tree");
+        if (!now.succeeded()
+                || !staging.attempt(
+                                "apply",
+                                "--cached",
+                                "--whitespace=nowarn",
+                                "--no-ignore-whitespace",
+                                "--reverse",
+                                earlier.toString())
+                        .succeeded()
+                || !staging.attempt(
+                                "apply", "--cached", "--whitespace=nowarn", "--no-ignore-whitespace", later.toString())
+                        .succeeded()) {
+            return Optional.empty();
+        }
+        Path step = objects.resolve("step.patch");
+        staging.run(
+                "diff-tree",
+                "--patch",
+                "--binary",
+                "--full-index",
+                "--output=" + step,
+                now.output(),
+                staging.run("write-tree"));
+        return Optional.of(step).filter(file -> file.toFile().length() > 0);
+    }
+
+    private List<String> pathsOf(Path patch) {
+        return git.items("apply", "--numstat", "-z", patch.toAbsolutePath().toString()).stream()
+                .map(line -> line.substring(line.indexOf('\t', line.indexOf('\t') + 1) + 1))
+                .toList();
     }
 
     private void refuseOwn(String path) {

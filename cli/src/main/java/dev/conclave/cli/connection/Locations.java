@@ -84,7 +84,8 @@ public final class Locations {
         return new LocalServer(setup, process::note, process::warn);
     }
 
-    private Optional<Path> namedConfigFile() {
+    /** Empty where it is the default one. */
+    public Optional<Path> namedConfigFile() {
         return Optional.ofNullable(config)
                 .or(this::namedBeforeCommand)
                 .or(() -> process().variable("CONCLAVE_CONFIG").map(Path::of))

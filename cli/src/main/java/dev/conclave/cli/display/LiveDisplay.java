@@ -5,6 +5,7 @@ import dev.conclave.client.Run;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A run's progress as it happens. On a terminal, a line of totals stays under the others. Any thread may call it. */
 public final class LiveDisplay implements AutoCloseable {
@@ -20,6 +21,8 @@ public final class LiveDisplay implements AutoCloseable {
     private final Style style;
     private final boolean terminal;
     private final long startNanos = System.nanoTime();
+    private String onCtrlC = "cancels";
+    private @Nullable String question;
     private boolean closed;
 
     private LiveDisplay(PrintWriter out, Run run, Style style, boolean terminal) {
@@ -49,6 +52,17 @@ public final class LiveDisplay implements AutoCloseable {
         draw(List.of(style.caution(SafeText.line(text))));
     }
 
+    /** Says in a word what Ctrl-C does. */
+    public synchronized void setCtrlC(String verb) {
+        onCtrlC = verb;
+    }
+
+    /** Shows a question in place of the totals, until that is set to null. */
+    public synchronized void setQuestion(@Nullable String text) {
+        question = text;
+        draw(List.of());
+    }
+
     /** Removes the totals. Nothing is shown after this. */
     @Override
     public synchronized void close() {
@@ -63,7 +77,10 @@ public final class LiveDisplay implements AutoCloseable {
     private synchronized void animate() {
         try {
             while (!closed) {
-                draw(List.of());
+                // A new frame would erase what is being typed.
+                if (question == null) {
+                    draw(List.of());
+                }
                 wait(FRAME_MILLIS);
             }
         } catch (InterruptedException e) {
@@ -77,12 +94,14 @@ public final class LiveDisplay implements AutoCloseable {
         }
         var text = new StringBuilder(terminal ? ERASE_LINE : "");
         lines.forEach(line -> text.append(line).append('\n'));
-        if (terminal) {
+        if (question != null) {
+            text.append(style.bold(SafeText.line(question))).append(' ');
+        } else if (terminal) {
             long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
             int frame = Math.floorMod(millis / FRAME_MILLIS, SPINNER.length());
             text.append(WRAP_OFF)
                     .append(style.accent(SPINNER.substring(frame, frame + 1)))
-                    .append(style.dim(" " + progress.summary() + " · " + millis / 1_000 + "s · Ctrl-C cancels"))
+                    .append(style.dim(" " + progress.summary() + " · " + millis / 1_000 + "s · Ctrl-C " + onCtrlC))
                     .append(WRAP_ON);
         }
         out.print(text);

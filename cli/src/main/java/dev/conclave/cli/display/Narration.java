@@ -1,5 +1,6 @@
 package dev.conclave.cli.display;
 
+import dev.conclave.client.Approval;
 import dev.conclave.client.Event;
 import dev.conclave.client.JsonObject;
 import java.util.stream.Collectors;
@@ -54,13 +55,28 @@ record Narration(Kind kind, String text) {
             case "run.finished" -> new Narration(Kind.DETAIL, "run" + part(" ", detail, "status"));
             case "agent.started" -> started(event, detail);
             case "agent.finished" -> finished(detail);
-            case "agent.salvaged" -> new Narration(Kind.STEP, "stopped, with its changes kept");
+            case "agent.salvaged" ->
+                new Narration(
+                        Kind.STEP,
+                        "stopped, with its "
+                                + (detail.object("changes")
+                                                .flatMap(changes -> changes.text("base_commit"))
+                                                .orElse("")
+                                                .isEmpty()
+                                        ? "conversation"
+                                        : "changes")
+                                + " kept");
             case "synthesis.requested" ->
                 new Narration(detail.integer("round").orElse(1) == 1 ? Kind.STEP : Kind.DETAIL, "weighing the answers");
             case "git", "github" -> forge(event.type(), detail);
             case "synthesis.completed" -> synthesis(detail);
             case "message" -> message(detail);
             case "egress" -> decision(address(detail), detail);
+            case "egress.held" ->
+                new Narration(
+                        Kind.DETAIL,
+                        "held " + address(event.json().object("approval").orElse(JsonObject.empty())));
+            case "approval.requested" -> question(Approval.of(event));
             case "egress.closed" ->
                 new Narration(
                         Kind.DETAIL,
@@ -84,6 +100,13 @@ record Narration(Kind kind, String text) {
         };
     }
 
+    private static Narration question(Approval asked) {
+        return new Narration(
+                Kind.WARNING,
+                "waits for " + asked.entry() + ". To let it through: conclave allow " + asked.runId() + " "
+                        + asked.entry());
+    }
+
     private static Narration started(Event event, JsonObject detail) {
         return new Narration(
                 Kind.STEP,
@@ -103,7 +126,10 @@ record Narration(Kind kind, String text) {
     }
 
     private static Narration control(JsonObject detail) {
-        String act = part("", detail, "action") + part(" ", detail, "subject") + part(" by ", detail, "actor");
+        String act = part("", detail, "action")
+                + part(" ", detail, "subject")
+                + part(" by ", detail, "actor")
+                + part(": ", detail, "text");
         JsonObject call = detail.object("call").orElse(JsonObject.empty());
         if (call.text("ending").isPresent()) {
             String status =
@@ -140,6 +166,7 @@ record Narration(Kind kind, String text) {
                                         .or(() -> tool.text("input_summary"))
                                         .orElse(content)
                                 + cut);
+            case "user" -> new Narration(Kind.SPEECH, "was told: " + content + cut);
             case "tool_result" ->
                 new Narration(
                         Kind.DETAIL, (tool.flag("failed").orElse(false) ? "tool error: " : "output: ") + content + cut);

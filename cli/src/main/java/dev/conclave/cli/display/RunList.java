@@ -11,7 +11,7 @@ public final class RunList {
     private RunList() {}
 
     public static List<String> lines(List<Run> runs, Instant now, Style style) {
-        var table = new Table("RUN", "STATUS", "CREATED", "TIME", "AGENTS", "COST", "TASK");
+        var table = new Table("RUN", "STATUS", "CREATED", "TIME", "AGENTS", "COST", "LINEAGE", "TASK");
         for (Run run : runs) {
             Instant created = run.createdAt();
             long succeeded = run.agents().stream()
@@ -24,6 +24,7 @@ public final class RunList {
                     RunReport.elapsed(run).map(Figures::duration).orElse(""),
                     succeeded + "/" + run.agents().size(),
                     Figures.money(run.costUsd(), run.costComplete()),
+                    LineageText.origin(run),
                     SafeText.line(run.task(), MAX_TASK));
         }
         return table.lines(style);

@@ -81,7 +81,9 @@ final class RunProgress {
         }
         boolean talk = kind == Narration.Kind.SPEECH || kind == Narration.Kind.ACTION;
         var source = new Source(agent, talk);
-        boolean exempt = event.type().equals("agent.started") || event.type().equals("control");
+        boolean exempt = event.type().equals("agent.started")
+                || event.type().equals("control")
+                || event.type().equals("approval.requested");
         if (!exempt
                 && !allowances.computeIfAbsent(source, _ -> new LineAllowance()).admits(event.time())) {
             return List.of();

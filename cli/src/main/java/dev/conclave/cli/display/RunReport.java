@@ -35,10 +35,11 @@ public final class RunReport {
         return new RunReport(run, style).outcome();
     }
 
-    /** For someone who comes to it later: with its task and its origin. */
-    public static List<String> whole(Run run, Style style) {
+    /** For someone who comes to it later: with its task, its origin, and the runs that go on from it. */
+    public static List<String> whole(Run run, List<Run> children, Style style) {
         var report = new RunReport(run, style);
         report.origin();
+        report.section("Lineage", LineageText.of(run, children));
         return report.outcome();
     }
 

@@ -63,6 +63,11 @@ public record ProcessEnvironment(
         return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
     }
 
+    /** Whether someone can read a question on standard error, and type the answer. A job in the background cannot. */
+    public boolean isInteractive() {
+        return errIsTerminal && in.equals(System.in) && isTerminal(0) && isInForeground();
+    }
+
     public Style outStyle() {
         return Style.of(outIsTerminal, environment);
     }
@@ -99,6 +104,18 @@ public record ProcessEnvironment(
         } catch (IOException e) {
             Console console = System.console();
             return console != null && console.isTerminal();
+        }
+    }
+
+    /** In {@code stat}, the third field after the name is the process's group, and the sixth that which has the terminal. */
+    private static boolean isInForeground() {
+        try {
+            String stat = Files.readString(Path.of("/proc/self/stat"));
+            List<String> fields =
+                    List.of(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1));
+            return fields.get(2).equals(fields.get(5));
+        } catch (IOException noProcFolder) {
+            return true;
         }
     }
 }

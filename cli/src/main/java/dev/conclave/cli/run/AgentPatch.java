@@ -60,6 +60,13 @@ record AgentPatch(Agent agent, Agent.Artifact artifact) {
     }
 
     private static String choices(Run run) {
+        List<String> working = run.agents().stream()
+                .filter(agent -> agent.status().equals("running"))
+                .map(Agent::name)
+                .toList();
+        if (!working.isEmpty()) {
+            return "These are at work: " + String.join(", ", working) + ".";
+        }
         List<String> names = run.agents().stream()
                 .filter(agent -> agent.patch().isPresent())
                 .map(Agent::name)

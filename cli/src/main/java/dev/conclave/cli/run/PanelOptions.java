@@ -46,8 +46,11 @@ final class PanelOptions {
 
     /** @param hasModel whether {@code --model} is given */
     void applyTo(RunFileDraft draft, boolean hasModel) {
+        boolean shaped = agents != null || driver != null || maxTurns != null || hasModel;
         if (!members.isEmpty()) {
             replacePanel(draft, hasModel);
+        } else if ((shaped || draft.fileName().isEmpty()) && draft.has("from") && !draft.has("agents")) {
+            forkPanel(draft, shaped);
         } else if (draft.fileName().isEmpty() || (agents != null && !draft.has("agents"))) {
             draft.set("agents", List.of(Map.of("name", "agent")));
             replicate(draft, Objects.requireNonNullElse(agents, DEFAULT_AGENTS));
@@ -56,6 +59,14 @@ final class PanelOptions {
         }
         AgentOverrides.onModelAgents(draft, "--driver", "driver", driver);
         AgentOverrides.onModelAgents(draft, "--max-turns", "max_turns", maxTurns);
+    }
+
+    /** The server fills an entry in from the forked agent, and makes the panel itself where no option shapes it. */
+    private void forkPanel(RunFileDraft draft, boolean shaped) {
+        if (shaped) {
+            draft.set("agents", List.of(Map.of()));
+            replicate(draft, Objects.requireNonNullElse(agents, draft.has("from.agent") ? 1 : DEFAULT_AGENTS));
+        }
     }
 
     /** Each is named after its driver, so that the standings say who won. */

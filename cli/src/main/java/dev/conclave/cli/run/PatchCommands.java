@@ -11,11 +11,17 @@ import dev.conclave.cli.display.SafeText;
 import dev.conclave.cli.process.CommandFailure;
 import dev.conclave.cli.process.OptionTypes;
 import dev.conclave.cli.process.ProcessEnvironment;
+import dev.conclave.client.Agent;
+import dev.conclave.client.ConclaveClient;
+import dev.conclave.client.Run;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -40,14 +46,17 @@ public final class PatchCommands {
         @Nullable
         String agent;
 
-        AgentPatch find(ServerConnection connection) {
-            return AgentPatch.of(connection.first(client -> client.run(run)), agent);
+        Run find(ServerConnection connection) {
+            return connection.first(client -> client.run(run));
         }
     }
 
     @Command(
             name = "diff",
-            description = "Show the winner's changes as a patch.",
+            description = {
+                "Show the winner's changes as a patch.",
+                "Of an agent that is still at work, it shows those so far."
+            },
             footerHeading = "%nExamples:%n",
             footer = {"  conclave diff nightly-42", "  conclave diff nightly-42 agent-3 > other.patch"})
     public static final class Diff implements Callable<Integer> {
@@ -61,15 +70,14 @@ public final class PatchCommands {
         public Integer call() throws IOException {
             ProcessEnvironment process = locations.process();
             var connection = new ServerConnection(locations);
-            AgentPatch patch = choice.find(connection);
-            try (InputStream content =
-                    connection.client().artifact(patch.artifact().sha256())) {
-                if (process.outIsTerminal()) {
-                    process.print(PatchView.lines(new String(content.readAllBytes(), UTF_8), process.outStyle()));
-                } else {
-                    // A patch is bytes in the encodings of its files, which a writer would alter.
-                    content.transferTo(System.out);
-                }
+            Run run = choice.find(connection);
+            if (process.outIsTerminal()) {
+                var patch = new ByteArrayOutputStream();
+                RunChanges.write(connection.client(), run, choice.agent, patch);
+                process.print(PatchView.lines(patch.toString(UTF_8), process.outStyle()));
+            } else {
+                // A patch is bytes in the encodings of its files, which a writer would alter.
+                RunChanges.write(connection.client(), run, choice.agent, System.out);
             }
             return !process.outIsTerminal() && System.out.checkError() ? CommandFailure.FAILED : 0;
         }
@@ -98,15 +106,18 @@ public final class PatchCommands {
             ProcessEnvironment process = locations.process();
             LocalRepository repository = locations.repositoryAround(folder);
             var connection = new ServerConnection(locations);
-            AgentPatch patch = choice.find(connection);
-            try (var scratch = Scratch.create();
-                    InputStream content =
-                            connection.client().artifact(patch.artifact().sha256())) {
-                Path file = scratch.folder().resolve("changes.patch");
-                // Half a patch can be a valid one.
-                if (Files.copy(content, file) != patch.artifact().bytes()) {
-                    throw new CommandFailure(
-                            CommandFailure.FAILED, "Nothing was changed: the patch did not arrive whole. Try again.");
+            Run run = choice.find(connection);
+            AgentPatch patch = AgentPatch.of(run, choice.agent);
+            try (var scratch = Scratch.create()) {
+                Path file = download(connection.client(), patch.artifact(), scratch);
+                for (Agent.Artifact earlier : RunChanges.ancestors(connection.client(), run)) {
+                    Optional<Path> rest = earlier.equals(patch.artifact())
+                            ? Optional.empty()
+                            : repository.stepBetween(download(connection.client(), earlier, scratch), file, scratch);
+                    if (rest.isPresent()) {
+                        file = rest.get();
+                        break;
+                    }
                 }
                 String changes = "the changes of " + patch.agent().name();
                 if (repository.apply(file)) {
@@ -120,5 +131,17 @@ public final class PatchCommands {
             }
             return 0;
         }
+    }
+
+    private static Path download(ConclaveClient client, Agent.Artifact patch, Scratch scratch) throws IOException {
+        Path file = Files.createTempFile(scratch.folder(), "changes", ".patch");
+        try (InputStream content = client.artifact(patch.sha256())) {
+            // Half a patch can be a valid one.
+            if (Files.copy(content, file, StandardCopyOption.REPLACE_EXISTING) != patch.bytes()) {
+                throw new CommandFailure(
+                        CommandFailure.FAILED, "Nothing was changed: the patch did not arrive whole. Try again.");
+            }
+        }
+        return file;
     }
 }

@@ -104,7 +104,7 @@ final class RepositoryOptions {
         overrideBeside(draft, "setup", "--setup", "--cache-key", "setup_cache", cacheKeys);
         draft.override("--start", "start", shell("--start", start));
         if (check != null) {
-            if (!draft.has("repository") && !draft.has("files")) {
+            if (!draft.has("repository") && !draft.has("files") && !draft.has("from")) {
                 throw new CommandFailure(
                         CommandFailure.INVALID, "--check judges changes to a repository. Name one, as with: --repo .");
             }
@@ -124,7 +124,7 @@ final class RepositoryOptions {
             String option,
             String field,
             @Nullable Object value) {
-        if (value != null && !value.equals(List.of()) && !draft.has(neededField)) {
+        if (value != null && !value.equals(List.of()) && !draft.has(neededField) && !draft.has("from")) {
             throw new CommandFailure(CommandFailure.INVALID, option + " has no effect without " + neededOption + ".");
         }
         draft.override(option, field, value);
@@ -140,7 +140,7 @@ final class RepositoryOptions {
     }
 
     /** An empty check, as from a variable that is not set, would pass every patch. */
-    private static @Nullable List<String> shell(String option, @Nullable String script) {
+    static @Nullable List<String> shell(String option, @Nullable String script) {
         if (script != null && script.isBlank()) {
             throw new CommandFailure(CommandFailure.INVALID, option + " is empty. Give it a command.");
         }

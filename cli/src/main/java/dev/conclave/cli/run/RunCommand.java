@@ -1,20 +1,13 @@
 package dev.conclave.cli.run;
 
-import dev.conclave.cli.connection.FailureHandler;
 import dev.conclave.cli.connection.Locations;
 import dev.conclave.cli.connection.ServerConnection;
-import dev.conclave.cli.display.RunReport;
-import dev.conclave.cli.display.SafeText;
 import dev.conclave.cli.process.CommandFailure;
-import dev.conclave.cli.process.Interruption;
 import dev.conclave.cli.process.ProcessEnvironment;
 import dev.conclave.cli.runfile.InputFile;
 import dev.conclave.cli.runfile.RunFileDraft;
-import dev.conclave.client.Run;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,6 +31,7 @@ import picocli.CommandLine.Parameters;
             "  conclave run --repo . --dir api --check \"make test\" --dry-run",
             "  conclave run team.yaml --task-file TASK.md --attach bug.png",
             "  conclave run team.yaml --agent claude-code --agent codex",
+            "  conclave run --from nightly-42 --task \"Now document it\"",
             "  conclave run review.yaml --json | jq -r .result.final_answer"
         })
 public final class RunCommand implements Callable<Integer> {
@@ -54,11 +48,8 @@ public final class RunCommand implements Callable<Integer> {
     @Nullable
     String file;
 
-    @Option(names = "--json", order = 1, description = "Print only the run object, with no progress.")
-    boolean json;
-
-    @Option(names = "--detach", order = 2, description = "Print the run's id, and leave it running.")
-    boolean detach;
+    @Mixin
+    final Attendance attendance = new Attendance();
 
     @Option(
             names = "--dry-run",
@@ -75,26 +66,17 @@ public final class RunCommand implements Callable<Integer> {
         ProcessEnvironment process = locations.process();
         var connection = new ServerConnection(locations);
         Submission submission = Submission.prepare(draft(process), locations, connection);
-        if (detach) {
-            printDetached(submission.send(connection), process);
-            return 0;
-        }
-        // While a server starts there is no run to cancel, so Ctrl-C need not be held up yet.
-        connection.client();
-        return Interruption.guard(process, interrupted -> {
-            try {
-                Run accepted = submission.send(connection);
-                return attend(new RunWatcher(connection.client(), accepted, process), interrupted, process);
-            } catch (RuntimeException e) {
-                return new FailureHandler(process).report(e);
-            }
-        });
+        return attendance.start(() -> submission.send(connection), connection, process);
     }
 
     private RunFileDraft draft(ProcessEnvironment process) {
         if (file == null && task.task == null && taskFile == null && !dryRun) {
             throw new CommandFailure(
-                    CommandFailure.INVALID, "Name a run file, or give a task with --task.\nSee: conclave run --help");
+                    CommandFailure.INVALID,
+                    (task.from == null
+                                    ? "Name a run file, or give a task with --task."
+                                    : "Say with --task what comes next.")
+                            + "\nSee: conclave run --help");
         }
         if (taskFile != null && task.task != null) {
             throw new CommandFailure(CommandFailure.INVALID, "Choose one of --task and --task-file.");
@@ -110,6 +92,7 @@ public final class RunCommand implements Callable<Integer> {
             TaskText.checkLiteral(task.task, process);
         }
         draft.override("--task-file", "task", taskFile == null ? null : TaskText.read(taskFile, process));
+        task.applyOriginTo(draft);
         panel.applyTo(draft, task.model != null);
         task.applyTo(draft);
         if (dryRun) {
@@ -121,24 +104,5 @@ public final class RunCommand implements Callable<Integer> {
             }
         }
         return draft;
-    }
-
-    private int attend(RunWatcher watch, CompletableFuture<?> interrupted, ProcessEnvironment process) {
-        Run ended = json ? watch.quietly(interrupted) : watch.live(interrupted);
-        if (json) {
-            process.printJson(ended.json());
-        } else {
-            process.print(RunReport.result(ended, process.outStyle()));
-        }
-        return ended.succeeded() ? 0 : CommandFailure.FAILED;
-    }
-
-    private void printDetached(Run run, ProcessEnvironment process) {
-        if (json) {
-            process.printJson(run.json());
-        } else {
-            process.print(List.of(SafeText.line(run.id())));
-            process.note("Follow it with: conclave logs " + run.id() + " --follow");
-        }
     }
 }

@@ -46,10 +46,20 @@ public final class RunWatcher {
         return awaitEnd(interrupted, process::note);
     }
 
-    /** The same, with live progress on standard error. */
-    Run live(CompletableFuture<?> interrupted) {
+    /**
+     * The same, with live progress on standard error. At a terminal it also asks for each host that an agent waits for.
+     *
+     * @param onCtrlC what that does, in a word
+     */
+    Run live(CompletableFuture<?> interrupted, String onCtrlC) {
         try (var display = LiveDisplay.open(process.err(), run, process.errStyle(), process.errIsTerminal())) {
-            CompletableFuture<Boolean> shown = inBackground(() -> show(display, _ -> false));
+            display.setCtrlC(onCtrlC);
+            Consumer<Event> prompt =
+                    process.isInteractive() ? new ApprovalPrompt(client, process.in(), display)::onEvent : _ -> {};
+            CompletableFuture<Boolean> shown = inBackground(() -> show(display, event -> {
+                prompt.accept(event);
+                return false;
+            }));
             Run ended = awaitEnd(interrupted, display::warn);
             boolean caughtUp = shown.completeOnTimeout(false, LAST_EVENTS.toMillis(), TimeUnit.MILLISECONDS)
                     .join();

@@ -55,6 +55,14 @@ public final class RunsCommand implements Runnable {
     @Nullable
     String repository;
 
+    @Option(
+            names = "--parent",
+            paramLabel = "RUN",
+            converter = OptionTypes.Name.class,
+            description = "Only this run's follow-ups, retries and rechecks.")
+    @Nullable
+    String parent;
+
     @Option(names = "--metadata", paramLabel = "KEY=VALUE", description = "Only with this metadata. Repeatable.")
     Map<String, String> metadata = new LinkedHashMap<>();
 
@@ -110,6 +118,9 @@ public final class RunsCommand implements Runnable {
         }
         if (repository != null) {
             query = query.repository(repository);
+        }
+        if (parent != null) {
+            query = query.parent(parent);
         }
         if (startedBy != null) {
             query = query.startedBy(startedBy);

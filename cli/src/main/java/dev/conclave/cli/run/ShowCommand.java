@@ -5,7 +5,11 @@ import dev.conclave.cli.connection.ServerConnection;
 import dev.conclave.cli.display.RunReport;
 import dev.conclave.cli.process.OptionTypes;
 import dev.conclave.cli.process.ProcessEnvironment;
+import dev.conclave.client.ConclaveClient;
+import dev.conclave.client.ProblemException;
 import dev.conclave.client.Run;
+import dev.conclave.client.RunQuery;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,11 +33,20 @@ public final class ShowCommand implements Runnable {
     @Override
     public void run() {
         ProcessEnvironment process = locations.process();
-        Run run = new ServerConnection(locations).first(client -> client.run(id));
+        var connection = new ServerConnection(locations);
+        Run run = connection.first(client -> client.run(id));
         if (json) {
             process.printJson(run.json());
         } else {
-            process.print(RunReport.whole(run, process.outStyle()));
+            process.print(RunReport.whole(run, childrenOf(run, connection.client()), process.outStyle()));
+        }
+    }
+
+    private static List<Run> childrenOf(Run run, ConclaveClient client) {
+        try {
+            return run.hasEnded() ? client.runs(RunQuery.all().parent(run.id())).items() : List.of();
+        } catch (ProblemException serverOfFirstRelease) {
+            return List.of();
         }
     }
 }

@@ -21,6 +21,14 @@ public final class TaskOptions {
     @Nullable
     String task;
 
+    @Option(
+            names = "--from",
+            paramLabel = "RUN[:AGENT]",
+            order = 3,
+            description = "Go on from the winner of an ended run, or from that agent.")
+    @Nullable
+    String from;
+
     @Option(names = "--model", paramLabel = "NAME", order = 13, description = "The model that the agents use.")
     @Nullable
     String model;
@@ -51,6 +59,9 @@ public final class TaskOptions {
     @Option(names = "--public", order = 17, description = "Let them reach any public host, on the record.")
     boolean publicNetwork;
 
+    @Option(names = "--ask", order = 17, description = "Hold a request for any other host until you allow or deny it.")
+    boolean ask;
+
     @Option(
             names = "--max-cost",
             paramLabel = "USD",
@@ -80,6 +91,22 @@ public final class TaskOptions {
         return repository.check != null;
     }
 
+    /** Writes {@code --from} into the draft. It comes first, since a follow-up's agents have other defaults. */
+    public void applyOriginTo(RunFileDraft draft) {
+        if (from == null) {
+            return;
+        }
+        List<String> parts = List.of(from.split(":", 2));
+        if (parts.contains("")) {
+            throw new CommandFailure(CommandFailure.INVALID, "--from: '" + from + "' is not RUN or RUN:AGENT.");
+        }
+        if (repository.repository != null) {
+            throw new CommandFailure(CommandFailure.INVALID, "--from goes on in that run's repository. Remove --repo.");
+        }
+        draft.override("--from", "from", Map.of("run", parts.getFirst()));
+        draft.override("--from", "from.agent", parts.size() == 2 ? parts.getLast() : null);
+    }
+
     /** Writes what was given into the draft, whose agents must be settled. */
     public void applyTo(RunFileDraft draft) {
         draft.override("--task", "task", task);
@@ -98,6 +125,7 @@ public final class TaskOptions {
                 "attachments",
                 attachments.stream().map(path -> Map.of("path", path)).toList());
         applyNetwork(draft);
+        draft.override("--ask", "network.ask", ask ? true : null);
         repository.applyTo(draft);
     }
 

@@ -41,6 +41,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "  conclave shell --repo . --allow preset:npm",
             "  conclave shell --repo . --max-cost 5 -- claude",
+            "  conclave shell --from nightly-42:agent-2",
             "  conclave shell --detach --timeout 2h"
         })
 public final class ShellCommand implements Callable<Integer> {
@@ -99,6 +100,7 @@ public final class ShellCommand implements Callable<Integer> {
         if (detach) {
             draft.set("agents[0].options.detach", true);
         }
+        task.applyOriginTo(draft);
         task.applyTo(draft);
         return draft;
     }

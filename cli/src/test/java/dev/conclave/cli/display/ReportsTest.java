@@ -62,10 +62,11 @@ class ReportsTest {
 
     @Test
     void shouldLayOutTheSameInColour() {
-        List<String> coloured = RunReport.whole(VOTED, Style.COLOURED);
+        List<String> coloured = RunReport.whole(VOTED, List.of(), Style.COLOURED);
 
         assertThat(coloured).contains("\033[1mAnswer\033[0m", "  Add it up", "  team=shop");
-        assertThat(coloured.stream().map(SafeText::block).toList()).isEqualTo(RunReport.whole(VOTED, Style.PLAIN));
+        assertThat(coloured.stream().map(SafeText::block).toList())
+                .isEqualTo(RunReport.whole(VOTED, List.of(), Style.PLAIN));
     }
 
     @Test

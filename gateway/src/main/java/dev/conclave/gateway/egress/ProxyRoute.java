@@ -24,6 +24,7 @@ import java.util.List;
 /** Serves CONNECT, and requests for an absolute URL. It follows no redirect: the client asks again, and is checked. */
 public final class ProxyRoute implements Route {
     private final EgressGuard guard;
+    private final ApprovalGate approvals;
     private final UpstreamSettings settings;
     private final TcpDialer dialer;
     private final UpstreamClient upstreams;
@@ -32,12 +33,14 @@ public final class ProxyRoute implements Route {
 
     public ProxyRoute(
             EgressGuard guard,
+            ApprovalGate approvals,
             UpstreamSettings settings,
             TcpDialer dialer,
             UpstreamClient upstreams,
             AuditTrail trail,
             Scrubber scrubber) {
         this.guard = guard;
+        this.approvals = approvals;
         this.settings = settings;
         this.dialer = dialer;
         this.upstreams = upstreams;
@@ -46,8 +49,9 @@ public final class ProxyRoute implements Route {
     }
 
     @Override
-    public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
+    public void serve(Exchange exchange, Grant given) throws IOException, Refusal {
         Url url = urlOf(exchange);
+        Grant grant = approvals.pass(given, url.destination(), exchange.tether());
         try (EgressRecord record = recordOf(exchange, grant, url)) {
             EgressDecision decision = guard.check(grant.getPolicy(), url.destination());
             decision.addresses().stream().findFirst().ifPresent(record::dialled);

@@ -38,6 +38,14 @@ public record HostPolicy(List<HostRule> guarded) {
     }
 
     public PolicyDecision decide(Policy policy, Destination destination) {
+        if (entryFor(policy.getDeny(), destination).isPresent()) {
+            return denied(policy, destination, "it was denied for this run, or nobody allowed it in time.");
+        }
+        Optional<String> approved =
+                entryFor(isGuarded(destination) ? exact(policy.getApproved()) : policy.getApproved(), destination);
+        if (approved.isPresent()) {
+            return new PolicyDecision.Allowed(approved.get() + " was allowed for this run");
+        }
         if (!hasNetwork(policy)) {
             return denied(
                     policy,
@@ -48,7 +56,7 @@ public record HostPolicy(List<HostRule> guarded) {
         if (names(policy, destination)) {
             return new PolicyDecision.Allowed("network.allow has " + destination.entry());
         }
-        if (guarded.stream().anyMatch(rule -> rule.matches(destination.host(), destination.port()))) {
+        if (isGuarded(destination)) {
             return denied(
                     policy,
                     destination,
@@ -72,6 +80,19 @@ public record HostPolicy(List<HostRule> guarded) {
                 : verdict;
     }
 
+    /** Whether it is denied now, and the run's owner may yet be asked for it. A guarded host is never asked for. */
+    public boolean awaitsApproval(Policy policy, Destination destination) {
+        return (policy.getMayAsk().contains("*")
+                        || entryFor(policy.getMayAsk(), destination).isPresent())
+                && entryFor(policy.getDeny(), destination).isEmpty()
+                && !isGuarded(destination)
+                && decide(policy, destination) instanceof PolicyDecision.Denied;
+    }
+
+    private boolean isGuarded(Destination destination) {
+        return guarded.stream().anyMatch(rule -> rule.matches(destination.host(), destination.port()));
+    }
+
     /** False for the private mode, and for any mode that this release does not know. */
     public static boolean hasNetwork(Policy policy) {
         return Set.of("allowlist", "public").contains(policy.getNetworkMode());
@@ -85,10 +106,13 @@ public record HostPolicy(List<HostRule> guarded) {
 
     /** Whether an entry that is neither a wildcard nor a preset matches. */
     public static boolean names(Policy policy, Destination destination) {
-        List<String> exact = policy.getAllow().stream()
+        return entryFor(exact(policy.getAllow()), destination).isPresent();
+    }
+
+    private static List<String> exact(List<String> entries) {
+        return entries.stream()
                 .filter(entry -> !HostEntries.isPreset(entry) && !entry.contains("*"))
                 .toList();
-        return entryFor(exact, destination).isPresent();
     }
 
     private static Optional<String> entryFor(List<String> entries, Destination destination) {

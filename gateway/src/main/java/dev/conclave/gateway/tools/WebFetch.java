@@ -1,6 +1,7 @@
 package dev.conclave.gateway.tools;
 
 import dev.conclave.gateway.admission.Route;
+import dev.conclave.gateway.egress.ApprovalGate;
 import dev.conclave.gateway.egress.EgressDecision;
 import dev.conclave.gateway.egress.EgressGuard;
 import dev.conclave.gateway.http.ConnectionScope;
@@ -10,6 +11,7 @@ import dev.conclave.gateway.http.Refusal;
 import dev.conclave.gateway.http.TimedScope;
 import dev.conclave.gateway.pages.PageText;
 import dev.conclave.gateway.pages.PdfReader;
+import dev.conclave.gateway.policy.HostPolicy;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.gateway.policy.Url;
 import dev.conclave.gateway.secrets.Scrubber;
@@ -47,6 +49,7 @@ public final class WebFetch implements Route {
     private record Arrived(JsonNode answer) implements Hop {}
 
     private final EgressGuard guard;
+    private final ApprovalGate approvals;
     private final UpstreamClient upstreams;
     private final AuditTrail trail;
     private final Scrubber scrubber;
@@ -54,8 +57,14 @@ public final class WebFetch implements Route {
     private final PdfReader pdfs = new PdfReader();
 
     public WebFetch(
-            EgressGuard guard, UpstreamClient upstreams, AuditTrail trail, Scrubber scrubber, Duration patience) {
+            EgressGuard guard,
+            ApprovalGate approvals,
+            UpstreamClient upstreams,
+            AuditTrail trail,
+            Scrubber scrubber,
+            Duration patience) {
         this.guard = guard;
+        this.approvals = approvals;
         this.upstreams = upstreams;
         this.trail = trail;
         this.scrubber = scrubber;
@@ -63,8 +72,12 @@ public final class WebFetch implements Route {
     }
 
     @Override
-    public void serve(Exchange exchange, Grant grant) throws IOException, Refusal {
-        Hop hop = new Moved(urlOf(exchange));
+    public void serve(Exchange exchange, Grant given) throws IOException, Refusal {
+        Url first = urlOf(exchange);
+        Grant grant = HostPolicy.toolAdmits(given.getPolicy(), NAME, first.destination())
+                ? approvals.pass(given, first.destination(), exchange.tether())
+                : given;
+        Hop hop = new Moved(first);
         try (var fetch = new TimedScope(exchange.tether(), patience, "gateway.fetch_seconds")) {
             for (int redirects = 0; hop instanceof Moved(Url url); redirects++) {
                 hop = visit(url, grant, fetch.scope(), redirects < MAX_REDIRECTS);

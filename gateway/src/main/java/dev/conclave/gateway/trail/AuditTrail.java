@@ -5,6 +5,7 @@ import dev.conclave.gateway.secrets.Scrubber;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.EventFactory;
 import dev.conclave.kit.text.Texts;
+import dev.conclave.schemas.Approval;
 import dev.conclave.schemas.Egress;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
@@ -109,6 +110,13 @@ public final class AuditTrail {
                 sent = publisher.apply(decision);
             }
         }
+    }
+
+    /** Returns once Kafka knows that the attempt waits for that host. All its requests for the host are one event. */
+    public void hold(Attempt attempt, Approval wanted) throws Refusal {
+        Event event = events.ofAttempt(attempt, EventTypes.EGRESS_HELD, wanted.getHost() + ":" + wanted.getPort());
+        event.setApproval(scrubbed(wanted));
+        decide(event);
     }
 
     /** Publishes an outcome, and says whether Kafka has it by now. */

@@ -34,6 +34,12 @@ public final class AccessRules {
             POST    /api/v1/runs/{id}/cancel                     yes    own       no
             POST    /api/v1/runs/{id}/pause                      yes    own       no
             POST    /api/v1/runs/{id}/resume                     yes    own       no
+            POST    /api/v1/runs/{id}/retry                      yes    own       no
+            POST    /api/v1/runs/{id}/recheck                    yes    own       no
+            POST    /api/v1/runs/{id}/messages                   yes    own       no
+            POST    /api/v1/runs/{id}/allow                      yes    own       no
+            POST    /api/v1/runs/{id}/deny                       yes    own       no
+            GET     /api/v1/approvals                            yes    narrowed  yes
             POST    /api/v1/runs/{id}/agents/{name}/pause        yes    own       no
             POST    /api/v1/runs/{id}/agents/{name}/resume       yes    own       no
             POST    /api/v1/runs/{id}/agents/{name}/revoke       yes    own       no

@@ -51,8 +51,9 @@ final class ApiDescriptions {
                 .put("type", "boolean")
                 .put("description", "True while it or its run is paused.");
         // The rows of a deleted run keep only whose it was and what it spent.
-Stream.of("RunAccepted", "RunRejected", "ModelCall", "SandboxCharge").forEach(name -> components.withObjectProperty(name).remove("required"));
-// A runner is not told whom else a budget covers.
+        Stream.of("RunAccepted", "RunRejected", "ModelCall", "SandboxCharge")
+                .forEach(name -> components.withObjectProperty(name).remove("required"));
+        // A runner is not told whom else a budget covers.
         schemas.add(BudgetState.getClassSchema())
                 .withArrayProperty("required")
                 .removeIf(name -> name.asString().matches("profiles|owners"));

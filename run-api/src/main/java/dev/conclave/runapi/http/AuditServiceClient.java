@@ -3,6 +3,7 @@ package dev.conclave.runapi.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.service.Platform;
+import dev.conclave.kit.text.Json;
 import dev.conclave.scheduler.cluster.ClusterView;
 import dev.conclave.scheduler.cluster.HeartbeatBoundCall;
 import dev.conclave.scheduler.cluster.UnavailableException;
@@ -15,11 +16,14 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 
 /** The way to the audit service. It answers the service token in full, so whoever asks here must do the narrowing. */
 public final class AuditServiceClient {
@@ -81,6 +85,20 @@ public final class AuditServiceClient {
             }
             return rows.read() >= 0;
         } catch (IOException e) {
+            throw new ResponseStatusException(HttpStatus.SERVICE_UNAVAILABLE, AWAY, e);
+        }
+    }
+
+    /** The first row of that type in the run's trail. */
+    public Optional<JsonNode> firstEvent(String runId, String type) throws InterruptedException {
+        HttpResponse<InputStream> answer = get(
+                "/api/v1/audit/events?limit=1&run_id=" + URLEncoder.encode(runId, UTF_8) + "&type=" + type, Map.of());
+        try (InputStream page = answer.body()) {
+            if (answer.statusCode() != HttpStatus.OK.value()) {
+                throw new UnavailableException(AWAY);
+            }
+            return Json.MAPPER.readTree(page).path("events").valueStream().findFirst();
+        } catch (IOException | JacksonException e) {
             throw new ResponseStatusException(HttpStatus.SERVICE_UNAVAILABLE, AWAY, e);
         }
     }

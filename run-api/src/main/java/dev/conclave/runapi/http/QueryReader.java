@@ -63,6 +63,7 @@ public final class QueryReader {
                 query.get("started_by").textOrNull(),
                 caller.isConfined() ? caller.id() : null,
                 query.get("repository").textOrNull(),
+                query.get("parent").textOrNull(),
                 query.get("metadata").textMap(),
                 query.get("cursor").whole(1, Long.MAX_VALUE).orElse(null),
                 query.get("limit").integer(1, MAX_LIMIT).orElse(DEFAULT_LIMIT));

@@ -1,11 +1,15 @@
 package dev.conclave.runapi.http;
 
 import dev.conclave.kit.blobs.PlainJson;
+import dev.conclave.kit.document.Suggestions;
+import dev.conclave.kit.text.Texts;
 import dev.conclave.runapi.access.AccessErrors;
 import dev.conclave.runapi.agents.NameRule;
 import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.retention.RunEraser;
+import dev.conclave.scheduler.state.AgentState;
 import dev.conclave.scheduler.store.StoredRun;
+import java.util.List;
 import java.util.Optional;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
@@ -30,6 +34,16 @@ public final class RunLookup {
                                 "The run '%s' was deleted by %s at %s."
                                         .formatted(id, erasure.erasedBy(), PlainJson.time(erasure.erasedAt()))))
                         .orElseGet(() -> AccessErrors.noSuchRun(id)));
+    }
+
+    public static void requireAgent(StoredRun run, String name) {
+        if (run.state().agent(name).isEmpty()) {
+            List<String> names =
+                    run.state().agents().stream().map(AgentState::name).toList();
+            throw new ResponseStatusException(
+                    HttpStatus.NOT_FOUND,
+                    "The run has no agent '" + Texts.shorten(name, 80) + "'. " + Suggestions.among(name, names));
+        }
     }
 
     /** Also of a run that was deleted, whose spend is still in the trail. */

@@ -2,6 +2,8 @@ package dev.conclave.runapi.intake;
 
 import dev.conclave.kit.budgets.Spender;
 import dev.conclave.runapi.access.Caller;
+import dev.conclave.runapi.lineage.RunOrder;
+import dev.conclave.runapi.lineage.RunOrders;
 import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.runfile.RunFile;
 import dev.conclave.scheduler.RunService;
@@ -12,6 +14,7 @@ import dev.conclave.schemas.BudgetState;
 import java.time.Clock;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Hands a new run to the scheduler. A known id with equal content and owner is passed over. */
@@ -20,12 +23,20 @@ public final class RunIntake {
     private static final Pattern BY_OFFSET = Pattern.compile("kafka-[0-9]+-[0-9]+");
 
     private final PlanResolver resolver;
+    private final RunOrders orders;
     private final RunService runs;
     private final Profiles profiles;
     private final ClusterView cluster;
     private final Clock clock;
 
-    RunIntake(PlanResolver resolver, RunService runs, Profiles profiles, ClusterView cluster, Clock clock) {
+    RunIntake(
+            PlanResolver resolver,
+            RunOrders orders,
+            RunService runs,
+            Profiles profiles,
+            ClusterView cluster,
+            Clock clock) {
+        this.orders = orders;
         this.cluster = cluster;
         this.clock = clock;
         this.profiles = profiles;
@@ -42,8 +53,15 @@ public final class RunIntake {
      * @throws OverLimitException if its profile's queue is full, or a budget that covers it is spent
      */
     public void accept(String id, RunFile given, Submitter submitter) {
-        RunFile file = submitter.withOwnProfile(given);
-        String content = file.contentSha256();
+        accept(
+                id,
+                given.contentSha256(),
+                () -> orders.of(submitter.withOwnProfile(given), submitter.owner()),
+                submitter);
+    }
+
+    /** The same for a request that is no run file. The content tells one that was sent twice from another with its id. */
+    public void accept(String id, String content, Supplier<RunOrder> request, Submitter submitter) {
         // A twin is not checked again, since the configuration may have changed after the first was accepted.
         if (isTwin(id, content, submitter)) {
             return;
@@ -54,7 +72,9 @@ public final class RunIntake {
                 && BY_OFFSET.matcher(id).matches()) {
             throw new ConflictException(id);
         }
-        RunPlan plan = check(file, owner);
+        RunOrder order = request.get();
+        RunFile file = order.file();
+        RunPlan plan = planOf(order, owner);
         requireBudget(Spender.of(file.profile(), owner.id()));
         OptionalInt maxQueued = profiles.maxQueuedRunsOf(file.profile());
         RunService.Admission admission = runs.submit(submitter.request(id, content), plan, file.text(), maxQueued);
@@ -72,12 +92,21 @@ public final class RunIntake {
      * @throws ForbiddenProfileException if its profile is not the owner's
      */
     public RunPlan check(RunFile given, Caller owner) {
-        RunFile file = Submitter.of(owner).withOwnProfile(given);
+        return planOf(orders.of(Submitter.of(owner).withOwnProfile(given), owner), owner);
+    }
+
+    /** The profile that the run would get, which a follow-up may inherit. */
+    String profileOf(RunFile file, Caller owner) {
+        return orders.of(file, owner).file().profile();
+    }
+
+    private RunPlan planOf(RunOrder order, Caller owner) {
+        RunFile file = order.file();
         // First, since the faults of a file tell what its profile holds.
         if (!owner.mayUse(file.profile())) {
             throw new ForbiddenProfileException(file.profile(), owner);
         }
-        return resolver.resolve(file, owner);
+        return order.completion().apply(resolver.resolve(file, owner));
     }
 
     /**

@@ -19,6 +19,7 @@ import dev.conclave.runapi.access.TokenService;
 import dev.conclave.runapi.agents.NameRule;
 import dev.conclave.runapi.runfile.RefusedException;
 import dev.conclave.runapi.runfile.RunFile;
+import dev.conclave.scheduler.lineage.UnfitParentException;
 import dev.conclave.schemas.RunRequest;
 import dev.conclave.schemas.Topics;
 import java.util.Map;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.web.server.ResponseStatusException;
 import tools.jackson.core.JacksonException;
 
 /** Takes in the runs that other systems publish. What is no request at all, or takes another run's id, is a dead letter. */
@@ -85,7 +87,7 @@ public final class RunRequestConsumer {
         try {
             file = submitter.withOwnProfile(RunFile.parse(bytes, limits));
             Optional<String> fault = owner.isPresent()
-                    ? faultOf(delivery, file)
+                    ? faultOf(delivery, file, owner.get())
                     : Optional.of("kafka.run_as names '" + runAs + "', but no active runner or admin token has that"
                             + " name. An admin can make one: conclave token create " + runAs + " --role runner");
             if (fault.isPresent()) {
@@ -93,10 +95,15 @@ public final class RunRequestConsumer {
             } else {
                 intake.accept(idOf(delivery, file), file, submitter);
             }
-        } catch (RefusedException | OverLimitException e) {
+        } catch (RefusedException | OverLimitException | UnfitParentException e) {
             reject(delivery, file, submitter, String.valueOf(e.getMessage()));
         } catch (ForbiddenProfileException e) {
             reject(delivery, file, submitter, e.problem().toString());
+        } catch (ResponseStatusException e) {
+            if (e.getStatusCode().is5xxServerError()) {
+                throw e;
+            }
+            reject(delivery, file, submitter, "from: " + e.getReason());
         }
     }
 
@@ -109,11 +116,12 @@ public final class RunRequestConsumer {
         }
     }
 
-    private Optional<String> faultOf(Delivery<RunRequest> delivery, RunFile file) {
+    private Optional<String> faultOf(Delivery<RunRequest> delivery, RunFile file, Caller owner) {
+        String profile = intake.profileOf(file, owner);
         return faultOfId(delivery, file)
                 .or(() -> kafka.requestProfiles()
-                        .filter(allowed -> !allowed.contains(file.profile()))
-                        .map(allowed -> "profile: '" + Texts.shorten(file.profile(), 80)
+                        .filter(allowed -> !allowed.contains(profile))
+                        .map(allowed -> "profile: '" + Texts.shorten(profile, 80)
                                 + "' is not open to requests over Kafka; kafka.profiles admits " + allowed));
     }
 

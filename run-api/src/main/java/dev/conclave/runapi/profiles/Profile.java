@@ -89,6 +89,11 @@ public record Profile(
                 .allMatch(wanted -> ceiling.stream().anyMatch(rule -> rule.covers(wanted)));
     }
 
+    /** The entries within which a host can be allowed while a run goes on. */
+    public List<String> approvable() {
+        return admitsAnyHost() ? List.of(ANY) : mayAllow;
+    }
+
     private boolean admitsAnyHost() {
         return access.networkMode().equals(RunAccess.PUBLIC) || mayAllow.contains(ANY);
     }

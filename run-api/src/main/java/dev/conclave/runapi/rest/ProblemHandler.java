@@ -12,6 +12,7 @@ import dev.conclave.runapi.intake.ForbiddenProfileException;
 import dev.conclave.runapi.intake.OverLimitException;
 import dev.conclave.runapi.runfile.RefusedException;
 import dev.conclave.scheduler.cluster.UnavailableException;
+import dev.conclave.scheduler.lineage.UnfitParentException;
 import dev.conclave.scheduler.settings.UnknownSettingException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -56,6 +57,8 @@ final class ProblemHandler {
                         HttpStatus.BAD_REQUEST,
                         "The query cannot be read. Give each parameter a name, and percent-encode its value as UTF-8.",
                         List.of());
+            case UnfitParentException unfit ->
+                JsonResponses.problem(statusOf(unfit.reason()), String.valueOf(unfit.getMessage()), List.of());
             case OverLimitException over -> overLimit(over, response);
             case UnknownSettingException unknown ->
                 JsonResponses.problem(HttpStatus.NOT_FOUND, String.valueOf(unknown.getMessage()), List.of());
@@ -112,6 +115,14 @@ final class ProblemHandler {
             case INVALID -> HttpStatus.BAD_REQUEST;
             case TOO_WIDE -> HttpStatus.FORBIDDEN;
             case TOO_LARGE -> HttpStatus.CONTENT_TOO_LARGE;
+        };
+    }
+
+    private static HttpStatus statusOf(UnfitParentException.Reason reason) {
+        return switch (reason) {
+            case NO_SUCH_AGENT -> HttpStatus.NOT_FOUND;
+            case WRONG_STATE -> HttpStatus.CONFLICT;
+            case EXPIRED -> HttpStatus.GONE;
         };
     }
 }

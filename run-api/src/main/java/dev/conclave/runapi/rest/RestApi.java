@@ -8,6 +8,7 @@ import dev.conclave.runapi.discovery.DiscoveryBeans;
 import dev.conclave.runapi.housekeeping.HousekeepingBeans;
 import dev.conclave.runapi.http.AuditServiceClient;
 import dev.conclave.runapi.http.RunLookup;
+import dev.conclave.runapi.lineage.RunOrders;
 import dev.conclave.runapi.settings.SettingsRoutes;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
@@ -30,6 +31,8 @@ import org.springframework.web.servlet.config.annotation.EnableWebMvc;
     RunRoutes.class,
     BatchBeans.class,
     SwitchRoutes.class,
+    SteeringRoutes.class,
+    RunOrders.class,
     ArtifactRoutes.class,
     AuditServiceClient.class,
     AuditRoutes.class,

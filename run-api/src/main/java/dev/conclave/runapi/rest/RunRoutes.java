@@ -1,15 +1,19 @@
 package dev.conclave.runapi.rest;
 
 import dev.conclave.kit.config.Limits;
+import dev.conclave.kit.document.Document;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.agents.NameRule;
+import dev.conclave.runapi.http.BodyReader;
 import dev.conclave.runapi.http.JsonResponses;
 import dev.conclave.runapi.http.QueryReader;
 import dev.conclave.runapi.http.RunLookup;
 import dev.conclave.runapi.intake.RunIntake;
 import dev.conclave.runapi.intake.Submitter;
+import dev.conclave.runapi.lineage.RunOrder;
+import dev.conclave.runapi.lineage.RunOrders;
 import dev.conclave.runapi.runfile.RunFile;
 import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.cluster.ClusterView;
@@ -22,6 +26,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -31,7 +38,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.core.JsonGenerator;
 
-/** Submits, shows and lists runs. */
+/** Starts, shows and lists runs. */
 @RestController
 @RequestMapping("/api/v1/runs")
 final class RunRoutes {
@@ -44,6 +51,7 @@ final class RunRoutes {
     private final Limits limits;
     private final ClusterView cluster;
     private final RunIntake intake;
+    private final RunOrders orders;
     private final RunService runs;
     private final RunLookup known;
     private final RunObjectWriter objects;
@@ -52,12 +60,14 @@ final class RunRoutes {
             Platform platform,
             ClusterView cluster,
             RunIntake intake,
+            RunOrders orders,
             RunService runs,
             RunLookup known,
             RunObjectWriter objects) {
         this.limits = platform.limits();
         this.cluster = cluster;
         this.intake = intake;
+        this.orders = orders;
         this.runs = runs;
         this.known = known;
         this.objects = objects;
@@ -66,11 +76,51 @@ final class RunRoutes {
     @PostMapping
     void submit(HttpServletRequest request, Caller caller, HttpServletResponse response) throws IOException {
         RunFile file = RunFile.parse(request.getInputStream().readNBytes(limits.requestBytes() + 1), limits);
+        start(file.id(), id -> intake.accept(id, file, Submitter.of(caller)), response);
+    }
+
+    @PostMapping("/{id}/retry")
+    void retry(@PathVariable String id, HttpServletRequest request, Caller caller, HttpServletResponse response)
+            throws IOException {
+        Document body = BodyReader.read(request);
+        List<String> agents = body.read(keys -> {
+            Stream.of("id", "max_cost_usd", "timeout_seconds").forEach(keys::get);
+            return keys.get("agents").texts();
+        });
+        rerun(
+                id + "/retry",
+                body,
+                () -> orders.retry(id, agents, body.without("id", "agents"), caller),
+                caller,
+                response);
+    }
+
+    @PostMapping("/{id}/recheck")
+    void recheck(@PathVariable String id, HttpServletRequest request, Caller caller, HttpServletResponse response)
+            throws IOException {
+        Document body = BodyReader.read(request);
+        var _ = body.read(keys -> Stream.of("id", "check", "protect", "report", "retries")
+                .map(keys::get)
+                .toList());
+        rerun(id + "/recheck", body, () -> orders.recheck(id, body.without("id"), caller), caller, response);
+    }
+
+    private void rerun(
+            String what, Document body, Supplier<RunOrder> order, Caller caller, HttpServletResponse response)
+            throws IOException {
+        Optional<String> ownId =
+                body.only("id"::equals).read(keys -> keys.get("id").parse(NameRule::check));
+        String content = Tokens.sha256(what + body.without("id").toText());
+        start(ownId, id -> intake.accept(id, content, order, Submitter.of(caller)), response);
+    }
+
+    private void start(Optional<String> ownId, Consumer<String> accept, HttpServletResponse response)
+            throws IOException {
         if (!cluster.brokerAnswers()) {
             throw new UnavailableException("The broker does not answer. Try again once it is back.");
         }
-        String id = file.id().orElseGet(() -> Tokens.random().substring(0, ID_LENGTH));
-        intake.accept(id, file, Submitter.of(caller));
+        String id = ownId.orElseGet(() -> Tokens.random().substring(0, ID_LENGTH));
+        accept.accept(id);
         response.setHeader(HttpHeaders.LOCATION, "/api/v1/runs/" + id);
         objects.send(known.get(id), HttpStatus.ACCEPTED, response);
     }

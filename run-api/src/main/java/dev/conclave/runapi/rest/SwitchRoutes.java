@@ -2,11 +2,9 @@ package dev.conclave.runapi.rest;
 
 import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.document.Document;
-import dev.conclave.kit.document.Suggestions;
 import dev.conclave.kit.document.TextDecoder;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
-import dev.conclave.kit.text.Texts;
 import dev.conclave.protocol.Status;
 import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.http.JsonResponses;
@@ -15,13 +13,11 @@ import dev.conclave.runapi.http.RunLookup;
 import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.settings.FreezeService;
-import dev.conclave.scheduler.state.AgentState;
 import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.store.StoredRun;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -75,13 +71,7 @@ final class SwitchRoutes {
             HttpServletResponse response)
             throws IOException {
         StoredRun run = known.get(id);
-        if (run.state().agent(name).isEmpty()) {
-            List<String> names =
-                    run.state().agents().stream().map(AgentState::name).toList();
-            throw new ResponseStatusException(
-                    HttpStatus.NOT_FOUND,
-                    "The run has no agent '" + Texts.shorten(name, 80) + "'. " + Suggestions.among(name, names));
-        }
+        RunLookup.requireAgent(run, name);
         if (action.equals("resume") && run.state().status().equals(Status.PAUSED)) {
             throw new ResponseStatusException(HttpStatus.CONFLICT, "The whole run is paused. Resume the run instead.");
         }

@@ -13,6 +13,7 @@ import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.AgentSettings;
 import dev.conclave.scheduler.plan.GitRules;
 import dev.conclave.scheduler.plan.RepositorySource;
+import dev.conclave.scheduler.plan.RunAccess;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.settings.ExecutionConfig;
@@ -74,7 +75,7 @@ final class PlanReader {
         runWish = sandboxes.ofRun(root, workflow);
     }
 
-    RunPlan read(int maxAgents, Predicate<String> uploaded) {
+    RunPlan read(int maxAgents, Predicate<String> uploaded, boolean hasBase) {
         var _ = root.get("id").parse(NameRule::check);
         var roster = new AgentRoster(root.get("agents"), maxAgents);
         ceiling.checkAgentCount(root.get("agents"), roster.size());
@@ -90,7 +91,7 @@ final class PlanReader {
         Optional<AgentPlan> judge = judge(synthesis, strategy);
         String files = RunInputs.files(root.get("files"));
         WorkspacePlan workspace = new WorkspaceKeys(root, ceiling, profile.git(), uploaded)
-                .read(strategy, sandboxes.timeoutSeconds(runWish), sandboxes.sandbox(runWish));
+                .read(strategy, hasBase, sandboxes.timeoutSeconds(runWish), sandboxes.sandbox(runWish));
         if (workspace != null) {
             sandboxes.checkUsable(runWish);
         }
@@ -110,13 +111,14 @@ final class PlanReader {
         if (dryRun && workspace == null) {
             root.get("dry_run").problem("has nothing to try; give the run a repository, a setup or a start command");
         }
+        RunAccess access = ceiling.access(root.get("network"));
         var plan = new RunPlan(
                 RunInputs.task(root.get("task")),
                 RunInputs.metadata(root.get("metadata")),
                 RunInputs.context(root.get("context")),
                 files,
                 RunInputs.attachments(root.get("attachments"), uploaded),
-                ceiling.access(root.get("network")).withGit(gitRules(workspace)),
+                access.withGit(gitRules(workspace)),
                 PolicyKeys.maxConcurrent(root.get("max_concurrent"))
                         .or(() -> Optional.ofNullable(workflow).map(ExecutionConfig::maxConcurrent))
                         .orElse(DEFAULT_MAX_CONCURRENT),
@@ -125,7 +127,9 @@ final class PlanReader {
                 strategy,
                 judge.orElse(null),
                 workspace,
-                settings.prices());
+                settings.prices(),
+                ceiling.ask(root.get("network"), access),
+                null);
         return dryRun ? plan.asDryRun() : plan;
     }
 

@@ -4,6 +4,7 @@ import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostEntries;
 import dev.conclave.runapi.profiles.PolicyKeys;
 import dev.conclave.runapi.profiles.Profile;
+import dev.conclave.scheduler.plan.AskRules;
 import dev.conclave.scheduler.plan.RunAccess;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that a profile bounds, and reports each that asks for more than it gives. */
 final class ProfileLimits {
+    private static final int ASK_SECONDS = 120;
+    private static final int MOST_ASK_SECONDS = 3600;
+
     private final Profile profile;
     private final BiConsumer<Value, String> excess;
 
@@ -49,6 +53,25 @@ final class ProfileLimits {
             network.get("allow").problem("has no effect with mode: private; remove it, or use mode: allowlist");
         }
         return given.withNetwork(mode, List.of());
+    }
+
+    /** Null unless the run wants its owner asked for a host that it lacks. */
+    @Nullable
+    AskRules ask(Value network, RunAccess access) {
+        Value ask = network.get("ask");
+        Value seconds = network.get("ask_seconds");
+        int patience = seconds.integer(1, MOST_ASK_SECONDS).orElse(ASK_SECONDS);
+        if (!ask.flag(false)) {
+            if (seconds.isPresent() && !ask.isPresent()) {
+                seconds.problem("has no effect without ask; remove it, or add ask: true");
+            }
+            return null;
+        }
+        if (access.networkMode().equals(RunAccess.PUBLIC)) {
+            ask.problem("has no effect with mode: public; remove it, or use mode: allowlist");
+        }
+        require(!profile.approvable().isEmpty(), ask, "any further host", "network.may_allow");
+        return new AskRules(profile.approvable(), patience);
     }
 
     void checkBackend(Value place, String name) {

@@ -15,6 +15,7 @@ import dev.conclave.scheduler.settings.SettingsSnapshot;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -26,8 +27,10 @@ public final class RunFile {
     private final Document document;
     private final Limits limits;
     private final String defaultProfile;
+    private final boolean hasBase;
 
-    private RunFile(String text, Document document, Limits limits, String defaultProfile) {
+    private RunFile(String text, Document document, Limits limits, String defaultProfile, boolean hasBase) {
+        this.hasBase = hasBase;
         this.text = text;
         this.document = document;
         this.limits = limits;
@@ -48,7 +51,8 @@ public final class RunFile {
         }
         try {
             String text = TextDecoder.decode(bytes, SOURCE);
-            return new RunFile(text, Document.parse(text, SOURCE, limits.requestDepth()), limits, Profiles.DEFAULT);
+            return new RunFile(
+                    text, Document.parse(text, SOURCE, limits.requestDepth()), limits, Profiles.DEFAULT, false);
         } catch (InvalidDocumentException e) {
             throw new RefusedException(RefusedException.Reason.INVALID, e);
         }
@@ -56,7 +60,7 @@ public final class RunFile {
 
     /** The same file, under that profile if it names none. */
     public RunFile withDefaultProfile(String name) {
-        return new RunFile(text, document, limits, name);
+        return new RunFile(text, document, limits, name, hasBase);
     }
 
     /**
@@ -68,7 +72,33 @@ public final class RunFile {
     public RunFile filledWith(String keys) {
         Document filled =
                 Document.parse(keys, SOURCE, limits.requestDepth()).over(document.only(key -> !key.equals("id")));
-        return new RunFile(filled.toText(), filled, limits, defaultProfile);
+        return new RunFile(filled.toText(), filled, limits, defaultProfile, hasBase);
+    }
+
+    /**
+     * The file of a run that has a parent.
+     *
+     * @param hasBase whether the parent had a repository, which it has even where the file names none
+     */
+    public static RunFile inheriting(Document whole, boolean hasBase, Limits limits) {
+        return new RunFile(whole.toText(), whole, limits, Profiles.DEFAULT, hasBase);
+    }
+
+    public Document document() {
+        return document;
+    }
+
+    /**
+     * Gives the keys that are named to the reader, before the whole file is resolved.
+     *
+     * @throws RefusedException with their faults
+     */
+    public <T> T read(Set<String> keys, Function<Value, T> reader) {
+        try {
+            return document.only(keys::contains).read(reader);
+        } catch (InvalidDocumentException e) {
+            throw new RefusedException(RefusedException.Reason.INVALID, e);
+        }
     }
 
     public String text() {
@@ -111,7 +141,7 @@ public final class RunFile {
         var excesses = new HashSet<String>();
         try {
             return document.read(root -> new PlanReader(root, profiles, defaultProfile, models, settings, excesses::add)
-                    .read(limits.requestAgents(), uploaded));
+                    .read(limits.requestAgents(), uploaded, hasBase));
         } catch (InvalidDocumentException e) {
             boolean onlyTooWide = e.problems().stream()
                     .filter(problem -> !problem.isOverflow())

@@ -38,7 +38,7 @@ final class WorkspaceKeys {
 
     /** Null for a run whose agents each start in an empty workspace. */
     @Nullable
-    WorkspacePlan read(String strategy, int timeoutSeconds, SandboxPlan sandbox) {
+    WorkspacePlan read(String strategy, boolean hasBase, int timeoutSeconds, SandboxPlan sandbox) {
         Value synthesis = root.get("synthesis");
         boolean verified = strategy.equals(VERIFIED);
         for (String key : List.of("check", "protect", "report", "retries", "cross_check")) {
@@ -53,7 +53,7 @@ final class WorkspaceKeys {
             synthesis.get("check").problem("is required by the verified strategy; write a list such as [make, test]");
         }
         RepositorySource source =
-                verified || root.get("repository").isPresent() ? source(root.get("repository")) : null;
+                verified || hasBase || root.get("repository").isPresent() ? source(root.get("repository")) : null;
         var plan = new WorkspacePlan(
                 source,
                 directory(root.get("repository").get("directory")),

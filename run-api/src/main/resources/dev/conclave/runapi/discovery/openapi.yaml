@@ -46,6 +46,7 @@ paths:
         - {name: until, in: query, schema: {type: string, format: date-time}, example: "2026-04-01T00:00:00Z"}
         - {name: started_by, in: query, schema: {type: string}, example: admin}
         - {name: repository, in: query, description: The repository's name., schema: {type: string}, example: acme/shop}
+        - {name: parent, in: query, description: The run that they go on from., schema: {type: string}, example: nightly-42}
         - name: metadata
           in: query
           description: Each entry is sent as metadata.KEY=VALUE, and all must match.
@@ -140,6 +141,141 @@ paths:
         - $ref: "#/components/parameters/id"
       responses:
         "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/retry:
+    post:
+      operationId: retryRun
+      summary: Start a run in which the failed agents run again, and the results of the others stand
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$", description: Of the new run.}
+                agents: {type: array, description: "By default, all that did not succeed.", items: {type: string}}
+                max_cost_usd: {type: number}
+                timeout_seconds: {type: integer}
+      responses:
+        "202": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/recheck:
+    post:
+      operationId: recheckRun
+      summary: Start a run that judges the same patches again, and calls no model
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$", description: Of the new run.}
+                check: {type: array, items: {type: string}}
+                protect: {type: array, items: {type: string}}
+                report: {type: string}
+                retries: {type: integer}
+      responses:
+        "202": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/messages:
+    post:
+      operationId: tellAgents
+      summary: Send a message to one agent, or to all that have not ended
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              properties:
+                text: {type: string, minLength: 1}
+                agent: {type: string}
+      responses:
+        "202":
+          description: It is stored, and on its way to these agents.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [agents]
+                properties:
+                  agents: {type: array, items: {type: string}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/allow:
+    post:
+      operationId: allowHost
+      summary: Allow a host for the rest of a run, within its profile
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [host]
+              properties:
+                host: {type: string, example: cdn.example.org}
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /runs/{id}/deny:
+    post:
+      operationId: denyHost
+      summary: Deny a host for the rest of a run
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [host]
+              properties:
+                host: {type: string, example: cdn.example.org}
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /approvals:
+    get:
+      operationId: listApprovals
+      summary: List the hosts that agents wait for
+      responses:
+        "200":
+          description: One for each run and host.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [approvals]
+                properties:
+                  approvals:
+                    type: array
+                    items:
+                      type: object
+                      required: [run_id, agent, host, port, expires_at]
+                      properties:
+                        run_id: {type: string}
+                        agent: {type: string, description: The first that asked.}
+                        host: {type: string}
+                        port: {type: integer}
+                        expires_at: {type: string, format: date-time}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /runs/{id}/agents/{name}/pause:
@@ -893,8 +1029,13 @@ components:
     RunFile:
       type: object
       description: The manual's page on the run file has every key. One that the server does not know is refused.
-      required: [task, agents]
+      required: [task]
       properties:
+        from:
+          type: object
+          description: The ended run to go on from. Without it, agents is required.
+          required: [run]
+          properties: {run: {type: string}, agent: {type: string, description: "By default, the winner."}}
         id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$"}
         task: {type: string}
         agents: {type: array, minItems: 1, items: {type: object}}

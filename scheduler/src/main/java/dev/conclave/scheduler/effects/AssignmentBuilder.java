@@ -1,6 +1,7 @@
 package dev.conclave.scheduler.effects;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.blobs.PlainJson;
@@ -10,7 +11,9 @@ import dev.conclave.protocol.drivers.DriverCatalog;
 import dev.conclave.scheduler.plan.AgentMcp;
 import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.AskRules;
 import dev.conclave.scheduler.plan.AttachedUpload;
+import dev.conclave.scheduler.plan.Inheritance;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.results.RunResults;
@@ -19,12 +22,14 @@ import dev.conclave.scheduler.state.AgentState;
 import dev.conclave.scheduler.state.BilledTime;
 import dev.conclave.scheduler.state.Command;
 import dev.conclave.scheduler.state.RunState;
+import dev.conclave.scheduler.state.Steering;
 import dev.conclave.scheduler.store.OutcomeStore;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Checkout;
 import dev.conclave.schemas.ControlState;
+import dev.conclave.schemas.EarlierWork;
 import dev.conclave.schemas.GitPolicy;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.JudgeRequest;
@@ -34,6 +39,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What an agent is told, and what it is allowed, as records for Kafka. */
@@ -59,12 +65,13 @@ public final class AssignmentBuilder {
                 .setDesired(order.desired())
                 .setStopReason(order.stopReason())
                 .setStarted(order.started())
-                .setTimeoutSeconds(entry.timeoutSeconds())
+                .setTimeoutSeconds(
+                        entry.timeoutSeconds() + Steering.of(run, agent).waitedSeconds())
                 .setSandbox(entry.sandbox()
                         .on(Objects.requireNonNullElse(
                                 agent.outline().backend(), entry.sandbox().backend()))
                         .toSpec())
-                .setPolicy(policy(plan, agent))
+                .setPolicy(policy(plan, run, agent))
                 .setAssignment(assignment(runId, plan, run, agent))
                 .build();
     }
@@ -77,11 +84,12 @@ public final class AssignmentBuilder {
                 .setRunId(runId)
                 .setAgent(agent.name())
                 .setAttempt(agent.attempt())
-                .setPolicy(policy(plan, agent))
+                .setPolicy(policy(plan, run, agent))
                 .setAssignment(assignment(runId, plan, run, agent))
                 .setSpendLimitUsd(spendLimit(plan, agent))
                 .setExpiresAt(order.expiresAt())
                 .setReportsOnly(order.reportsOnly())
+                .setMessages(outcomes.messages(runId, Steering.of(run, agent).liveMessages()))
                 .build();
     }
 
@@ -137,8 +145,8 @@ public final class AssignmentBuilder {
                 .setOutputSchema(settings.outputSchema());
         WorkspacePlan workspace = plan.workspace();
         if (workspace != null && !settings.runsLocally()) {
-            Checkout checkout = CheckoutBuilder.of(runId, workspace, run, agent, outcomes.agents(runId));
-            if (agent.does(JobKind.PREPARE)) {
+            Checkout checkout = CheckoutBuilder.of(runId, plan, run, agent, outcomes.agents(runId));
+            if (agent.does(JobKind.PREPARE) && checkout.getSnapshot() == null) {
                 checkout.setCachedSetups(setups.offeredTo(runId, plan));
             }
             assignment.setCheckout(checkout);
@@ -161,6 +169,12 @@ public final class AssignmentBuilder {
                     plan.attachments().stream().map(AttachedUpload::toRecord).toList());
         }
         if (origin == null) {
+            assignment
+                    .setMessages(
+                            outcomes.messages(runId, Steering.of(run, agent).earlyMessages()))
+                    .setEarlier(plan.forkOf(agent.name())
+                            .map(fork -> new EarlierWork(fork.transcript(), fork.summary(), fork.conclusion()))
+                            .orElse(null));
             return withPreviousResults(assignment, runId, run, agent).build();
         }
         JudgeRequest request = outcomes.judgeRequests(runId, origin.round()).get(origin.index());
@@ -217,12 +231,25 @@ public final class AssignmentBuilder {
     }
 
     /** Setup and checks run the repository's code, which has no reason to push. */
-    private static Policy policy(RunPlan plan, AgentState agent) {
+    private static Policy policy(RunPlan plan, RunState run, AgentState agent) {
         Policy policy = plan.access().toPolicy();
         policy.setMcp(mcpOf(plan, agent).toPolicy());
+        Steering steering = Steering.of(run, agent);
+        policy.setApproved(steering.entries(true));
+        policy.setDeny(steering.entries(false));
+        AskRules ask = plan.ask();
+        if (ask != null) {
+            policy.setMayAsk(requireNonNullElse(steering.onlyAskable(), ask.hosts()));
+            policy.setAskSeconds(ask.seconds());
+        }
         GitPolicy git = policy.getGit();
         if (git != null && (agent.does(JobKind.PREPARE) || agent.does(JobKind.CHECK))) {
             git.setReadOnly(true);
+        }
+        if (git != null && agent.does(JobKind.PULL_REQUEST)) {
+            Optional.ofNullable(plan.inheritance())
+                    .map(Inheritance::pullRequest)
+                    .ifPresent(earlier -> git.setInheritedBranch(earlier.branch()));
         }
         return policy;
     }

@@ -6,7 +6,9 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.protocol.FailureKind;
 import dev.conclave.protocol.JobKind;
 import dev.conclave.scheduler.plan.GitRules;
+import dev.conclave.scheduler.plan.Inheritance;
 import dev.conclave.scheduler.plan.RepositorySource;
+import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.results.PatchArtifacts;
 import dev.conclave.scheduler.setups.SnapshotArtifacts;
@@ -14,9 +16,11 @@ import dev.conclave.scheduler.state.AgentState;
 import dev.conclave.scheduler.state.RunState;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.Artifact;
+import dev.conclave.schemas.CachedSetup;
 import dev.conclave.schemas.Changes;
 import dev.conclave.schemas.Checkout;
 import dev.conclave.schemas.Failure;
+import dev.conclave.schemas.OpenPullRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,18 +36,21 @@ final class CheckoutBuilder {
     private CheckoutBuilder() {}
 
     /** {@code ended} has the outcome of each agent of the run that has ended, by name. */
-    static Checkout of(
-            String runId, WorkspacePlan plan, RunState run, AgentState agent, Map<String, AgentFinished> ended) {
+    static Checkout of(String runId, RunPlan whole, RunState run, AgentState agent, Map<String, AgentFinished> ended) {
+        WorkspacePlan plan = requireNonNull(whole.workspace());
         Optional<AgentFinished> prepared = run.preparation().map(preparation -> ended.get(preparation.name()));
         RepositorySource source = plan.source();
         AgentState.Origin origin = agent.origin();
         boolean checks = agent.does(JobKind.PREPARE) || agent.does(JobKind.CHECK);
-        String patch = inherited(run, agent)
-                .map(ended::get)
-                .flatMap(PatchArtifacts::of)
-                .map(Artifact::getSha256)
-                .orElse(null);
-        return Checkout.newBuilder()
+        Optional<String> predecessor = inherited(run, agent);
+        String patch = predecessor.isPresent()
+                ? predecessor
+                        .map(ended::get)
+                        .flatMap(PatchArtifacts::of)
+                        .map(Artifact::getSha256)
+                        .orElse(null)
+                : whole.forkOf(agent.name()).map(Inheritance.Fork::patch).orElse(null);
+        Checkout checkout = Checkout.newBuilder()
                 .setJob(origin == null ? null : origin.job())
                 .setRepository(
                         source == null
@@ -72,8 +79,29 @@ final class CheckoutBuilder {
                         .flatMap(PatchArtifacts::baseTestsOf)
                         .map(Artifact::getSha256)
                         .orElse(null))
-                .setRivals(plan.crossCheck() && isFirstCheck(run, agent) ? rivals(run, patch, ended) : List.of())
+                .setRivals(plan.crossCheck() && isFirstCheck(run, agent) ? rivals(whole, run, patch, ended) : List.of())
                 .build();
+        Optional.ofNullable(whole.inheritance()).ifPresent(taken -> addInheritance(checkout, taken, agent));
+        return checkout;
+    }
+
+    private static void addInheritance(Checkout checkout, Inheritance taken, AgentState agent) {
+        Inheritance.Base base = taken.base();
+        if (base != null && agent.does(JobKind.PREPARE)) {
+            Artifact layer =
+                    base.setupLayer() == null ? null : base.setupLayer().toRecord();
+            checkout.setSnapshot(base.snapshot().sha256());
+            checkout.setSetupLayer(layer == null ? null : layer.getSha256());
+            Optional.ofNullable(checkout.getRepository())
+                    .ifPresent(repository -> repository.setBaseCommit(base.commit()));
+            // The bridge lets the job hand over only blobs that were offered to it.
+            checkout.setCachedSetups(List.of(new CachedSetup(
+                    "", "", null, false, base.commit(), base.snapshot().toRecord(), layer)));
+        }
+        Inheritance.PullRequest earlier = taken.pullRequest();
+        if (earlier != null && agent.does(JobKind.PULL_REQUEST)) {
+            checkout.setPullRequest(new OpenPullRequest(earlier.url(), earlier.branch(), earlier.patch()));
+        }
     }
 
     /** A patch is checked a second time only if its sandbox died, which a rival's tests may have caused. */
@@ -85,13 +113,15 @@ final class CheckoutBuilder {
                 .isPresent();
     }
 
-    /** The patch of an agent that someone revoked is not run anywhere. */
-    private static List<String> rivals(RunState run, @Nullable String own, Map<String, AgentFinished> ended) {
+    /** The patch of an agent that someone revoked is not run anywhere. Every fork has the tests that it started with. */
+    private static List<String> rivals(
+            RunPlan plan, RunState run, @Nullable String own, Map<String, AgentFinished> ended) {
         return run.candidates().stream()
                 .flatMap(candidate -> Optional.ofNullable(ended.get(candidate.name())).stream())
                 .filter(outcome -> !wasRevoked(outcome))
                 .flatMap(outcome -> PatchArtifacts.of(outcome).stream())
                 .map(Artifact::getSha256)
+                .filter(patch -> plan.agentNames().stream().noneMatch(name -> plan.isInherited(name, patch)))
                 .distinct()
                 .limit(MAX_EXAMINERS)
                 .filter(patch -> !patch.equals(own))

@@ -7,13 +7,19 @@ import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.events.EventFactory;
 import dev.conclave.protocol.ControlKeys;
 import dev.conclave.protocol.JobKind;
+import dev.conclave.protocol.Status;
+import dev.conclave.scheduler.cluster.UnavailableException;
 import dev.conclave.scheduler.metrics.RunMetrics;
+import dev.conclave.scheduler.plan.ParentLink;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.results.RunResults;
 import dev.conclave.scheduler.setups.SetupCacheStore;
 import dev.conclave.scheduler.state.BilledTime;
 import dev.conclave.scheduler.state.Command;
+import dev.conclave.scheduler.state.HostQuestion;
+import dev.conclave.scheduler.state.HostRuling;
+import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.state.RunState;
 import dev.conclave.scheduler.state.RunStateMachine;
 import dev.conclave.scheduler.store.OutcomeStore;
@@ -21,12 +27,14 @@ import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.scheduler.store.RunSubmission;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentSalvaged;
+import dev.conclave.schemas.Approval;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Control;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Grant;
+import dev.conclave.schemas.Notice;
 import dev.conclave.schemas.Result;
 import dev.conclave.schemas.RunFinished;
 import dev.conclave.schemas.RunResult;
@@ -35,8 +43,12 @@ import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
 import dev.conclave.schemas.Topics;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out the scheduler's commands, in the caller's transaction. */
 public final class CommandExecutor {
@@ -71,6 +83,24 @@ public final class CommandExecutor {
     /** Publishes {@code run.finished} and the result of a run that has ended. */
     public void publishResult(RunSubmission submission, RunState run) {
         publish(results.result(submission, run));
+    }
+
+    /** Gives a new run the outcomes that it keeps from its parent, and says what it could not take. */
+    public void inherit(String runId, ParentLink parent) {
+        Map<String, AgentFinished> ended = parent.kept().isEmpty() ? Map.of() : outcomes.agents(parent.run());
+        for (String agent : new TreeSet<>(parent.kept().keySet())) {
+            AgentFinished outcome = ended.get(agent);
+            if (outcome == null) {
+                throw new UnavailableException("The run '" + parent.run() + "' has just been deleted.");
+            }
+            outcomes.keepAgent(runId, agent, outcome);
+            announceEnd(runId, agent, outcome);
+        }
+        if (parent.note() != null) {
+            Event event = events.ofRun(runId, EventTypes.NOTICE, "");
+            event.setNotice(new Notice("warning", parent.note()));
+            outbox.add(event);
+        }
     }
 
     /** Carries out the step of {@link SetAsideTransition}. */
@@ -123,6 +153,9 @@ public final class CommandExecutor {
             case Command.RequestSynthesis(int round) -> requestSynthesis(runId, plan.get(), run, round);
             case Command.KeepSynthesis(SynthesisCompleted answer) -> outcomes.keepSynthesis(runId, answer);
             case Command.AnnounceSwitch used -> announceSwitch(runId, used);
+            case Command.KeepMessage(Input.Tell message) -> keepMessage(runId, message);
+            case Command.AnnounceQuestion(HostQuestion question) -> announceQuestion(runId, question);
+            case Command.AnnounceRuling(HostRuling ruling, String actor) -> announceRuling(runId, ruling, actor);
             case Command.PublishResult _ ->
                 publishResult(store.find(runId).orElseThrow().submission(), run);
         }
@@ -151,13 +184,15 @@ public final class CommandExecutor {
     }
 
     private AgentFinished withSalvage(String runId, RunState run, String agent, AgentFinished outcome) {
-        if (run.terms().source() == null || outcome.getChanges() != null) {
+        if (outcome.getChanges() != null
+                || !outcome.getArtifacts().isEmpty()
+                || outcome.getStatus().equals(Status.SUCCEEDED)) {
             return outcome;
         }
         return outcomes.salvage(
                         new Attempt(runId, agent, run.agent(agent).orElseThrow().attempt()))
                 .map(saved -> AgentFinished.newBuilder(outcome)
-                        .setChanges(saved.getChanges())
+                        .setChanges(saved.getChanges().getBaseCommit().isEmpty() ? null : saved.getChanges())
                         .setArtifacts(saved.getArtifacts())
                         .build())
                 .orElse(outcome);
@@ -171,18 +206,50 @@ public final class CommandExecutor {
     }
 
     private void announceSwitch(String runId, Command.AnnounceSwitch used) {
+        outbox.add(control(
+                runId,
+                used.agent(),
+                Control.newBuilder().setAction(used.action()).setActor(used.actor())));
+    }
+
+    private void keepMessage(String runId, Input.Tell message) {
+        Event event = control(
+                runId,
+                message.agent(),
+                Control.newBuilder().setAction("tell").setActor(message.actor()).setText(message.text()));
+        outcomes.keepMessage(message.id(), event);
+        outbox.add(event);
+    }
+
+    private void announceRuling(String runId, HostRuling ruling, String actor) {
+        outbox.add(control(
+                runId,
+                null,
+                Control.newBuilder()
+                        .setAction(ruling.allowed() ? "allow" : "deny")
+                        .setActor(actor)
+                        .setSubject(ruling.entry())));
+    }
+
+    private Event control(String runId, @Nullable String agent, Control.Builder detail) {
         Event event = events.ofRun(runId, EventTypes.CONTROL, UUID.randomUUID().toString());
-        event.setAgent(used.agent());
-        event.setControl(Control.newBuilder()
-                .setAction(used.action())
-                .setActor(used.actor())
-                .build());
+        event.setAgent(agent);
+        event.setControl(detail.build());
+        return event;
+    }
+
+    private void announceQuestion(String runId, HostQuestion question) {
+        HostQuestion.Wait first = question.waits().getFirst();
+        Event event = events.ofAttempt(
+                new Attempt(runId, first.agent(), first.attempt()), EventTypes.APPROVAL_REQUESTED, question.entry());
+        event.setApproval(new Approval(question.host(), question.port(), question.expiresAt()));
         outbox.add(event);
     }
 
     private void requestSynthesis(String runId, RunPlan plan, RunState run, int round) {
         Event event = events.ofRun(runId, EventTypes.SYNTHESIS_REQUESTED, Integer.toString(round));
         List<Candidate> candidates = results.candidates(runId, run.candidates());
+        hideUnchangedForks(plan, candidates);
         WorkspacePlan workspace = plan.workspace();
         if (workspace != null && workspace.openPullRequest()) {
             candidates.forEach(candidate -> candidate.setOpenPullRequest(true));
@@ -196,5 +263,17 @@ public final class CommandExecutor {
                 .setJudges(results.candidates(runId, run.judges()))
                 .build());
         outbox.add(event);
+    }
+
+    /** A fork that did nothing would otherwise pass with what it started with, and win as the smallest. */
+    private static void hideUnchangedForks(RunPlan plan, List<Candidate> candidates) {
+        Map<Boolean, List<Candidate>> byUnchanged = candidates.stream()
+                .filter(candidate -> candidate.getPatch() != null)
+                .collect(Collectors.partitioningBy(candidate -> plan.isInherited(
+                        candidate.getAgent(),
+                        requireNonNull(candidate.getPatch()).getSha256())));
+        if (!byUnchanged.getOrDefault(false, List.of()).isEmpty()) {
+            byUnchanged.getOrDefault(true, List.of()).forEach(candidate -> candidate.setPatch(null));
+        }
     }
 }

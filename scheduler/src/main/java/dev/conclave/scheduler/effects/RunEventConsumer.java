@@ -38,6 +38,7 @@ public final class RunEventConsumer {
             EventTypes.MODEL_COMPLETED,
             EventTypes.SANDBOX_CHARGED,
             EventTypes.EGRESS,
+            EventTypes.EGRESS_HELD,
             EventTypes.TOOL,
             EventTypes.SYNTHESIS_COMPLETED);
 
@@ -100,6 +101,9 @@ public final class RunEventConsumer {
             case EventTypes.AGENT_FINISHED ->
                 Optional.ofNullable(event.getAgentFinished())
                         .map(outcome -> new Input.Finished(agent, attempt, event.getTime(), outcome));
+            case EventTypes.EGRESS_HELD ->
+                Optional.ofNullable(event.getApproval())
+                        .map(held -> new Input.HostHeld(agent, attempt, held.getHost(), held.getPort()));
             case EventTypes.AGENT_SALVAGED ->
                 Optional.ofNullable(event.getAgentSalvaged()).map(saved -> new Input.Salvaged(agent, attempt, saved));
             case EventTypes.GITHUB ->

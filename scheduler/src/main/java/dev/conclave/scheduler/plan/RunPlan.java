@@ -3,6 +3,7 @@ package dev.conclave.scheduler.plan;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param judge the pattern for the agents that synthesis asks for; null where it can have none
  * @param workspace null where it has neither a repository nor a setup
  * @param prices US dollars a minute, for each backend that is not free
+ * @param ask null where a host that is not allowed is denied at once
+ * @param inheritance null for a run that has no parent
  */
 public record RunPlan(
         String task,
@@ -27,7 +30,9 @@ public record RunPlan(
         String strategy,
         @Nullable AgentPlan judge,
         @Nullable WorkspacePlan workspace,
-        Map<String, BigDecimal> prices) {
+        Map<String, BigDecimal> prices,
+        @Nullable AskRules ask,
+        @Nullable Inheritance inheritance) {
     /** The strategy of a run that only prepares its workspace, and so has no agents. */
     public static final String DRY_RUN = "dry_run";
 
@@ -60,7 +65,37 @@ public record RunPlan(
                 DRY_RUN,
                 null,
                 workspace,
-                prices);
+                prices,
+                ask,
+                inheritance);
+    }
+
+    public RunPlan with(Inheritance taken) {
+        return new RunPlan(
+                task,
+                metadata,
+                context,
+                files,
+                attachments,
+                access,
+                maxConcurrent,
+                maxCostUsd,
+                agents,
+                strategy,
+                judge,
+                workspace,
+                prices,
+                ask,
+                taken);
+    }
+
+    public Optional<Inheritance.Fork> forkOf(String agent) {
+        return Optional.ofNullable(inheritance).flatMap(taken -> taken.forkOf(agent));
+    }
+
+    /** Whether that is just the patch which the agent started with. */
+    public boolean isInherited(String agent, String patch) {
+        return forkOf(agent).map(Inheritance.Fork::patch).filter(patch::equals).isPresent();
     }
 
     /** What the run's own agents may spend. A tenth is kept back where a judge follows them. */

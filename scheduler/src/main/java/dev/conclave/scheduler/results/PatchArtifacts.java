@@ -1,6 +1,7 @@
 package dev.conclave.scheduler.results;
 
 import dev.conclave.protocol.CheckArtifacts;
+import dev.conclave.protocol.WorkerNames;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.Artifact;
 import java.util.Optional;
@@ -14,6 +15,10 @@ public final class PatchArtifacts {
         return outcome.getChanges() == null
                 ? Optional.empty()
                 : named("changes.patch", outcome).filter(patch -> patch.getBytes() > 0);
+    }
+
+    public static Optional<Artifact> transcriptOf(AgentFinished outcome) {
+        return named(WorkerNames.TRANSCRIPT, outcome);
     }
 
     public static Optional<Artifact> snapshotOf(AgentFinished preparation) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.protocol.JobKind;
 import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.ParentLink;
 import dev.conclave.scheduler.plan.RepositorySource;
 import dev.conclave.scheduler.state.AgentProgress;
 import dev.conclave.scheduler.state.AgentState;
@@ -133,12 +134,15 @@ public final class RunResults {
                     0, Duration.between(submission.createdAt(), finishedAt).toMillis()));
         }
         RepositorySource source = run.terms().source();
+        ParentLink parent = run.terms().parent();
         String baseCommit = run.preparation()
                 .map(job -> ended.get(job.name()))
                 .map(AgentFinished::getChanges)
                 .map(Changes::getBaseCommit)
                 .orElse(null);
         return RunResult.newBuilder()
+                .setParent(parent == null ? null : parent.run())
+                .setLineage(parent == null ? null : parent.toRecord())
                 .setRepository(source == null ? null : source.pinnedAt(baseCommit))
                 .setId(submission.id())
                 .setStatus(run.status())

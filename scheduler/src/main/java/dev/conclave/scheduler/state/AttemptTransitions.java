@@ -1,5 +1,6 @@
 package dev.conclave.scheduler.state;
 
+import dev.conclave.kit.text.Texts;
 import dev.conclave.protocol.FailureKind;
 import dev.conclave.protocol.JobKind;
 import dev.conclave.protocol.Status;
@@ -60,8 +61,14 @@ final class AttemptTransitions {
                     ? PreparationTransitions.judged(
                             finished.outcome(), draft.deniedToPreparation, draft.terms.runsSetup())
                     : finished.outcome();
+            // A job that adds to an earlier pull request opens none, so the gateway has not reported it.
+            AgentState ending = agent.does(JobKind.PULL_REQUEST)
+                            && agent.pullRequests().isEmpty()
+                            && outcome.getAnswer() instanceof String url
+                    ? agent.withPullRequest(Texts.shorten(url, 300))
+                    : agent;
             draft.end(
-                    agent,
+                    ending,
                     stop == null ? outcome : OutcomeTransitions.stopped(stop, outcome),
                     startedAt == null
                             ? null

@@ -78,5 +78,12 @@ public sealed interface Command {
     record AnnounceSwitch(
             String action, String actor, @Nullable String agent) implements Command {}
 
+    /** Stores a message's text for the grants, and publishes it. */
+    record KeepMessage(Input.Tell message) implements Command {}
+
+    record AnnounceQuestion(HostQuestion question) implements Command {}
+
+    record AnnounceRuling(HostRuling ruling, String actor) implements Command {}
+
     record PublishResult() implements Command {}
 }

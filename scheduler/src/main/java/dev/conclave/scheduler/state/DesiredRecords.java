@@ -26,7 +26,9 @@ public final class DesiredRecords {
             AgentState is = after.agents().get(i);
             Optional<Command.WriteGrant> oldGrant = grant(before, was, now);
             Optional<Command.WriteGrant> newGrant = grant(after, is, now);
-            if (!newGrant.equals(oldGrant)) {
+            Steering oldSteering = Steering.of(before, was);
+            Steering newSteering = Steering.of(after, is);
+            if (!newGrant.equals(oldGrant) || !newSteering.equals(oldSteering)) {
                 oldGrant.map(Command.WriteGrant::tokenSha256)
                         .filter(token -> newGrant.filter(
                                         grant -> grant.tokenSha256().equals(token))
@@ -35,7 +37,8 @@ public final class DesiredRecords {
                 newGrant.ifPresent(commands::add);
             }
             Optional<Command.WriteTask> task = task(after, is);
-            if (!task.equals(task(before, was))) {
+            if (!task.equals(task(before, was))
+                    || (task.isPresent() && newSteering.waitedSeconds() != oldSteering.waitedSeconds())) {
                 commands.add(task.isPresent() ? task.get() : new Command.RemoveTask(was.name(), was.attempt()));
             }
         }
@@ -91,7 +94,9 @@ public final class DesiredRecords {
         if (live.stop() != null && !Status.BUDGET.equals(live.stop()) && !reportsOnly) {
             return Optional.empty();
         }
-        Instant expiry = now.plusSeconds(agent.outline().timeoutSeconds()).plus(GRANT_MARGIN);
+        Instant expiry = now.plusSeconds(agent.outline().timeoutSeconds())
+                .plusSeconds(Steering.of(run, agent).waitedSeconds())
+                .plus(GRANT_MARGIN);
         return Optional.of(new Command.WriteGrant(
                 agent.name(), live.tokens().getLast(), run.holds(agent) ? null : expiry, reportsOnly));
     }

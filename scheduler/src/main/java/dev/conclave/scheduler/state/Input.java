@@ -67,4 +67,13 @@ public sealed interface Input {
     record Freeze(boolean frozen) implements Input {}
 
     record Revoke(String agent, String actor) implements Input {}
+
+    /** A message to one agent, or to all where that is null. */
+    record Tell(String id, @Nullable String agent, String text, String actor) implements Input {}
+
+    /** The gateway holds a request of the attempt until its host is allowed or denied. */
+    record HostHeld(String agent, int attempt, String host, int port) implements Input {}
+
+    /** Whoever sends an allowance has checked it against the profile. */
+    record RuleOnHost(HostRuling ruling, String actor) implements Input {}
 }

@@ -20,6 +20,9 @@ final class RunDraft {
     final Set<String> deniedHosts;
     final Set<String> deniedToPreparation;
     final List<BilledTime> meters;
+    final List<SentMessage> messages;
+    final List<HostQuestion> questions;
+    final List<HostRuling> rulings;
     final List<Command> commands = new ArrayList<>();
     RunPhase phase;
     boolean paused;
@@ -37,6 +40,9 @@ final class RunDraft {
         deniedHosts = new LinkedHashSet<>(run.deniedHosts());
         deniedToPreparation = new LinkedHashSet<>(run.deniedToPreparation());
         meters = new ArrayList<>(run.meters());
+        messages = new ArrayList<>(run.messages());
+        questions = new ArrayList<>(run.questions());
+        rulings = new ArrayList<>(run.rulings());
         run.agents().forEach(agent -> agents.put(agent.name(), agent));
     }
 
@@ -80,6 +86,9 @@ final class RunDraft {
                 List.copyOf(openCalls),
                 List.copyOf(deniedHosts),
                 List.copyOf(deniedToPreparation),
-                List.copyOf(meters));
+                List.copyOf(meters),
+                List.copyOf(messages),
+                List.copyOf(questions),
+                List.copyOf(rulings));
     }
 }

@@ -3,11 +3,15 @@ package dev.conclave.scheduler.state;
 import dev.conclave.protocol.JobKind;
 import dev.conclave.protocol.Status;
 import dev.conclave.scheduler.plan.AgentPlan;
+import dev.conclave.scheduler.plan.AskRules;
+import dev.conclave.scheduler.plan.Inheritance;
+import dev.conclave.scheduler.plan.ParentLink;
 import dev.conclave.scheduler.plan.RepositorySource;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.plan.WorkspacePlan;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +37,10 @@ public record RunState(
         List<String> openCalls,
         List<String> deniedHosts,
         List<String> deniedToPreparation,
-        List<BilledTime> meters) {
+        List<BilledTime> meters,
+        List<SentMessage> messages,
+        List<HostQuestion> questions,
+        List<HostRuling> rulings) {
 
     /**
      * What never changes.
@@ -51,13 +58,22 @@ public record RunState(
             @Nullable RepositorySource source,
             boolean runsSetup,
             @Nullable BigDecimal maxCostUsd,
-            Map<String, BigDecimal> prices) {}
+            Map<String, BigDecimal> prices,
+            int askSeconds,
+            @Nullable ParentLink parent) {}
 
     public static RunState accepted(RunPlan plan) {
+        Inheritance inheritance = plan.inheritance();
+        ParentLink parent = inheritance == null ? null : inheritance.link();
+        Map<String, String> kept = parent == null ? Map.of() : parent.kept();
         List<AgentState> agents = plan.agents().stream()
                 .flatMap(entry ->
                         entry.names().stream().map(name -> AgentState.waiting(name, AgentOutline.of(entry), null)))
+                .map(agent -> kept.containsKey(agent.name())
+                        ? agent.with(new AgentProgress.Done(kept.get(agent.name()), null))
+                        : agent)
                 .toList();
+        AskRules ask = plan.ask();
         AgentPlan judge = plan.judge();
         WorkspacePlan workspace = plan.workspace();
         AgentOutline job = workspace == null ? null : AgentOutline.of(workspace.jobs());
@@ -69,7 +85,9 @@ public record RunState(
                 workspace == null ? null : workspace.source(),
                 workspace != null && !workspace.setup().isEmpty(),
                 plan.maxCostUsd(),
-                plan.prices());
+                plan.prices(),
+                ask == null ? 0 : ask.seconds(),
+                parent);
         if (job != null) {
             String name = RunStateMachine.freeName("setup", plan.agentNames()::contains);
             agents = Stream.concat(
@@ -78,8 +96,13 @@ public record RunState(
                                     AgentState.waiting(name, job, new AgentState.Origin(0, 0, JobKind.PREPARE, null))))
                     .toList();
         }
+        return fresh(terms, new RunPhase.Working(0), agents);
+    }
+
+    private static RunState fresh(Terms terms, RunPhase phase, List<AgentState> agents) {
         return new RunState(
-                terms, new RunPhase.Working(0), false, false, agents, List.of(), List.of(), List.of(), List.of());
+                terms, phase, false, false, agents, List.of(), List.of(), List.of(), List.of(), List.of(), List.of(),
+                List.of());
     }
 
     public static RunState rejected(Instant now) {
@@ -88,15 +111,9 @@ public record RunState(
 
     /** A run of which nothing is known but its status. */
     public static RunState hollow(String status, Instant since) {
-        return new RunState(
-                new Terms(0, null, null, null, null, false, null, Map.of()),
+        return fresh(
+                new Terms(0, null, null, null, null, false, null, Map.of(), 0, null),
                 new RunPhase.Ended(status, since),
-                false,
-                false,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
                 List.of());
     }
 
@@ -110,7 +127,9 @@ public record RunState(
             case RunPhase.Working _ when paused -> Status.PAUSED;
             case RunPhase.Working working when working.round() > 0 -> Status.SYNTHESIZING;
             case RunPhase.Working _ ->
-                agents.stream().allMatch(agent -> agent.site() == null && agent.attempt() <= 1 && !agent.done())
+                agents.stream()
+                                .filter(agent -> !isKept(agent))
+                                .allMatch(agent -> agent.site() == null && agent.attempt() <= 1 && !agent.done())
                         ? Status.QUEUED
                         : Status.RUNNING;
         };
@@ -128,6 +147,11 @@ public record RunState(
     public boolean holds(AgentState agent) {
         return !agent.done()
                 && (paused || agent.paused() || (frozen && agent.progress() instanceof AgentProgress.Live));
+    }
+
+    private boolean isKept(AgentState agent) {
+        ParentLink parent = terms.parent();
+        return parent != null && parent.kept().containsKey(agent.name());
     }
 
     /** The agents of the run file that no other comes after. */
@@ -158,7 +182,8 @@ public record RunState(
                 || agent.does(JobKind.CHECK)) {
             return Optional.empty();
         }
-        String named = source.branch();
+        // The parent's agents have made the branches of that name.
+        String named = terms.parent() == null ? source.branch() : null;
         String branch = source.branchPrefix() + runId + "-" + agent.name();
         if (named != null) {
             branch = agent.does(JobKind.PULL_REQUEST) ? named : named + "-fork-" + (agents.indexOf(agent) + 1);
@@ -192,11 +217,16 @@ public record RunState(
                         && done.containsAll(agent.outline().after()))
                 .map(agent -> new SlotNeeds.Ready(agent.name(), agent.outline().backend()))
                 .toList();
-        Instant deadline = switch (phase) {
+        Instant phaseDeadline = switch (phase) {
             case RunPhase.Settling settling -> settling.deadline();
             case RunPhase.Synthesizing synthesizing -> synthesizing.deadline();
             default -> null;
         };
+        Instant deadline = Stream.concat(
+                        Stream.ofNullable(phaseDeadline),
+                        questions.stream().filter(HostQuestion::isOpen).map(HostQuestion::expiresAt))
+                .min(Comparator.naturalOrder())
+                .orElse(null);
         List<String> backends =
                 agents.stream().flatMap(agent -> agent.backendHeld().stream()).toList();
         return new SlotNeeds(ready, terms.maxConcurrent() - nodes.size(), nodes, backends, deadline);

@@ -11,6 +11,7 @@ import dev.conclave.schemas.ModelCall;
 import dev.conclave.schemas.SynthesisCompleted;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -63,15 +64,21 @@ public final class RunStateMachine {
             case Input.Pause pause -> SwitchTransitions.pause(draft, pause);
             case Input.Freeze(boolean frozen) -> draft.frozen = frozen;
             case Input.Revoke revoke -> SwitchTransitions.revoke(draft, revoke);
+            case Input.Tell tell -> MessageTransitions.tell(draft, tell);
+            case Input.HostHeld held -> ApprovalTransitions.ask(draft, held);
+            case Input.RuleOnHost order -> ApprovalTransitions.rule(draft, order);
             case Input.Tick _ -> {}
         }
+        ApprovalTransitions.expire(draft);
         BillingTransitions.follow(draft, input);
         skipOrphans(draft);
         advance(draft);
         RunState next = draft.toRun();
+        // A grant is made from the stored texts of its messages, so those are stored first.
         return new Step(
                 next,
                 Stream.concat(DesiredRecords.between(run, next, now).stream(), draft.commands.stream())
+                        .sorted(Comparator.comparing(command -> !(command instanceof Command.KeepMessage)))
                         .toList());
     }
 

@@ -56,7 +56,7 @@ final class SwitchTransitions {
         });
     }
 
-    private static boolean isUndecided(RunDraft draft) {
+    static boolean isUndecided(RunDraft draft) {
         return draft.phase instanceof RunPhase.Working || draft.phase instanceof RunPhase.Synthesizing;
     }
 }

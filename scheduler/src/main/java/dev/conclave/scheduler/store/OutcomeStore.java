@@ -28,6 +28,7 @@ public final class OutcomeStore {
     private static final String AGENT = "agent/";
     private static final String SALVAGE = "salvage/";
     private static final String ROUND = "round/";
+    private static final String MESSAGE = "message/";
     private static final String RESULT = "result";
 
     /** A run's outcomes are read together. Once they take this much, all but the short texts of further ones are blobs. */
@@ -75,6 +76,19 @@ public final class OutcomeStore {
         Event event = events.ofRun(runId, EventTypes.SYNTHESIS_COMPLETED, "");
         event.setSynthesisCompleted(answer);
         keep(answer.getResult() == null ? ROUND + answer.getRound() : RESULT, event);
+    }
+
+    public void keepMessage(String id, Event told) {
+        keep(MESSAGE + id, told);
+    }
+
+    /** The texts of those messages, in that order. */
+    public List<Object> messages(String runId, List<String> ids) {
+        Map<String, Event> all = ids.isEmpty() ? Map.of() : read("starts_with(name, ?)", runId, MESSAGE);
+        return ids.stream()
+                .map(id -> requireNonNull(requireNonNull(all.get(MESSAGE + id)).getControl()))
+                .map(told -> requireNonNull(told.getText()))
+                .toList();
     }
 
     /** How each agent that has ended did so, by name. */

@@ -19,12 +19,13 @@ public record RunFilter(
         @Nullable String startedBy,
         @Nullable String owner,
         @Nullable String repository,
+        @Nullable String parent,
         Map<String, String> metadata,
         @Nullable Long beforeSeq,
         int limit) {
 
     /** The same filter for so many runs before that place. */
     public RunFilter slice(@Nullable Long before, int count) {
-        return new RunFilter(statuses, since, until, startedBy, owner, repository, metadata, before, count);
+        return new RunFilter(statuses, since, until, startedBy, owner, repository, parent, metadata, before, count);
     }
 }

@@ -4,6 +4,7 @@ import dev.conclave.kit.database.Database;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.protocol.Status;
+import dev.conclave.scheduler.plan.ParentLink;
 import dev.conclave.scheduler.plan.RepositorySource;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.state.RunState;
@@ -60,6 +61,9 @@ public final class RunStore {
                                         submission.metadata(),
                                         Optional.ofNullable(state.terms().source())
                                                 .map(RepositorySource::name)
+                                                .orElse(null),
+                                        Optional.ofNullable(state.terms().parent())
+                                                .map(ParentLink::run)
                                                 .orElse(null)))
                         .param("created_at", utc(submission.createdAt()))
                         .update()
@@ -83,6 +87,13 @@ public final class RunStore {
         return jdbc.sql("select owner from runs where id = ?")
                 .param(id)
                 .query((row, _) -> row.getString(1))
+                .single();
+    }
+
+    public boolean hasExpiredWorkspace(String id) {
+        return jdbc.sql("select exists (select from expired_blobs where run_id = ?)")
+                .param(id)
+                .query(Boolean.class)
                 .single();
     }
 
@@ -140,7 +151,7 @@ public final class RunStore {
                 .param("until", utc(query.until()))
                 .param("started_by", query.startedBy())
                 .param("owner", query.owner())
-                .param("labels", labelsOf(query.metadata(), query.repository()))
+                .param("labels", labelsOf(query.metadata(), query.repository(), query.parent()))
                 .param("before", Objects.requireNonNullElse(query.beforeSeq(), Long.MAX_VALUE))
                 .param("limit", query.limit())
                 .query((row, _) -> listedIn(row))
@@ -246,11 +257,13 @@ public final class RunStore {
         return StoredJson.read(row.getInt("format"), row.getString("state"), RunState.class);
     }
 
-    /** The label of a repository has no NUL, and so is never that of an entry of the metadata. */
-    private static String labelsOf(Map<String, String> metadata, @Nullable String repository) {
-        return Stream.concat(
+    /** A repository's label has no NUL, one of the metadata has one, and a parent's has two, so no two kinds meet. */
+    private static String labelsOf(Map<String, String> metadata, @Nullable String repository, @Nullable String parent) {
+        return Stream.of(
                         metadata.entrySet().stream().map(entry -> entry.getKey() + "\0" + entry.getValue()),
-                        Optional.ofNullable(repository).stream().map(name -> name.toLowerCase(Locale.ROOT)))
+                        Stream.ofNullable(repository).map(name -> name.toLowerCase(Locale.ROOT)),
+                        Stream.ofNullable(parent).map(id -> "\0\0" + id))
+                .flatMap(labels -> labels)
                 .map(Tokens::sha256)
                 .collect(Collectors.joining(","));
     }

@@ -4,6 +4,7 @@ import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.kit.text.Json;
 import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.AgentSettings;
+import dev.conclave.scheduler.plan.AskRules;
 import dev.conclave.scheduler.plan.RepositorySource;
 import dev.conclave.scheduler.plan.RunAccess;
 import dev.conclave.scheduler.plan.RunPlan;
@@ -91,7 +92,9 @@ final class TestPlan {
                 strategy,
                 judge,
                 workspace,
-                prices);
+                prices,
+                new AskRules(List.of("*"), 120),
+                null);
     }
 
     private static AgentPlan entry(String driver, List<String> names, List<String> after) {

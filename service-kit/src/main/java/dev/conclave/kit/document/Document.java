@@ -3,7 +3,9 @@ package dev.conclave.kit.document;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -116,5 +118,76 @@ public final class Document {
 
     static String twinKey(String key) {
         return "the key '" + Texts.shorten(key, 60) + "' is given twice; remove one";
+    }
+
+    /** The value of a top-level key, which may be absent. */
+    public Document part(String key) {
+        Node value = root instanceof Node.Mapping mapping ? mapping.entries().get(key) : null;
+        return new Document(value == null ? new Node.Absent(root.place()) : value);
+    }
+
+    public boolean has(String key) {
+        return !(part(key).root instanceof Node.Absent);
+    }
+
+    /** None unless it is a list. */
+    public List<Document> items() {
+        return root instanceof Node.Sequence sequence
+                ? sequence.items().stream().map(Document::new).toList()
+                : List.of();
+    }
+
+    /** Empty unless it is a scalar. */
+    public Optional<String> text() {
+        return root instanceof Node.Scalar scalar ? Optional.of(scalar.text()) : Optional.empty();
+    }
+
+    public Document without(String... keys) {
+        return only(key -> !List.of(keys).contains(key));
+    }
+
+    /** This document with a top-level key set. */
+    public Document with(String key, Document value) {
+        return with(key, value.root);
+    }
+
+    public Document with(String key, String text) {
+        return with(key, new Node.Scalar(root.place(), text, true));
+    }
+
+    public Document with(String key, List<Document> items) {
+        return with(
+                key,
+                new Node.Sequence(
+                        part(key).root.place(),
+                        items.stream().map(item -> item.root).toList()));
+    }
+
+    private Document with(String key, Node value) {
+        var entries = new LinkedHashMap<>(root instanceof Node.Mapping mapping ? mapping.entries() : Map.of());
+        entries.put(key, value);
+        return new Document(new Node.Mapping(root.place(), entries));
+    }
+
+    /** For a text that the user does not have at hand, so that its faults name no line. */
+    public Document withoutLines() {
+        return new Document(withoutLines(root));
+    }
+
+    private static Node withoutLines(Node node) {
+        var place = new Node.Place(node.place().source(), 0);
+        return switch (node) {
+            case Node.Absent _ -> new Node.Absent(place);
+            case Node.Scalar scalar -> new Node.Scalar(place, scalar.text(), scalar.quoted());
+            case Node.Sequence sequence ->
+                new Node.Sequence(
+                        place,
+                        sequence.items().stream().map(Document::withoutLines).toList());
+            case Node.Mapping mapping -> {
+                var entries = new LinkedHashMap<>(mapping.entries());
+                entries.replaceAll((_, value) -> withoutLines(value));
+                yield new Node.Mapping(place, entries);
+            }
+        };
     }
 }

@@ -71,7 +71,12 @@ final class GitHubMock {
                                 .put("temp_clone_token", "clone-token-of-" + repository.name()));
             case "GET /pulls" -> pageOf(repository, request.query());
             case "POST /pulls" -> open(repository, request.json());
-            default -> Response.message(404, "Not Found");
+            default ->
+                repository.pullRequests().stream()
+                        .filter(ticket -> route.equals("GET /pulls/" + ticket.number()))
+                        .findFirst()
+                        .map(ticket -> Response.json(200, describe(ticket)))
+                        .orElseGet(() -> Response.message(404, "Not Found"));
         };
     }
 
@@ -110,6 +115,7 @@ final class GitHubMock {
                 .put("number", ticket.number())
                 .put("node_id", ticket.nodeId())
                 .put("title", ticket.title())
+                .put("state", ticket.state().equals("OPEN") ? "open" : "closed")
                 .put("html_url", url + "/" + ticket.repository() + "/pull/" + ticket.number());
         json.putObject("head").put("ref", ticket.head());
         return json;

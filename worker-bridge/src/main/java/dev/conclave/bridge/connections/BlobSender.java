@@ -6,7 +6,9 @@ import dev.conclave.kit.blobs.BlobReferences;
 import dev.conclave.kit.blobs.BlobStore;
 import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Checkout;
+import dev.conclave.schemas.EarlierWork;
 import dev.conclave.schemas.Grant;
+import dev.conclave.schemas.OpenPullRequest;
 import dev.conclave.schemas.Repository;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,7 +51,9 @@ final class BlobSender {
     }
 
     private static boolean names(Assignment assignment, String sha256) {
-        return assignment.getAttachments().stream().anyMatch(file -> sha256.equals(file.getSha256()))
+        EarlierWork earlier = assignment.getEarlier();
+        return (earlier != null && sha256.equals(earlier.getTranscript()))
+                || assignment.getAttachments().stream().anyMatch(file -> sha256.equals(file.getSha256()))
                 || assignment.getResultBlobs().contains(sha256)
                 || names(assignment.getCheckout(), sha256);
     }
@@ -59,12 +63,14 @@ final class BlobSender {
             return false;
         }
         Repository repository = checkout.getRepository();
+        OpenPullRequest pullRequest = checkout.getPullRequest();
         return sha256.equals(checkout.getSnapshot())
                 || sha256.equals(checkout.getSetupLayer())
                 || BlobReferences.in(checkout).contains(sha256)
                 || sha256.equals(checkout.getPatch())
                 || sha256.equals(checkout.getBaseTests())
                 || checkout.getRivals().contains(sha256)
+                || (pullRequest != null && sha256.equals(pullRequest.getPatch()))
                 || (repository != null && sha256.equals(repository.getBundle()));
     }
 }

@@ -113,6 +113,10 @@ public final class BridgeServer implements AutoCloseable {
         return shared.reports().assignment(grant);
     }
 
+    String textOf(Object field) {
+        return shared.reports().whole(field);
+    }
+
     synchronized void onGreeted(WorkerConnection connection, String tokenSha256) {
         WorkerConnection earlier = byToken.put(tokenSha256, connection);
         if (earlier != null) {

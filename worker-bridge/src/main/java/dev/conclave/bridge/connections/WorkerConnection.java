@@ -47,6 +47,8 @@ final class WorkerConnection {
     private volatile long lastRead;
     private volatile boolean verdictRead;
     private volatile boolean takesCalls;
+    private volatile boolean takesMessages;
+    private int messagesSent;
 
     WorkerConnection(SocketChannel channel, BridgeServer server, Clock clock) {
         this.channel = channel;
@@ -125,6 +127,7 @@ final class WorkerConnection {
                 return;
             }
             takesCalls = greeting.takesCalls();
+            takesMessages = greeting.takesMessages();
             tokenSha256 = greeted;
             server.onGreeted(this, greeted);
             Thread.ofVirtual().name("bridge-writer").start(() -> write(greeted));
@@ -185,6 +188,7 @@ final class WorkerConnection {
     private void acknowledge(String tokenSha256, FramePublisher admitted) throws IOException, InterruptedException {
         Optional<Grant> grant = server.grantOf(tokenSha256);
         if (grant.isPresent()) {
+
             send(BridgeFrames.assignment(server.assignmentOf(grant.get())));
         }
         long told = 0;
@@ -193,6 +197,7 @@ final class WorkerConnection {
                 send(BridgeFrames.done());
                 return;
             }
+            sendMessages(grant.get());
             for (String call = calls.poll(); call != null; call = calls.poll()) {
                 send(BridgeFrames.call(call));
             }
@@ -206,6 +211,13 @@ final class WorkerConnection {
             if (news.tryAcquire(wait.toMillis() + 1, TimeUnit.MILLISECONDS)) {
                 news.drainPermits();
             }
+        }
+    }
+
+    private void sendMessages(Grant grant) throws IOException {
+        while (takesMessages && messagesSent < grant.getMessages().size()) {
+            String text = server.textOf(grant.getMessages().get(messagesSent));
+            send(BridgeFrames.told(++messagesSent, text));
         }
     }
 

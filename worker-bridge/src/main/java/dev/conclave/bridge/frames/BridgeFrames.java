@@ -26,6 +26,14 @@ public final class BridgeFrames {
         return new Frame(Frame.CALL).put(FrameField.ID, id).encode();
     }
 
+    /** A message for the agent. They are numbered from 1, so that one which is sent again is known. */
+    public static byte[] told(int number, String text) {
+        return new Frame(Frame.TOLD)
+                .put(FrameField.NUMBER, number)
+                .put(FrameField.CONTENT, text)
+                .encode();
+    }
+
     public static byte[] refused(String reason) {
         return new Frame(Frame.REFUSED).put(FrameField.REASON, reason).encode();
     }

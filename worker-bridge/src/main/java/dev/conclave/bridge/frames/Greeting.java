@@ -14,14 +14,22 @@ import org.jspecify.annotations.Nullable;
  * The line that opens a connection: {@code CONCLAVE-WORKER VERSION TOKEN}; {@code CONCLAVE-BLOB VERSION TOKEN SHA256} to
  * fetch a blob; or {@code CONCLAVE-CALL VERSION TOKEN ID} to answer a call.
  *
- * @param takesCalls false for version 1, whose worker would give up at a frame that it does not know
+ * @param version that of the frames. A worker gives up at a frame that it does not know
  */
 public record Greeting(
-        String token, @Nullable String blob, @Nullable String call, boolean takesCalls) {
+        String token, @Nullable String blob, @Nullable String call, int version) {
     /** A sandbox can outlive an upgrade of its bridge, so a version stays here for one release after its successor. */
-    private static final List<String> VERSIONS = List.of("1", Greetings.VERSION);
+    private static final List<String> VERSIONS = List.of("1", "2", Greetings.VERSION);
 
     private static final int LONGEST = 512;
+
+    public boolean takesCalls() {
+        return version >= 2;
+    }
+
+    public boolean takesMessages() {
+        return version >= 3;
+    }
 
     @Override
     public String toString() {
@@ -50,6 +58,6 @@ public record Greeting(
             throw new ViolationException("This bridge speaks the protocol versions " + VERSIONS
                     + ". Run the sandbox manager and the bridge of one release");
         }
-        return new Greeting(words[2], fetches ? words[3] : null, answers ? words[3] : null, !words[1].equals("1"));
+        return new Greeting(words[2], fetches ? words[3] : null, answers ? words[3] : null, Integer.parseInt(words[1]));
     }
 }

@@ -17,6 +17,11 @@ final class ChangesReader {
 
     private ChangesReader() {}
 
+    /** For a run with no repository. */
+    static Changes none() {
+        return new Changes("", List.of(), 0L, 0L, 0L, 0L, List.of(), List.of());
+    }
+
     static Changes read(String text) {
         JsonNode json;
         try {

@@ -40,8 +40,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Makes events from frames. Who is speaking comes from the grant alone. */
 public final class FrameToEvent {
-    private static final Set<String> MESSAGE_KINDS =
-            Set.of("text", "thinking", "tool_call", "tool_result", "usage", "result", "stderr", "raw", "terminal");
+    private static final Set<String> MESSAGE_KINDS = Set.of(
+            "text", "thinking", "tool_call", "tool_result", "usage", "result", "stderr", "raw", "terminal", "user");
 
     private static final Set<String> FAILURE_KINDS = Stream.of(FailureKind.values())
             .filter(FailureKind::mayComeFromWorker)
@@ -81,6 +81,11 @@ public final class FrameToEvent {
                 PlainJson.streamed(grant.getAssignment(), largeValues).put("forge", forge));
         json.set("limits", Json.MAPPER.valueToTree(allowance(grant)));
         return Json.MAPPER.writeValueAsString(json);
+    }
+
+    /** The text of a field that may be in the blob store. */
+    public String whole(Object field) {
+        return largeValues.whole(field);
     }
 
     public Event message(Attempt attempt, long number, WorkerFrame frame, MultiLineRedactor keyLines) {
@@ -159,7 +164,10 @@ public final class FrameToEvent {
     private Event salvage(Attempt attempt, WorkerFrame frame, List<Artifact> artifacts) {
         Event event = events.ofAttempt(attempt, EventTypes.AGENT_SALVAGED, "");
         event.setAgentSalvaged(AgentSalvaged.newBuilder()
-                .setChanges(ChangesReader.read(frame.required(FrameField.CHANGES)))
+                .setChanges(
+                        frame.has(FrameField.CHANGES)
+                                ? ChangesReader.read(frame.required(FrameField.CHANGES))
+                                : ChangesReader.none())
                 .setArtifacts(artifacts)
                 .build());
         return event;

@@ -3,6 +3,7 @@ package dev.conclave.worker.acp;
 import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.FileNames;
+import dev.conclave.worker.agent.Inbox;
 import dev.conclave.worker.agent.McpServer;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
@@ -13,6 +14,7 @@ import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.process.DuplexDialect;
 import dev.conclave.worker.process.Exit;
+import dev.conclave.worker.process.InputWriter;
 import dev.conclave.worker.process.JsonLinesDialect;
 import dev.conclave.worker.process.Line;
 import java.io.IOException;
@@ -25,37 +27,46 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client's side of version 1 of the protocol, for one prompt: {@code initialize}, {@code session/new} and
- * {@code session/prompt}, in JSON-RPC with one message a line. It offers the agent no files and no terminal, so the agent
+ * The client's side of version 1 of the protocol, in JSON-RPC with one message a line: {@code initialize}, then
+ * {@code session/load} or {@code session/new}, and a {@code session/prompt} for the task. The protocol has no way to
+ * steer a turn, so messages that came during one are the next prompt.
+ * It offers the agent no files and no terminal, so the agent
  * uses its own, and it allows whatever the agent asks to do: the sandbox is the limit.
  */
 final class AcpDialect extends JsonLinesDialect implements DuplexDialect {
     private static final int INITIALIZE = 1;
     private static final int NEW_SESSION = 2;
     private static final int PROMPT = 3;
+    private static final int LOAD_SESSION = 4;
     private static final int NO_SUCH_METHOD = -32601;
 
     private final Session session;
     private final int maxRounds;
     private final AcpToolCalls calls;
-    private final JsonFields task;
+    private final String firstTask;
+    private final String nextTask;
     private final List<JsonFields> images = new ArrayList<>();
     private final StringBuilder chunks = new StringBuilder();
     private AgentMessage.Kind kindOfChunks = AgentMessage.Kind.TEXT;
     private Consumer<String> input = _ -> {};
+    private JsonFields sessionParameters = JsonFields.EMPTY;
+    private @Nullable String sessionId;
+    private boolean replaying;
     private String reply = "";
     private @Nullable String stopReason;
     private Outcome.@Nullable Failed failure;
 
-    AcpDialect(Session session, int maxRounds) throws IOException {
+    /** @param earlierSession the conversation to go on with, whose files are in place */
+    AcpDialect(Session session, int maxRounds, @Nullable String earlierSession) throws IOException {
         super(session.transcript());
+        sessionId = earlierSession;
         this.session = session;
         this.maxRounds = maxRounds;
         calls = new AcpToolCalls(transcript, FileNames.text(session.directory()));
         // The protocol has no system prompt.
-        String text = "How to work:\n\n" + Prompts.instructions(session.assignment()) + "\n\nThe task:\n\n"
-                + Prompts.task(session.assignment());
-        task = JsonFields.EMPTY.with("type", "text").with("text", text);
+        String instructions = "How to work:\n\n" + Prompts.instructions(session.assignment()) + "\n\n";
+        firstTask = instructions + "The task:\n\n" + Prompts.task(session.assignment());
+        nextTask = instructions + Prompts.nextTask(session.assignment());
         for (TaskAttachment image : session.assignment().images()) {
             images.add(JsonFields.EMPTY
                     .with("type", "image")
@@ -64,9 +75,14 @@ final class AcpDialect extends JsonLinesDialect implements DuplexDialect {
         }
     }
 
+    @Nullable
+    String sessionId() {
+        return sessionId;
+    }
+
     @Override
-    public void open(Consumer<String> programsInput) {
-        input = programsInput;
+    public void open(InputWriter programsInput) {
+        input = programsInput::write;
         request(
                 INITIALIZE,
                 "initialize",
@@ -128,20 +144,21 @@ final class AcpDialect extends JsonLinesDialect implements DuplexDialect {
     private void onResponse(JsonFields response, Line line) {
         int id = Objects.requireNonNullElse(response.integer("id"), 0);
         JsonFields result = response.object("result");
-        if (id < INITIALIZE || id > PROMPT) {
+        if (id < INITIALIZE || id > LOAD_SESSION) {
             keepRaw(line);
+        } else if (id == LOAD_SESSION && response.get("error") != null) {
+            startOver(wordsOf(response.object("error")));
         } else if (response.get("error") != null) {
             String words = wordsOf(response.object("error"));
             fail(id == PROMPT ? FailureKind.ofModelError(words) : FailureKind.SANDBOX, words);
         } else if (id == INITIALIZE) {
             openSession(result);
         } else if (id == NEW_SESSION) {
-            List<JsonFields> prompt =
-                    Stream.concat(images.stream(), Stream.of(task)).toList();
-            request(
-                    PROMPT,
-                    "session/prompt",
-                    JsonFields.EMPTY.with("sessionId", result.get("sessionId")).with("prompt", prompt));
+            sessionId = result.text("sessionId");
+            prompt(images, firstTask);
+        } else if (id == LOAD_SESSION) {
+            replaying = false;
+            prompt(images, nextTask);
         } else {
             flush();
             stopReason = result.text("stopReason", "");
@@ -149,7 +166,30 @@ final class AcpDialect extends JsonLinesDialect implements DuplexDialect {
                 transcript.add(AgentMessage.of(AgentMessage.Kind.USAGE, WorkerJson.write(result.object("usage"))));
             }
             transcript.add(AgentMessage.of(AgentMessage.Kind.RESULT, reply));
+            List<String> messages = stopReason.equals("end_turn") ? session.deliverMessages() : List.of();
+            if (!messages.isEmpty()) {
+                stopReason = null;
+                reply = "";
+                prompt(List.of(), Inbox.asPrompt(messages));
+            }
         }
+    }
+
+    private void prompt(List<JsonFields> pictures, String text) {
+        List<JsonFields> blocks = Stream.concat(
+                        pictures.stream(),
+                        Stream.of(JsonFields.EMPTY.with("type", "text").with("text", text)))
+                .toList();
+        request(
+                PROMPT,
+                "session/prompt",
+                JsonFields.EMPTY.with("sessionId", sessionId).with("prompt", blocks));
+    }
+
+    private void startOver(String reason) {
+        session.note("The agent gets only a summary, since it could not load its earlier conversation: " + reason);
+        replaying = false;
+        request(NEW_SESSION, "session/new", sessionParameters);
     }
 
     private void openSession(JsonFields greeting) {
@@ -164,12 +204,15 @@ final class AcpDialect extends JsonLinesDialect implements DuplexDialect {
             session.note("This agent takes no images, so it has the attached ones only as files.");
             images.clear();
         }
-        request(
-                NEW_SESSION,
-                "session/new",
-                JsonFields.EMPTY
-                        .with("cwd", FileNames.text(session.directory()))
-                        .with("mcpServers", serversFor(greeting.object("agentCapabilities"))));
+        sessionParameters = JsonFields.EMPTY
+                .with("cwd", FileNames.text(session.directory()))
+                .with("mcpServers", serversFor(greeting.object("agentCapabilities")));
+        replaying = sessionId != null;
+        if (replaying) {
+            request(LOAD_SESSION, "session/load", sessionParameters.with("sessionId", sessionId));
+        } else {
+            request(NEW_SESSION, "session/new", sessionParameters);
+        }
     }
 
     private List<JsonFields> serversFor(JsonFields abilities) {
@@ -212,7 +255,11 @@ final class AcpDialect extends JsonLinesDialect implements DuplexDialect {
         send(response.with("result", JsonFields.EMPTY.with("outcome", outcome)));
     }
 
+    /** A session that is being loaded repeats its earlier updates, which are in the earlier run's trail. */
     private void onUpdate(JsonFields update, Line line) {
+        if (replaying) {
+            return;
+        }
         switch (update.text("sessionUpdate", "")) {
             case "agent_message_chunk" -> addChunk(AgentMessage.Kind.TEXT, update);
             case "agent_thought_chunk" -> addChunk(AgentMessage.Kind.THINKING, update);

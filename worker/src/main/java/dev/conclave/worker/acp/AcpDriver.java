@@ -1,6 +1,8 @@
 package dev.conclave.worker.acp;
 
 import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.ConversationFiles;
+import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
@@ -8,13 +10,17 @@ import dev.conclave.worker.process.Dialect;
 import dev.conclave.worker.process.ProgramDriver;
 import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the user's {@code command} as an agent of the protocol. A subclass gives the launch of one known agent instead. */
 public class AcpDriver implements ProgramDriver {
+    private @Nullable AcpDialect conversation;
+
     @Override
     public ProgramLaunch launch(Session session) throws IOException, InterruptedException {
         List<String> command = session.assignment().command();
@@ -26,7 +32,31 @@ public class AcpDriver implements ProgramDriver {
 
     @Override
     public final Dialect dialect(Session session, int maxTurns) throws IOException {
-        return new AcpDialect(session, maxTurns);
+        Store store = store();
+        conversation = new AcpDialect(
+                session, maxTurns, store == null ? null : ConversationFiles.restore(session, store.in(session)));
+        return conversation;
+    }
+
+    @Override
+    public final void saveConversation(Session session, Path folder) throws IOException {
+        Store store = store();
+        if (store != null && conversation != null) {
+            ConversationFiles.save(conversation.sessionId(), store.in(session), store.glob(), folder);
+        }
+    }
+
+    /** Where an agent keeps what {@code session/load} needs: the files that match, in a folder of its home. */
+    record Store(String folder, String glob) {
+        Path in(Session session) {
+            return FileNames.of(session.environment().get("HOME") + "/" + folder);
+        }
+    }
+
+    /** Null where that is not known. A follow-up then gets a summary. */
+    @Nullable
+    Store store() {
+        return null;
     }
 
     @Override

@@ -66,6 +66,7 @@ final class BudgetWatch implements AutoCloseable {
                 variables,
                 address,
                 stopping,
+                session.inbox(),
                 session.timing());
     }
 

@@ -36,4 +36,9 @@ public final class GeminiCliDriver extends AcpDriver {
         }
         return true;
     }
+
+    @Override
+    Store store() {
+        return new Store(".gemini", "{projects.json,tmp/*/.project_root,tmp/*/chats/**}");
+    }
 }

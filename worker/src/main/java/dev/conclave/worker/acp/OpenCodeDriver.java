@@ -39,4 +39,9 @@ public final class OpenCodeDriver extends AcpDriver {
                         "OPENCODE_DISABLE_LSP_DOWNLOAD", "1",
                         "OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"));
     }
+
+    @Override
+    Store store() {
+        return new Store(".local/share/opencode", "opencode.db*");
+    }
 }

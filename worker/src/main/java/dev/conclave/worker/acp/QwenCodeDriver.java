@@ -28,4 +28,9 @@ public final class QwenCodeDriver extends AcpDriver {
                 List.of("qwen", "--acp", "--approval-mode=yolo", "--auth-type=" + api, "--model=" + model.name()),
                 Map.of("QWEN_CODE_SYSTEM_SETTINGS_PATH", FileNames.text(settings)));
     }
+
+    @Override
+    Store store() {
+        return new Store(".qwen/projects", "*/chats/*.jsonl");
+    }
 }

@@ -33,7 +33,8 @@ public record AgentMessage(
         RESULT,
         STDERR,
         RAW,
-        TERMINAL
+        TERMINAL,
+        USER
     }
 
     public static AgentMessage of(Kind kind, String content) {

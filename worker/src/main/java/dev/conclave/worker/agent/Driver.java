@@ -1,6 +1,7 @@
 package dev.conclave.worker.agent;
 
 import java.io.IOException;
+import java.nio.file.Path;
 
 /** One kind of agent: how it is launched, the dialect that it speaks, and how its verdict is decided. */
 public interface Driver {
@@ -12,4 +13,7 @@ public interface Driver {
      * @throws SetupException if the agent cannot start
      */
     Outcome run(Session session) throws IOException, InterruptedException;
+
+    /** Puts into a new folder what a follow-up needs to go on with the conversation, however {@link #run} ended. */
+    default void saveConversation(Session session, Path folder) throws IOException {}
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.json.JsonFields;
 import dev.conclave.worker.json.WorkerJson;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -50,8 +51,35 @@ public record WorkerAssignment(String run, String agent, JsonFields fields, Brid
         return fields.isTrue("forge");
     }
 
+    /** With the messages that came before the agent started. */
     public String task() {
-        return fields.text("task", "");
+        String task = fields.text("task", "");
+        return earlyMessages().isEmpty() ? task : task + "\n\n" + Inbox.asPrompt(earlyMessages());
+    }
+
+    public List<String> earlyMessages() {
+        return texts(fields.list("messages"));
+    }
+
+    /** In a follow-up, the earlier task and answer. */
+    public @Nullable String earlierSummary() {
+        return fields.object("earlier").text("summary");
+    }
+
+    /** What the earlier run concluded, where the agent's own conversation does not say. */
+    public @Nullable String earlierConclusion() {
+        return fields.object("earlier").text("conclusion");
+    }
+
+    /** The SHA-256 of the conversation that the agent is to go on with. */
+    public @Nullable String earlierTranscript() {
+        return fields.object("earlier").text("transcript");
+    }
+
+    /** The folder with that conversation as {@link Driver#saveConversation} left it, once the worker has fetched it. */
+    public @Nullable Path earlierConversation() {
+        String folder = fields.text("conversation_folder");
+        return folder == null ? null : FileNames.of(folder);
     }
 
     public @Nullable Object context() {
@@ -63,7 +91,8 @@ public record WorkerAssignment(String run, String agent, JsonFields fields, Brid
     }
 
     public boolean hasInputsToFetch() {
-        return !fields.list("attachments").isEmpty()
+        return earlierTranscript() != null
+                || !fields.list("attachments").isEmpty()
                 || !fields.list("result_blobs").isEmpty();
     }
 

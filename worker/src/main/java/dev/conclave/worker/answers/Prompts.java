@@ -30,6 +30,12 @@ public final class Prompts {
 
             """;
 
+    private static final String MOVED = """
+            You are now in a new sandbox. Your changes to a repository are there, uncommitted. Processes that you \
+            started, ignored files and all else that you changed are gone.
+
+            """;
+
     private static final int LOCAL_TEXT_BYTES = 200_000;
 
     private Prompts() {}
@@ -42,14 +48,29 @@ public final class Prompts {
         return given == null ? format : given + "\n\n" + format;
     }
 
-    /** The task, then the context, earlier results and attachments as data. */
+    /** What opens a conversation: the task, then the context, earlier work and attachments as data. */
     public static String task(WorkerAssignment assignment) throws IOException {
+        String summary = assignment.earlierSummary();
+        return taskWithInputs(assignment)
+                + (summary == null ? "" : data("earlier_work", "The work that this task follows up", summary));
+    }
+
+    /** The same for an agent that has its earlier conversation. */
+    public static String nextTask(WorkerAssignment assignment) throws IOException {
+        return (assignment.isLocal() ? "" : MOVED) + "The next task:\n\n" + taskWithInputs(assignment);
+    }
+
+    private static String taskWithInputs(WorkerAssignment assignment) throws IOException {
         String task = assignment.task();
         // A CLI would run a prompt that starts with a slash as one of its own commands.
         var prompt = new StringBuilder(task.stripLeading().startsWith("/") ? "The task:\n\n" : "").append(task);
         Object context = assignment.context();
         if (context != null) {
             prompt.append(data("context", "Background for the task", context));
+        }
+        String conclusion = assignment.earlierConclusion();
+        if (conclusion != null) {
+            prompt.append(data("conclusion", "What the whole panel concluded on the last task", conclusion));
         }
         if (!assignment.previousResults().isEmpty()) {
             prompt.append(data("previous_results", "What earlier agents concluded", assignment.previousResults()));

@@ -2,6 +2,7 @@ package dev.conclave.worker.builtin;
 
 import dev.conclave.protocol.FailureKind;
 import dev.conclave.worker.agent.AgentMessage;
+import dev.conclave.worker.agent.Inbox;
 import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.Transcript;
@@ -10,6 +11,7 @@ import dev.conclave.worker.answers.AnswerParser;
 import dev.conclave.worker.answers.OutputSchema;
 import dev.conclave.worker.answers.Prompts;
 import dev.conclave.worker.builtin.models.Conversation;
+import dev.conclave.worker.builtin.models.ConversationFile;
 import dev.conclave.worker.builtin.models.Model;
 import dev.conclave.worker.builtin.models.ModelException;
 import dev.conclave.worker.builtin.models.ModelTurn;
@@ -19,8 +21,10 @@ import dev.conclave.worker.builtin.tools.ToolResult;
 import dev.conclave.worker.builtin.tools.Toolbox;
 import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Asks the model and runs the tools that it calls, until it gives an answer that can be used. */
 final class AgentLoop {
@@ -30,6 +34,7 @@ final class AgentLoop {
     private static final String WRITTEN_CALL = "The reply is a tool call written as text, so nothing was run."
             + " The model's server may not support tool calls for this model.";
 
+    private final Session session;
     private final WorkerAssignment assignment;
     private final Transcript transcript;
     private final Model model;
@@ -39,19 +44,39 @@ final class AgentLoop {
     private Conversation conversation;
 
     AgentLoop(Session session, Model model, Toolbox toolbox, List<String> tools) throws IOException {
+        this.session = session;
         this.assignment = session.assignment();
         this.transcript = session.transcript();
         this.model = model;
         this.toolbox = toolbox;
         this.tools = tools;
         local = assignment.isLocal();
-        conversation = Conversation.about(Prompts.task(assignment));
+        conversation = opening(session, model);
+    }
+
+    private static Conversation opening(Session session, Model model) throws IOException {
+        WorkerAssignment assignment = session.assignment();
+        Path folder = assignment.earlierConversation();
+        if (folder != null) {
+            Optional<Conversation> earlier = ConversationFile.read(folder, model.apiPath());
+            if (earlier.isPresent()) {
+                return earlier.get().told(Prompts.nextTask(assignment));
+            }
+            session.note(
+                    "The agent gets only a summary, since the earlier conversation was with a model of another API.");
+        }
+        return Conversation.about(Prompts.task(assignment));
+    }
+
+    void saveConversation(Path folder) throws IOException {
+        ConversationFile.write(conversation, model.apiPath(), folder);
     }
 
     Outcome run() throws ModelException, InterruptedException {
         int corrections = local ? LOCAL_CORRECTIONS : CORRECTIONS;
         int turns = local ? 1 + LOCAL_CORRECTIONS : assignment.maxTurns();
         for (int turn = 1; !transcript.isFull(); turn++) {
+            takeMessages();
             ModelTurn reply = ask();
             if (reply.stop() == ModelTurn.Stop.REFUSED) {
                 return Outcome.failed(FailureKind.MODEL_ERROR, ("The model refused the task. " + reply.text()).strip());
@@ -59,13 +84,18 @@ final class AgentLoop {
             if (reply.calls().isEmpty()) {
                 Outcome outcome = judge(reply);
                 if (!(outcome instanceof Outcome.Failed failed)) {
-                    transcript.add(AgentMessage.of(AgentMessage.Kind.RESULT, reply.text()));
+                    add(new Round(reply, List.of(), null));
+                    if (!takeMessages()) {
+                        transcript.add(AgentMessage.of(AgentMessage.Kind.RESULT, reply.text()));
+                        return outcome;
+                    }
+                    // The answer that a message has outdated does not use up a turn.
+                    turns++;
+                } else if (corrections-- == 0 || turn >= turns || (local && !reply.isWhole())) {
                     return outcome;
+                } else {
+                    correct(reply, failed.message());
                 }
-                if (corrections-- == 0 || turn >= turns || (local && !reply.isWhole())) {
-                    return outcome;
-                }
-                correct(reply, failed.message());
             } else if (local) {
                 return Outcome.failed(FailureKind.NO_RESULT, "The model called a tool, but a local agent has none.");
             } else if (turn >= turns) {
@@ -76,6 +106,14 @@ final class AgentLoop {
             }
         }
         return assignment.limits().tooMuchOutput();
+    }
+
+    private boolean takeMessages() {
+        List<String> messages = session.deliverMessages();
+        if (!messages.isEmpty()) {
+            conversation = conversation.told(Inbox.asPrompt(messages));
+        }
+        return !messages.isEmpty();
     }
 
     /** Nothing tells the size of a model's context, so it is learnt from the provider's refusals. */

@@ -16,11 +16,15 @@ import dev.conclave.worker.builtin.models.ModelException;
 import dev.conclave.worker.builtin.tools.Toolbox;
 import dev.conclave.worker.json.WorkerJson;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Conclave's own agent. With {@code environment: local} it has no tools, and so starts nothing. */
 public final class BuiltinDriver implements Driver {
+    private @Nullable AgentLoop loop;
+
     @Override
     public Outcome run(Session session) throws IOException, InterruptedException {
         WorkerAssignment assignment = session.assignment();
@@ -46,9 +50,17 @@ public final class BuiltinDriver implements Driver {
                     assignment.maxTokens(),
                     assignment.reasoningEffort());
             Model model = Model.find(settings, new GatewayClient(session.gateway()), session.transcript());
-            return new AgentLoop(session, model, toolbox, tools).run();
+            loop = new AgentLoop(session, model, toolbox, tools);
+            return loop.run();
         } catch (ModelException e) {
             return e.outcome();
+        }
+    }
+
+    @Override
+    public void saveConversation(Session session, Path folder) throws IOException {
+        if (loop != null) {
+            loop.saveConversation(folder);
         }
     }
 

@@ -2,6 +2,8 @@ package dev.conclave.worker.calls;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.protocol.WorkerNames;
+import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.WorkerEnvironment;
 import dev.conclave.worker.json.JsonFields;
@@ -9,6 +11,8 @@ import dev.conclave.worker.json.WorkerJson;
 import dev.conclave.worker.link.CallConnection;
 import dev.conclave.worker.process.ProcessTree;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +22,18 @@ import org.jspecify.annotations.Nullable;
  * has ended; one that comes early waits.
  */
 public final class CallDispatcher {
+    /** Writes the agent's changes so far to a file, and says whether it has a repository. */
+    public interface ChangesWriter {
+        boolean write(Path file) throws IOException, InterruptedException;
+    }
+
     private final WorkerEnvironment sandbox;
     private final List<CallConnection> lines = new ArrayList<>();
     private final List<Execution> executions = new ArrayList<>();
 
     private @Nullable Session session;
     private @Nullable SandboxTerminal terminal;
+    private volatile ChangesWriter changes = _ -> false;
     private boolean used;
     private boolean ended;
 
@@ -40,6 +50,10 @@ public final class CallDispatcher {
                 // The bridge tells the caller, and records it.
             }
         });
+    }
+
+    public void answerDiffsWith(ChangesWriter writer) {
+        changes = writer;
     }
 
     /** Lets calls run in the agent's directory and with its variables. A local agent is a process on the server. */
@@ -88,6 +102,8 @@ public final class CallDispatcher {
         try {
             if (request.get("terminal") != null) {
                 terminal().attach(line, request.object("terminal"));
+            } else if (request.object("exec").list("command").equals(List.of(WorkerNames.DIFF_COMMAND))) {
+                showChanges(line, ready, id);
             } else {
                 execute(line, ready, id, request.object("exec"));
             }
@@ -108,6 +124,18 @@ public final class CallDispatcher {
         used = true;
         lines.add(line);
         return requireNonNull(session);
+    }
+
+    private void showChanges(CallConnection line, Session ready, String id) throws IOException, InterruptedException {
+        Path file = ready.scratch().resolve("changes-" + id);
+        try {
+            List<String> command = changes.write(file)
+                    ? List.of("/bin/cat", FileNames.text(file))
+                    : List.of("/bin/sh", "-c", "echo This agent has no repository. >&2; exit 1");
+            execute(line, ready, id, JsonFields.EMPTY.with("command", command));
+        } finally {
+            Files.deleteIfExists(file);
+        }
     }
 
     private void execute(CallConnection line, Session ready, String id, JsonFields request)

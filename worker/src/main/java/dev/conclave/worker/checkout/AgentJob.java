@@ -20,7 +20,7 @@ final class AgentJob implements Job {
     private final JobContext context;
     private final CheckoutSpec checkout;
     private final Driver agent;
-    private @Nullable PatchRepository patches;
+    private volatile @Nullable PatchRepository patches;
 
     AgentJob(JobContext context, Driver agent) {
         this.context = context;
@@ -45,12 +45,13 @@ final class AgentJob implements Job {
     }
 
     @Override
-    public Product product() throws IOException, InterruptedException {
-        if (patches == null) {
+    public synchronized Product product() throws IOException, InterruptedException {
+        PatchRepository repository = patches;
+        if (repository == null) {
             return Product.NONE;
         }
         Path file = context.file(PATCH);
-        List<Change> changes = patches.writePatch(file, context::say);
+        List<Change> changes = repository.writePatch(file, context::say);
         long bytes = Files.size(file);
         if (bytes > context.session().assignment().limits().artifactBytes()) {
             throw new SetupException(
@@ -63,6 +64,15 @@ final class AgentJob implements Job {
     @Override
     public Product salvage() throws IOException, InterruptedException {
         return product();
+    }
+
+    @Override
+    public synchronized boolean writeChangesSoFar(Path file) throws IOException, InterruptedException {
+        PatchRepository repository = patches;
+        if (repository != null) {
+            repository.previewPatch(file);
+        }
+        return repository != null;
     }
 
     private PatchRepository fork() throws IOException, InterruptedException {

@@ -10,6 +10,7 @@ import dev.conclave.worker.agent.WorkerEnvironment;
 import dev.conclave.worker.forge.ForgeAccess;
 import dev.conclave.worker.json.JsonFields;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,11 @@ public interface Job {
     /** Asked for however {@link #run} ended. */
     default Product product() throws IOException, InterruptedException {
         return Product.NONE;
+    }
+
+    /** Writes the patch as it stands while the agent works. False where the job makes none. Any thread may call it. */
+    default boolean writeChangesSoFar(Path file) throws IOException, InterruptedException {
+        return false;
     }
 
     /** What is still worth sending when the worker is being stopped. */

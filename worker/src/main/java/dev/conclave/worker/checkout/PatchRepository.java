@@ -7,6 +7,7 @@ import dev.conclave.worker.agent.FileNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -146,6 +147,33 @@ final class PatchRepository {
         String result = overlay(base, made);
         git.into(file, "diff-tree", "--patch", "--binary", "--full-index", base, result);
         return between(base, result);
+    }
+
+    /** Like {@link #writePatch}, but it leaves no trace in a later patch. */
+    void previewPatch(Path file) throws IOException, InterruptedException {
+        Path index = folder.resolve("index");
+        Path saved = Files.copy(index, folder.resolve("index.saved"), StandardCopyOption.COPY_ATTRIBUTES);
+        try {
+            var _ = writePatch(file, _ -> {});
+        } finally {
+            Files.move(saved, index, StandardCopyOption.REPLACE_EXISTING);
+        }
+    }
+
+    /** The tree of the commit, once what differs between two patches is merged into it. */
+    String treeWithDifference(String commit, Path oldPatch, Path newPatch) throws IOException, InterruptedException {
+        Path difference = folder.resolve("difference.patch");
+        git.into(
+                difference, "diff-tree", "--patch", "--binary", "--full-index", treeWith(oldPatch), treeWith(newPatch));
+        aside.run("read-tree", commit);
+        String file = FileNames.text(difference);
+        // Git before 2.32 cannot merge in an index alone, so that is asked only where it is needed.
+        if (Files.size(difference) > 0
+                && aside.attempt("apply", "--cached", "--whitespace=nowarn", file)
+                        .isEmpty()) {
+            aside.run("apply", "--cached", "--3way", "--whitespace=nowarn", file);
+        }
+        return aside.run("write-tree");
     }
 
     /** The tree of the base with the patch. */

@@ -26,15 +26,7 @@ final class TrialTranscript implements Transcript {
     }
 
     static Session limiting(Session session, Duration limit) {
-        return new Session(
-                session.assignment(),
-                session.workspace(),
-                session.directory(),
-                session.scratch(),
-                session.environment(),
-                session.gateway(),
-                new TrialTranscript(session.transcript(), limit),
-                session.timing());
+        return session.with(new TrialTranscript(session.transcript(), limit));
     }
 
     @Override

@@ -44,6 +44,10 @@ final class WorkspaceBuilder {
 
     /** Returns how the setup ended, if it failed. */
     Optional<UserCommand.Ending> build() throws IOException, InterruptedException {
+        if (checkout.fields().text("snapshot") != null) {
+            takeOver();
+            return Optional.empty();
+        }
         if (checkout.name() == null) {
             workspaceKey = workspaceKeyOf(checkout.bundle());
             Optional<ReusableSetup> same = withSameWorkspace();
@@ -80,6 +84,13 @@ final class WorkspaceBuilder {
                 .with(SnapshotNames.WORKSPACE_KEY, workspaceKey)
                 .with(SnapshotNames.SETUP_KEY, setupKey)
                 .with(SnapshotNames.REUSED, reused);
+    }
+
+    /** A run that has a parent starts from the parent's workspace, whatever has changed since. */
+    private void takeOver() throws IOException, InterruptedException {
+        context.restore();
+        reused.addAll(checkout.snapshotBlobs());
+        base = checkout.hasRepository() ? checkout.baseCommit() : null;
     }
 
     private void restore(ReusableSetup earlier) throws IOException, InterruptedException {

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Claude Code's {@code stream-json}. There may be several results; the last one decides. */
-public final class ClaudeCodeDialect extends JsonLinesDialect {
+public class ClaudeCodeDialect extends JsonLinesDialect {
     /** Progress reports that repeat what other lines say. */
     private static final Set<String> CHATTER = Set.of("thinking_tokens", "status", "ui_invalidate", "task_progress");
 

@@ -2,6 +2,7 @@ package dev.conclave.worker.claude;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.conclave.worker.agent.ConversationFiles;
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.HomeFiles;
 import dev.conclave.worker.agent.Session;
@@ -16,15 +17,21 @@ import dev.conclave.worker.process.ProgramLaunch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the {@code claude} on the sandbox's PATH, against the gateway and with no questions asked. */
 public final class ClaudeCodeDriver implements ProgramDriver {
     /** Claude Code remembers an approved key by its end. */
     private static final int KEY_END = 20;
+
+    private static final String CONVERSATION = "conversation.jsonl";
+
+    private @Nullable ClaudeCodeConversation conversation;
 
     @Override
     public ProgramLaunch launch(Session session) throws IOException {
@@ -35,6 +42,31 @@ public final class ClaudeCodeDriver implements ProgramDriver {
     @Override
     public Dialect dialect(Session session, int maxTurns) {
         return new ClaudeCodeDialect(session.transcript());
+    }
+
+    @Override
+    public Dialect dialectOf(Session session, ProgramLaunch launch) {
+        conversation = new ClaudeCodeConversation(session, launch.input());
+        return conversation;
+    }
+
+    /** Claude Code goes on from one file, wherever that is. */
+    @Override
+    public void saveConversation(Session session, Path folder) throws IOException {
+        String id = conversation == null ? null : conversation.sessionId();
+        if (id == null) {
+            return;
+        }
+        Map<String, String> variables = session.environment();
+        Path home = FileNames.of(variables.getOrDefault("CLAUDE_CONFIG_DIR", variables.get("HOME") + "/.claude"));
+        for (Path file : ConversationFiles.in(home.resolve("projects"))) {
+            if (String.valueOf(file.getFileName()).equals(id + ".jsonl")) {
+                Files.copy(
+                        file,
+                        Files.createDirectories(folder).resolve(CONVERSATION),
+                        StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
     }
 
     @Override
@@ -63,6 +95,7 @@ public final class ClaudeCodeDriver implements ProgramDriver {
         Files.write(instructions, Prompts.instructions(assignment).getBytes(UTF_8));
 
         var command = new ArrayList<>(List.of("claude", "-p", "--output-format", "stream-json", "--verbose"));
+        command.add("--input-format=stream-json");
         command.add("--dangerously-skip-permissions");
         // A repository's settings can switch the flag above off, and nobody is there to be asked.
         command.addAll(List.of("--allowedTools", "Bash,Edit,Write,NotebookEdit"));
@@ -78,8 +111,16 @@ public final class ClaudeCodeDriver implements ProgramDriver {
         if (effort != null) {
             command.add("--effort=" + effort);
         }
-        if (!assignment.images().isEmpty()) {
-            command.add("--input-format=stream-json");
+
+        Path earlier = assignment.earlierConversation();
+        if (earlier != null) {
+            // Without the last flag it would keep the earlier run's instructions.
+            command.addAll(List.of(
+                    "--resume",
+                    FileNames.text(earlier.resolve(CONVERSATION)),
+                    "--fork-session",
+                    "--system-prompt-snapshot",
+                    "off"));
         }
         JsonFields schema = assignment.fields().object("output_schema");
         if (ToolSchemas.suits(schema)) {
@@ -90,12 +131,9 @@ public final class ClaudeCodeDriver implements ProgramDriver {
         return command;
     }
 
-    /** Plain text, unless there are images, which only a message in {@code stream-json} can carry. */
     private static String input(WorkerAssignment assignment) throws IOException {
-        String task = Prompts.task(assignment);
-        if (assignment.images().isEmpty()) {
-            return task;
-        }
+        String task =
+                assignment.earlierConversation() == null ? Prompts.task(assignment) : Prompts.nextTask(assignment);
         var blocks = new ArrayList<JsonFields>();
         for (TaskAttachment image : assignment.images()) {
             JsonFields source =
@@ -103,8 +141,7 @@ public final class ClaudeCodeDriver implements ProgramDriver {
             blocks.add(typed("image").with("source", source));
         }
         blocks.add(typed("text").with("text", task));
-        JsonFields message = JsonFields.EMPTY.with("role", "user").with("content", blocks);
-        return WorkerJson.write(typed("user").with("message", message)) + "\n";
+        return WorkerJson.write(ClaudeCodeConversation.line(blocks));
     }
 
     private static Map<String, String> variables(Session session) {

@@ -17,7 +17,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the events of {@code codex exec --json}. Errors also occur in runs that succeed: only a turn's end decides. */
-public final class CodexDialect extends JsonLinesDialect {
+public class CodexDialect extends JsonLinesDialect {
     private final String directory;
     private final int maxRounds;
     private final OpenToolCalls calls = new OpenToolCalls();

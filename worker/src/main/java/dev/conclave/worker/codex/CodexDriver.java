@@ -3,10 +3,11 @@ package dev.conclave.worker.codex;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.conclave.worker.agent.ConversationFiles;
 import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.agent.HomeFiles;
+import dev.conclave.worker.agent.Outcome;
 import dev.conclave.worker.agent.ProjectFiles;
-import dev.conclave.worker.agent.ProjectSettings;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.TaskAttachment;
 import dev.conclave.worker.agent.WorkerAssignment;
@@ -25,18 +26,51 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the {@code codex} on the sandbox's PATH, against the gateway and with no questions asked. */
 public final class CodexDriver implements ProgramDriver {
+    private @Nullable CodexConversation conversation;
+    private boolean knowsHooks = true;
+
+    /** A release from before the hooks refuses their flag before it does anything else. */
+    @Override
+    public Outcome run(Session session) throws IOException, InterruptedException {
+        Outcome outcome = ProgramDriver.super.run(session);
+        if (outcome instanceof Outcome.Failed failed
+                && failed.message().contains("unexpected argument '" + CodexConversation.HOOK_FLAG)) {
+            session.note("This Codex is too old to take messages while it works, and is started again without them.");
+            knowsHooks = false;
+            return ProgramDriver.super.run(session);
+        }
+        return outcome;
+    }
+
     @Override
     public ProgramLaunch launch(Session session) throws IOException {
         WorkerAssignment assignment = session.assignment();
-        Path home = Files.createDirectories(session.scratch().resolve("codex"));
+        Path home = Files.createDirectories(homeOf(session));
+        String thread = ConversationFiles.restore(session, home.resolve("sessions"));
         String settings = setting("model_reasoning_effort", assignment.reasoningEffort())
                 + instructionSettings(session, home)
                 + gatewaySettings(session);
         Files.write(home.resolve("config.toml"), settings.getBytes(UTF_8));
         return new ProgramLaunch(
-                command(session),
+                command(session, thread),
                 session.with(Map.of("CODEX_HOME", FileNames.text(home))).environment(),
-                Prompts.task(assignment));
+                thread == null ? Prompts.task(assignment) : nextTask(assignment));
+    }
+
+    @Override
+    public Dialect dialectOf(Session session, ProgramLaunch launch) throws IOException {
+        conversation = new CodexConversation(session, homeOf(session));
+        session.inbox().onArrival(conversation::offerMessages);
+        return conversation;
+    }
+
+    @Override
+    public void saveConversation(Session session, Path folder) throws IOException {
+        ConversationFiles.save(
+                conversation == null ? null : conversation.threadId(),
+                homeOf(session).resolve("sessions"),
+                "**",
+                folder);
     }
 
     @Override
@@ -53,25 +87,39 @@ public final class CodexDriver implements ProgramDriver {
         return session;
     }
 
+    private static Path homeOf(Session session) {
+        return session.scratch().resolve("codex");
+    }
+
+    /** A thread that goes on keeps its first instructions, whatever the settings say now. */
+    private static String nextTask(WorkerAssignment assignment) throws IOException {
+        return "How to work from now on:\n\n" + Prompts.instructions(assignment) + "\n\n"
+                + Prompts.nextTask(assignment);
+    }
+
     /** The schema is not passed as a flag: OpenAI refuses most schemas in that place, and Codex does not check it. */
-    private static List<String> command(Session session) throws IOException {
+    private List<String> command(Session session, @Nullable String thread) throws IOException {
         WorkerAssignment assignment = session.assignment();
         var command = new ArrayList<>(List.of("codex", "exec", "--json", "--skip-git-repo-check"));
-        for (TaskAttachment image : assignment.images()) {
-            // Codex would split the file's own name at a comma.
-            String extension = requireNonNull(image.imageType()).replace("image/", ".");
-            Path link = session.scratch().resolve("image-" + command.size() + extension);
-            command.add("--image=" + FileNames.text(Files.createSymbolicLink(link, image.file())));
-        }
         command.add("--dangerously-bypass-approvals-and-sandbox");
-        if (assignment.projectSettings() == ProjectSettings.ALL) {
-            command.add("--dangerously-bypass-hook-trust");
+        if (knowsHooks) {
+            command.add(CodexConversation.HOOK_FLAG);
         }
         String model = assignment.model();
         if (model != null) {
             command.add("--model=" + model);
         }
         command.addAll(assignment.arguments());
+        if (thread != null) {
+            command.addAll(List.of("resume", thread));
+        }
+        for (TaskAttachment image : assignment.images()) {
+            // Codex would split the file's own name at a comma.
+            String extension = requireNonNull(image.imageType()).replace("image/", ".");
+            Path link = session.scratch().resolve("image-" + assignment.images().indexOf(image) + extension);
+            command.add("--image="
+                    + FileNames.text(Files.isSymbolicLink(link) ? link : Files.createSymbolicLink(link, image.file())));
+        }
         command.add("-");
         return command;
     }

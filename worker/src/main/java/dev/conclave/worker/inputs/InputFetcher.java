@@ -44,7 +44,27 @@ public final class InputFetcher {
     }
 
     Session fetchAll(Session session) throws IOException, InterruptedException {
-        return withResults(withAttachments(session));
+        return withConversation(withResults(withAttachments(session)));
+    }
+
+    private Session withConversation(Session session) throws IOException, InterruptedException {
+        String sha256 = session.assignment().earlierTranscript();
+        if (sha256 == null) {
+            return session;
+        }
+        Path archive = folder.resolve(sha256);
+        blobs.fetch(sha256, archive);
+        Path conversation = folder.resolve("earlier").normalize();
+        try {
+            ConversationArchive.unpack(archive, conversation);
+            return session.with(session.assignment().with("conversation_folder", FileNames.text(conversation)));
+        } catch (IOException | IllegalArgumentException e) {
+            session.note(
+                    "The agent gets only a summary, since the earlier conversation cannot be read: " + e.getMessage());
+            return session;
+        } finally {
+            Files.delete(archive);
+        }
     }
 
     private Session withAttachments(Session session) throws IOException, InterruptedException {

@@ -48,7 +48,9 @@ final class LargeResults {
     /** Writes the file of {@code $CONCLAVE_INPUT}, with every value whole. */
     void writeInput(Path input) throws IOException {
         try (Writer out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(input), UTF_8))) {
-            out.write("{\"task\":" + WorkerJson.write(assignment.task()) + ",\"context\":"
+            String earlier = assignment.earlierSummary();
+            out.write("{\"task\":" + WorkerJson.write(assignment.task())
+                    + (earlier == null ? "" : ",\"earlier\":" + WorkerJson.write(earlier)) + ",\"context\":"
                     + WorkerJson.write(Objects.requireNonNullElse(assignment.context(), WorkerJson.NULL))
                     + ",\"previous_results\":[");
             String comma = "";

@@ -6,6 +6,7 @@ import dev.conclave.protocol.Frame;
 import dev.conclave.protocol.FrameField;
 import dev.conclave.protocol.Greetings;
 import dev.conclave.protocol.SocketNames;
+import dev.conclave.worker.agent.Inbox;
 import dev.conclave.worker.agent.OutputFile;
 import dev.conclave.worker.agent.PausableDeadline;
 import dev.conclave.worker.agent.WorkerAssignment;
@@ -47,6 +48,7 @@ public final class BridgeLink implements Closeable {
     private final BlockingQueue<WorkerAssignment> assignment = new ArrayBlockingQueue<>(1);
     private final CountDownLatch delivered = new CountDownLatch(1);
     private final Thread reader = new Thread(this::keepConnected, "bridge-reader");
+    private final Inbox inbox = new Inbox();
     private boolean assigned;
     private volatile boolean over;
     private volatile @Nullable Ending ending;
@@ -56,6 +58,10 @@ public final class BridgeLink implements Closeable {
     public BridgeLink(WorkerEnvironment sandbox) throws IOException {
         this.sandbox = sandbox;
         spool = new Spool(sandbox.state());
+    }
+
+    public Inbox inbox() {
+        return inbox;
     }
 
     /** The listener gets the id of each command or terminal that the bridge asks for, and must not block. */
@@ -149,6 +155,8 @@ public final class BridgeLink implements Closeable {
                         }
                     }
                     case Frame.ACKNOWLEDGED -> spool.acknowledge(Long.parseLong(frame.get(FrameField.NUMBER)));
+                    case Frame.TOLD ->
+                        inbox.add(Integer.parseInt(frame.get(FrameField.NUMBER)), frame.get(FrameField.CONTENT));
                     case Frame.CALL -> onCall.accept(frame.get(FrameField.ID));
                     case Frame.DONE -> {
                         over = true;

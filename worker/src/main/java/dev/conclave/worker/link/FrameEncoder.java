@@ -22,10 +22,10 @@ public final class FrameEncoder {
     private FrameEncoder() {}
 
     /** In place of a verdict, from a worker that is being stopped. */
-    public static Frame salvage(JsonFields changes) {
+    public static Frame salvage(@Nullable JsonFields changes) {
         return new Frame(Frame.VERDICT)
                 .put(FrameField.STATUS, Status.STOPPED)
-                .put(FrameField.CHANGES, WorkerJson.write(changes));
+                .put(FrameField.CHANGES, changes == null ? null : WorkerJson.write(changes));
     }
 
     public static Frame verdict(Outcome outcome, @Nullable JsonFields changes, BridgeLimits limits) {

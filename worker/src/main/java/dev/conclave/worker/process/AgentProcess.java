@@ -90,7 +90,7 @@ public final class AgentProcess {
             return null;
         }
         var input = new InputWriter(process.getOutputStream());
-        duplex.open(input::write);
+        duplex.open(input);
         return input;
     }
 

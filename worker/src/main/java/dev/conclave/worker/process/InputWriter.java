@@ -8,7 +8,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** Writes lines to a program on a thread of its own, so that one that prints while it does not read blocks nothing. */
-final class InputWriter implements AutoCloseable {
+public final class InputWriter implements AutoCloseable {
     private final ExecutorService thread = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().daemon().name("agent-input").factory());
     private final OutputStream input;
@@ -17,7 +17,7 @@ final class InputWriter implements AutoCloseable {
         this.input = input;
     }
 
-    synchronized void write(String line) {
+    public synchronized void write(String line) {
         if (thread.isShutdown()) {
             return;
         }
@@ -29,6 +29,20 @@ final class InputWriter implements AutoCloseable {
                 // The program has gone, and its exit says why.
             }
         });
+    }
+
+    /** Closes the program's input, after the lines that were written. */
+    public synchronized void end() {
+        if (!thread.isShutdown()) {
+            thread.execute(() -> {
+                try {
+                    input.close();
+                } catch (IOException e) {
+                    // The program has gone, and its exit says why.
+                }
+            });
+            thread.shutdown();
+        }
     }
 
     @Override

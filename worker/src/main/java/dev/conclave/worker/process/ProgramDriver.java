@@ -23,6 +23,11 @@ public interface ProgramDriver extends Driver {
      */
     Dialect dialect(Session session, int maxTurns) throws IOException;
 
+    /** The dialect where this driver has launched the program itself, and so can also hand it messages. */
+    default Dialect dialectOf(Session session, ProgramLaunch launch) throws IOException {
+        return dialect(session, session.assignment().maxTurns());
+    }
+
     /** Sets the program up for a person in a shell: pointed at the gateway, and past its first-run questions. */
     default Session setUpForPerson(Session session) throws IOException {
         return session;
@@ -39,7 +44,6 @@ public interface ProgramDriver extends Driver {
                     + "' on its PATH. Install it with 'npm install -g " + program.npmPackage()
                     + "', on the server or in the sandbox's image.");
         }
-        return AgentProcess.run(
-                session, launch, dialect(session, session.assignment().maxTurns()));
+        return AgentProcess.run(session, launch, dialectOf(session, launch));
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.FileNames;
+import dev.conclave.worker.agent.Inbox;
 import dev.conclave.worker.agent.Session;
 import dev.conclave.worker.agent.SetupException;
 import dev.conclave.worker.agent.Timing;
@@ -28,7 +29,12 @@ public final class Workspace {
     private Workspace() {}
 
     public static Session prepare(
-            WorkerEnvironment sandbox, WorkerAssignment assignment, int port, Transcript transcript, Timing timing)
+            WorkerEnvironment sandbox,
+            WorkerAssignment assignment,
+            int port,
+            Transcript transcript,
+            Inbox inbox,
+            Timing timing)
             throws IOException {
         Path directory = within(sandbox.workspace(), assignment.workingDirectory(), "working_directory");
         if (!assignment.hasCheckout()) {
@@ -63,7 +69,7 @@ public final class Workspace {
         environment.put("CONCLAVE_OUT", FileNames.text(Files.createDirectories(sandbox.out())));
         environment.put("CONCLAVE_GATEWAY", gateway);
         return new Session(
-                assignment, sandbox.workspace(), directory, scratch, environment, gateway, transcript, timing);
+                assignment, sandbox.workspace(), directory, scratch, environment, gateway, transcript, inbox, timing);
     }
 
     public static void writeFiles(Path workspace, WorkerAssignment assignment) throws IOException {
@@ -76,6 +82,7 @@ public final class Workspace {
         return JsonFields.EMPTY
                 .with("task", assignment.task())
                 .with("context", Objects.requireNonNullElse(assignment.context(), WorkerJson.NULL))
+                .with("earlier", assignment.earlierSummary())
                 .with("previous_results", assignment.previousResults());
     }
 

@@ -167,6 +167,7 @@ class AcpDriverTest {
                         assignment,
                         gateway.getAddress().getPort(),
                         fixture,
+                        fixture.inbox,
                         Fixture.QUICK)));
     }
 

@@ -68,7 +68,12 @@ final class StandInGateway implements AutoCloseable {
         all.putAll(Fixture.json(fields).members());
         var assignment = new WorkerAssignment("run-1", "solo", new JsonFields(all), Fixture.LIMITS);
         return Workspace.prepare(
-                Fixture.sandbox(folder), assignment, server.getAddress().getPort(), fixture, Fixture.QUICK);
+                Fixture.sandbox(folder),
+                assignment,
+                server.getAddress().getPort(),
+                fixture,
+                fixture.inbox,
+                Fixture.QUICK);
     }
 
     /** The messages of a model call, as JSON. */

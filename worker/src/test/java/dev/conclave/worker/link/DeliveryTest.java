@@ -139,7 +139,7 @@ class DeliveryTest {
     private void admit(JsonFields assignment) throws IOException {
         channel = server.accept();
         in = new DataInputStream(Channels.newInputStream(channel));
-        assertThat(in.readNBytes(28)).asString(UTF_8).isEqualTo("CONCLAVE-WORKER 2 the-token\n");
+        assertThat(in.readNBytes(28)).asString(UTF_8).isEqualTo("CONCLAVE-WORKER 3 the-token\n");
         JsonFields sent = JsonFields.EMPTY.with("assignment", assignment).with("limits", LIMITS);
         send(new Frame(Frame.ASSIGNMENT).put("json", WorkerJson.write(sent)));
     }

@@ -52,6 +52,9 @@ record PushPolicy(GitPolicy rules, String runId, String agent, String defaultRef
         if (change.kind() == Kind.CREATE) {
             return new PolicyDecision.Allowed("a new branch under git.branch_prefix");
         }
+        if (change.kind() == Kind.ADVANCE && branch.equals(rules.getInheritedBranch())) {
+            return new PolicyDecision.Allowed("the branch of the pull request that this run adds to");
+        }
         if (own.isEmpty()) {
             return denied(
                     "you may change only a branch that you created",

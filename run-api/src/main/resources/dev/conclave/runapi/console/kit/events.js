@@ -25,7 +25,7 @@ const LINES = {
   tool: (tool) => joined(`${tool.name} ${tool.target}`, tool.reason, took(tool)),
   sandbox: ({ backend, total_ms: ms, total_cost_usd: cost, budget_spent: spent }) =>
     joined(`${duration(ms)} on ${backend}`, usd(cost), spent && 'the budget is spent'),
-  control: ({ action, actor, profile, subject, call, changes = {} }) => joined(`${words(action)} by ${actor}`, profile, subject,
+  control: ({ action, actor, profile, subject, text, call, changes = {} }) => joined(`${words(action)} by ${actor}`, profile, subject, textOf(text),
     call?.ending ? words(call.ending) : call?.command?.join(' '),
     ...Object.entries(changes).map(([field, { from, to }]) => `${field}: ${from ?? 'none'} → ${to ?? 'none'}`)),
   notice: ({ text }) => text,

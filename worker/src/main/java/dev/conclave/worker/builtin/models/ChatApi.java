@@ -37,9 +37,9 @@ record ChatApi(CallSettings settings, String limitField, boolean cachesWhenAsked
             for (Round.Result result : round.results()) {
                 messages.add(message("tool", result.text()).with("tool_call_id", result.callId()));
             }
-            String correction = round.correction();
-            if (correction != null) {
-                messages.add(message("user", correction));
+            String said = round.said();
+            if (said != null) {
+                messages.add(message("user", said));
             }
         }
         List<JsonFields> tools = settings.tools().stream()

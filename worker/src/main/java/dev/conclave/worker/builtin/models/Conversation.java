@@ -25,6 +25,16 @@ public record Conversation(String task, List<Round> rounds, int dropped, int roo
                 task, Stream.concat(rounds.stream(), Stream.of(round)).toList(), dropped, room);
     }
 
+    /** With the user's words as the last that the model reads. */
+    public Conversation told(String text) {
+        if (rounds.isEmpty()) {
+            return new Conversation(task + "\n\n" + text, rounds, dropped, room);
+        }
+        var all = new ArrayList<>(rounds);
+        all.add(all.removeLast().alsoTold(text));
+        return new Conversation(task, all, dropped, room);
+    }
+
     public int size() {
         return sizeOf(rounds);
     }
@@ -52,15 +62,20 @@ public record Conversation(String task, List<Round> rounds, int dropped, int roo
             kept.set(i, kept.get(i).withResultsCutTo(OLD_RESULT_CHARACTERS));
             size += kept.get(i).size();
         }
+        var opening = new StringBuilder(task);
         while (kept.size() > 1 && size > target) {
-            size -= kept.removeFirst().size();
+            Round gone = kept.removeFirst();
+            size -= gone.size();
+            if (gone.told() != null) {
+                opening.append("\n\n").append(gone.told());
+            }
         }
         if (size > target) {
             Round last = kept.getLast();
             int share = target / 2 / Math.max(1, last.results().size());
             kept.set(0, last.withResultsCutTo(Math.max(OLD_RESULT_CHARACTERS, share)));
         }
-        return new Conversation(task, kept, dropped + rounds.size() - kept.size(), room);
+        return new Conversation(opening.toString(), kept, dropped + rounds.size() - kept.size(), room);
     }
 
     /** The first message. */

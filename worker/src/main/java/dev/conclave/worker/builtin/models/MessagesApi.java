@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Anthropic's Messages API.
@@ -40,8 +41,10 @@ record MessagesApi(CallSettings settings, int modelLimit) implements ModelApi {
         for (Round round : conversation.rounds()) {
             messages.add(message("user", said));
             messages.add(round.reply().message());
-            String correction = round.correction();
-            said = correction == null ? results(round) : List.of(text(correction));
+            said = Stream.concat(
+                            results(round).stream(),
+                            Stream.ofNullable(round.said()).map(MessagesApi::text))
+                    .toList();
         }
         messages.add(message("user", cached(said)));
         List<JsonFields> tools = settings.tools().stream()

@@ -44,6 +44,11 @@ public final class Model {
         }
     }
 
+    /** The route that it is called on, which says what form its turns have. */
+    public String apiPath() {
+        return api.path();
+    }
+
     public ModelTurn ask(Conversation conversation) throws ModelException, InterruptedException {
         for (int retries = 0; ; retries++) {
             Response response = attempt(() -> gateway.post(api.path(), api.headers(), api.request(conversation)));

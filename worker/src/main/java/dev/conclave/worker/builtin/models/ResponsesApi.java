@@ -37,9 +37,9 @@ record ResponsesApi(CallSettings settings, boolean asksForReasoning) implements 
                         .with("call_id", result.callId())
                         .with("output", result.text()));
             }
-            String correction = round.correction();
-            if (correction != null) {
-                input.add(said(correction, List.of()));
+            String words = round.said();
+            if (words != null) {
+                input.add(said(words, List.of()));
             }
         }
         // Strict is the default here, and would make every optional argument required.

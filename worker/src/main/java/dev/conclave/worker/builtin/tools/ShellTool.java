@@ -84,14 +84,6 @@ final class ShellTool implements Tool {
     }
 
     private Session reportingTo(Transcript transcript) {
-        return new Session(
-                session.assignment(),
-                session.workspace(),
-                session.directory(),
-                session.scratch(),
-                session.environment(),
-                session.gateway(),
-                transcript,
-                session.timing());
+        return session.with(transcript);
     }
 }

@@ -42,6 +42,19 @@ class ConversationTest {
         assertThat(conversation.size()).isLessThan(1000);
     }
 
+    @Test
+    void shouldKeepWhatTheUserSaidWhenItsRoundIsDropped() {
+        Conversation conversation = of(1, 100_000, 10).told("Use the logger");
+        for (Round round : of(6, 100_000, 10).rounds()) {
+            conversation = conversation.with(round);
+        }
+
+        Conversation trimmed = conversation.trimmed();
+
+        assertThat(trimmed.dropped()).isPositive();
+        assertThat(trimmed.opening()).containsOnlyOnce("Use the logger");
+    }
+
     private static Conversation of(int rounds, int said, int result) {
         ModelTurn reply = new MessagesApi(SETTINGS, 99)
                 .read(List.of(Fixture.json("""
