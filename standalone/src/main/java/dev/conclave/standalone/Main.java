@@ -3,6 +3,7 @@ package dev.conclave.standalone;
 import dev.conclave.cli.Cli;
 import dev.conclave.cli.audit.AuditCommand;
 import dev.conclave.cli.audit.PolicyCommand;
+import dev.conclave.standalone.mcp.McpCommand;
 import picocli.CommandLine;
 
 /** The entry point that {@code bin/conclave} starts. */
@@ -16,6 +17,7 @@ public final class Main {
     public static CommandLine commandLine() {
         return Cli.commandLine()
                 .addSubcommand(new ServeCommand())
+                .addSubcommand(new McpCommand())
                 .addSubcommand(new ConfigCommand())
                 .addSubcommand(new ImageCommand())
                 .addSubcommand(new DoctorCommand())
