@@ -3,6 +3,7 @@ package dev.conclave.worker;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.protocol.FailureKind;
+import dev.conclave.worker.agent.BridgeLimits;
 import dev.conclave.worker.agent.Driver;
 import dev.conclave.worker.agent.Drivers;
 import dev.conclave.worker.agent.Outcome;
@@ -144,8 +145,8 @@ public final class Worker {
             }
             throw e;
         }
-        List<OutputFile> artifacts =
-                Artifacts.collect(withConversation(product), sandbox.out(), assignment.limits(), transcript);
+        List<OutputFile> artifacts = withConversation(
+                Artifacts.collect(product.artifacts(), sandbox.out(), assignment.limits(), transcript));
         link.deliver(
                 FrameEncoder.verdict(transcript.fault().orElse(outcome), product.changes(), assignment.limits()),
                 artifacts);
@@ -172,11 +173,15 @@ public final class Worker {
         return schema == null ? outcome : OutputSchema.check(schema, outcome);
     }
 
-    private List<OutputFile> withConversation(Job.Product product) {
-        var files = new ArrayList<>(product.artifacts());
+    /** It comes last, and takes only the room that the agent's own files have left. */
+    private List<OutputFile> withConversation(List<OutputFile> others) {
+        var files = new ArrayList<>(others);
         if (started != null) {
-            long room = started.session().assignment().limits().artifactBytes()
-                    - files.stream().mapToLong(OutputFile::bytes).sum();
+            BridgeLimits limits = started.session().assignment().limits();
+            long room = files.size() < limits.artifacts()
+                    ? limits.artifactBytes()
+                            - files.stream().mapToLong(OutputFile::bytes).sum()
+                    : 0;
             ConversationArchive.pack(started.driver(), started.session(), room).ifPresent(files::add);
         }
         return files;
@@ -193,7 +198,7 @@ public final class Worker {
         boolean _ = Thread.interrupted();
         try {
             Job.Product saved = job.salvage();
-            List<OutputFile> files = withConversation(saved);
+            List<OutputFile> files = withConversation(saved.artifacts());
             if (!files.isEmpty()) {
                 link.offer(
                         FrameEncoder.salvage(saved.changes()),

@@ -12,6 +12,7 @@ import dev.conclave.runapi.intake.ForbiddenProfileException;
 import dev.conclave.runapi.intake.OverLimitException;
 import dev.conclave.runapi.runfile.RefusedException;
 import dev.conclave.scheduler.RunService;
+import dev.conclave.scheduler.lineage.UnfitParentException;
 import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.state.RunPhase;
 import dev.conclave.scheduler.store.StoredRun;
@@ -78,7 +79,7 @@ final class BatchStepper {
             if (e.limit() == OverLimitException.Limit.BUDGET) {
                 store.stop(id, String.valueOf(e.getMessage()));
             }
-        } catch (RefusedException | ForbiddenProfileException e) {
+        } catch (RefusedException | ForbiddenProfileException | UnfitParentException e) {
             store.stop(id, "A run was refused. " + Texts.shorten(String.valueOf(e.getMessage()), 1000));
         }
         Batch batch = requireNonNull(transactions.execute(_ -> endIfDone(store.lock(id))));

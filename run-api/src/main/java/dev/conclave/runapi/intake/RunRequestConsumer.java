@@ -27,7 +27,6 @@ import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.listener.MessageListenerContainer;
-import org.springframework.web.server.ResponseStatusException;
 import tools.jackson.core.JacksonException;
 
 /** Takes in the runs that other systems publish. What is no request at all, or takes another run's id, is a dead letter. */
@@ -99,11 +98,6 @@ public final class RunRequestConsumer {
             reject(delivery, file, submitter, String.valueOf(e.getMessage()));
         } catch (ForbiddenProfileException e) {
             reject(delivery, file, submitter, e.problem().toString());
-        } catch (ResponseStatusException e) {
-            if (e.getStatusCode().is5xxServerError()) {
-                throw e;
-            }
-            reject(delivery, file, submitter, "from: " + e.getReason());
         }
     }
 

@@ -15,6 +15,7 @@ import dev.conclave.scheduler.cluster.UnavailableException;
 import dev.conclave.scheduler.lineage.FollowUp;
 import dev.conclave.scheduler.lineage.ParentRun;
 import dev.conclave.scheduler.lineage.Rerun;
+import dev.conclave.scheduler.lineage.UnfitParentException;
 import dev.conclave.scheduler.store.StoredRun;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.LargeValue;
@@ -79,23 +80,37 @@ public final class RunOrders {
     }
 
     private ParentRun parent(String id, Caller caller) {
-        if (!caller.seesRunsOf(known.ownerOf(id))) {
-            throw AccessErrors.noSuchRun(id);
-        }
-        StoredRun run = known.get(id);
+        StoredRun run = find(id, caller);
         if (run.state().finishedAt().isEmpty()) {
-            throw new ResponseStatusException(
-                    HttpStatus.CONFLICT,
+            throw new UnfitParentException(
+                    UnfitParentException.Reason.WRONG_STATE,
                     "The run '%1$s' is still going. Wait for it with 'conclave wait %1$s', or steer it with 'conclave tell'."
                             .formatted(id));
         }
         if (run.state().status().equals(Status.REJECTED)) {
-            throw new ResponseStatusException(
-                    HttpStatus.CONFLICT, "The run '" + id + "' was rejected, and never began. Send its file again.");
+            throw new UnfitParentException(
+                    UnfitParentException.Reason.WRONG_STATE,
+                    "The run '" + id + "' was rejected, and never began. Send its file again.");
         }
         ParentRun parent = runs.asParent(run);
         parent.requireUnexpired();
         return parent;
+    }
+
+    /** A request over Kafka and a batch have no reply to give a status to, so they get the same fault as for any parent. */
+    private StoredRun find(String id, Caller caller) {
+        try {
+            if (!caller.seesRunsOf(known.ownerOf(id))) {
+                throw AccessErrors.noSuchRun(id);
+            }
+            return known.get(id);
+        } catch (ResponseStatusException e) {
+            throw new UnfitParentException(
+                    e.getStatusCode().isSameCodeAs(HttpStatus.GONE)
+                            ? UnfitParentException.Reason.EXPIRED
+                            : UnfitParentException.Reason.UNKNOWN,
+                    String.valueOf(e.getReason()));
+        }
     }
 
     private Document fileOf(ParentRun parent) {
@@ -123,8 +138,8 @@ public final class RunOrders {
             Thread.currentThread().interrupt();
             throw new UnavailableException("The server is stopping. Try again once it is back.");
         }
-        throw new ResponseStatusException(
-                HttpStatus.GONE,
+        throw new UnfitParentException(
+                UnfitParentException.Reason.EXPIRED,
                 "The audit trail does not have the file of the run '" + id
                         + "'. It has expired (audit.retention_days), or the trail is far behind.");
     }

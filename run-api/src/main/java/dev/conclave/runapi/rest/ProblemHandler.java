@@ -120,7 +120,7 @@ final class ProblemHandler {
 
     private static HttpStatus statusOf(UnfitParentException.Reason reason) {
         return switch (reason) {
-            case NO_SUCH_AGENT -> HttpStatus.NOT_FOUND;
+            case UNKNOWN -> HttpStatus.NOT_FOUND;
             case WRONG_STATE -> HttpStatus.CONFLICT;
             case EXPIRED -> HttpStatus.GONE;
         };

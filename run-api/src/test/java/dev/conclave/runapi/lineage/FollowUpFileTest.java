@@ -121,7 +121,7 @@ class FollowUpFileTest {
                         name,
                         ended(
                                 new Artifact("changes.patch", "patch-of-" + name, 1L),
-                                new Artifact("transcript.zip", "talk-of-" + name, 1L))));
+                                new Artifact("conclave-transcript.zip", "talk-of-" + name, 1L))));
         var result = new Result();
         result.setWinner("fix-2");
         return new ParentRun("first", plan, RunState.accepted(plan), outcomes, result, false);

@@ -43,7 +43,7 @@ public record ParentRun(
     void requireAgent(String name) {
         if (!plan.agentNames().contains(name)) {
             throw new UnfitParentException(
-                    UnfitParentException.Reason.NO_SUCH_AGENT,
+                    UnfitParentException.Reason.UNKNOWN,
                     "The run '" + id + "' has no agent '" + Texts.shorten(name, 80) + "'. "
                             + Suggestions.among(name, plan.agentNames()));
         }

@@ -5,14 +5,14 @@ public final class UnfitParentException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     public enum Reason {
-        NO_SUCH_AGENT,
+        UNKNOWN,
         WRONG_STATE,
         EXPIRED
     }
 
     private final Reason reason;
 
-    UnfitParentException(Reason reason, String message) {
+    public UnfitParentException(Reason reason, String message) {
         super(message);
         this.reason = reason;
     }

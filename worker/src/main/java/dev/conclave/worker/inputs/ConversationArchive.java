@@ -46,7 +46,7 @@ public final class ConversationArchive {
                 }
             }
             if (Files.size(archive) > room) {
-                throw new IOException("it would pass limits.artifact_bytes");
+                throw new IOException("the other artifacts leave no room for it");
             }
             return Optional.of(new OutputFile(WorkerNames.TRANSCRIPT, archive, Files.size(archive)));
         } catch (IOException | UncheckedIOException e) {

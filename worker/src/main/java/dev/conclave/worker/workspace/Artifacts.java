@@ -2,6 +2,7 @@ package dev.conclave.worker.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.conclave.protocol.WorkerNames;
 import dev.conclave.worker.agent.AgentMessage;
 import dev.conclave.worker.agent.BridgeLimits;
 import dev.conclave.worker.agent.FileNames;
@@ -83,7 +84,8 @@ public final class Artifacts extends SimpleFileVisitor<Path> {
         long room = limits.artifactBytes()
                 - own.stream().mapToLong(OutputFile::bytes).sum();
         for (OutputFile artifact : found) {
-            if (own.stream().anyMatch(first -> first.name().equals(artifact.name()))) {
+            if (artifact.name().equals(WorkerNames.TRANSCRIPT)
+                    || own.stream().anyMatch(first -> first.name().equals(artifact.name()))) {
                 leaveOut(artifact.name(), "Conclave uses that name");
             } else if (kept.size() == limits.artifacts()) {
                 leaveOut(

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PushPolicyTest {
     private static final GitPolicy RULES = GitPolicy.newBuilder()
             .setBranchPrefix("conclave/")
+            .setInheritedBranch("conclave/earlier")
             .setProtectedBranches(List.of("main", "conclave/release*"))
             .build();
 
@@ -27,6 +28,9 @@ class PushPolicyTest {
         "refs/heads/conclave/x, ADVANCE, other/fixer, denied, that you created",
         "refs/heads/conclave/x, DELETE, , denied, that you created",
         "refs/heads/conclave/run-fixer, ADVANCE, , denied, HEAD:refs/heads/conclave/run-fixer-2",
+        "refs/heads/conclave/earlier, ADVANCE, other/pull-request, allowed, this run adds to",
+        "refs/heads/conclave/earlier, REWRITE, other/pull-request, denied, that you created",
+        "refs/heads/conclave/earlier, DELETE, other/pull-request, denied, that you created",
         "refs/heads/conclave/default, ADVANCE, run/fixer, denied, the default branch",
         "refs/heads/conclave/Release/1, CREATE, , denied, git.protected_branches",
         "refs/heads/main, CREATE, , denied, git.protected_branches",
