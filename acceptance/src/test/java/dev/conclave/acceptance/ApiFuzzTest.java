@@ -7,10 +7,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Schemathesis makes requests from the OpenAPI document, and holds the running server's replies to it. */
+@Tag("slow")
 class ApiFuzzTest {
     /** The one backend has no engine, so no run that it makes up ever starts an agent. */
     @Test

@@ -80,7 +80,7 @@ class BuiltinAgentTest {
                         .events(run.path("id").asString(), "tool=browser")
                         .getLast()
                         .path("artifacts"))
-                .isEqualTo(run.at("/agents/0/artifacts"));
+                .containsExactly(run.at("/agents/0/artifacts/0"));
         assertThat(server.api.events(run.path("id").asString(), "tool=browser").toString())
                 .contains(form, run.at("/agents/0/artifacts/0/sha256").asString());
     }

@@ -86,6 +86,7 @@ class CrashMatrixTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldDeliverEachMessageOnceAndKeepAnApprovalOverRestarts() throws Exception {
         String id = deployment.api().submit(SharedServer.script("default", """
             until grep -q last $CONCLAVE_INBOX; do sleep 0.1; done
@@ -163,6 +164,7 @@ class CrashMatrixTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldRefuseAndFailClosedWhileTheBrokerIsAway() throws Exception {
         outlast(Deployment.Links::broker, "broker");
     }
@@ -173,6 +175,7 @@ class CrashMatrixTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldStopOnlyTheAgentThatPrintsOrStoresWithoutEnd() throws Exception {
         CountingRun bystander = CountingRun.begin(deployment, 1, ":", "");
         Api api = deployment.api();

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,6 +104,7 @@ class KillSwitchTest {
     }
 
     @Test
+    @Tag("slow")
     void shouldHoldRunsWhileFrozenEvenOverARestart() throws IOException {
         try (var user = new Installation("profiles: {default: {}, bubblewrap: {sandbox: {backend: bubblewrap}}}")) {
             user.conclave("freeze", "--profile", "default").succeeded();

@@ -106,7 +106,8 @@ class ThirdPartyProjectsTest {
         assertThat(provider.requests()).allMatch(request -> request.mentions("Add a function that counts words"));
         user.conclave("apply", next.path("id").asString(), "--repo", folder.toString())
                 .succeeded();
-        assertThat(sh(folder, "git diff")).containsOnlyOnce("+It counts words.").contains("two  words");
+        assertThat(folder.resolve("README.md")).content().containsOnlyOnce("It counts words.");
+        assertThat(sh(folder, "git diff")).contains("two  words");
     }
 
     @Test
