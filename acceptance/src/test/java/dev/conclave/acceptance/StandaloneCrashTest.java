@@ -22,7 +22,8 @@ class StandaloneCrashTest {
         var chaos = new Chaos(test);
         try (var deployment = new Deployment()) {
             Privileges.requireRoot("mount a file system");
-            var user = new Installation("");
+            // Which part meets the full disk first, and so what it logs, is chance.
+            var user = new Installation("").mayLogError("ERROR");
             String home = user.home().toString();
             Command.tool(user.folder(), "mount", "-t", "tmpfs", "-o", "size=400m,mode=700", "tmpfs", home)
                     .succeeded();
