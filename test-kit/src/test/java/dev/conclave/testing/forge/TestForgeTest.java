@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,7 +49,9 @@ class TestForgeTest {
         assertThat(shop.tipOf("topic")).isPresent().isEqualTo(shop.tipOf("trunk"));
     }
 
+    /** Needs GitHub's schema, which only 'make test' installs. */
     @Test
+    @Tag("server")
     void shouldAnswerGraphQlWithJustWhatIsSelectedAndRefuseWhatGitHubDoes() throws Exception {
         shop.openPullRequest("Fix totals", "", "topic", "trunk");
 
