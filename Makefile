@@ -82,14 +82,17 @@ hooks:
 	@infra/scripts/setup lint
 	git config core.hooksPath infra/hooks
 
-# ROWS=warm,cold runs only those; docs/operations/performance.md lists them. VOTING and PATCHES name scored data.
+# ROWS=warm,cold runs only those; docs/operations/performance.md lists them. VOTING, PATCHES and CASCADES name scored data.
 bench:
 	@infra/scripts/setup bench
 	@$(MAKE) --no-print-directory build
-	@ROWS="$(ROWS)" VOTING="$(VOTING)" $(if $(PATCHES),PATCHES="$(abspath $(PATCHES))") infra/scripts/bench
+	@ROWS="$(ROWS)" VOTING="$(VOTING)" $(if $(PATCHES),PATCHES="$(abspath $(PATCHES))") \
+		$(if $(CASCADES),CASCADES="$(abspath $(CASCADES))") infra/scripts/bench
 
 format:
 	$(MVN) --quiet spotless:apply
+	@infra/scripts/setup lint
+	. infra/scripts/common.sh && "$$TOOLS/python-tools/bin/ruff" format --quiet --no-cache --exclude '*.md' .
 
 # Adds each changed schema to schemas/released, under the next id.
 schemas:

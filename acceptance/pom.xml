@@ -79,6 +79,12 @@
       <artifactId>standalone</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.standardwebhooks</groupId>
+      <artifactId>standardwebhooks</artifactId>
+      <version>1.3.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>test-kit</artifactId>
       <scope>test</scope>

@@ -22,6 +22,11 @@
       <artifactId>service-kit</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.opentelemetry.proto</groupId>
+      <artifactId>opentelemetry-proto</artifactId>
+      <version>1.11.0-alpha</version>
+    </dependency>
+    <dependency>
       <groupId>dev.conclave</groupId>
       <artifactId>test-kit</artifactId>
       <scope>test</scope>

@@ -2,6 +2,7 @@
 
 Usage: make_gguf.py REPOSITORY FILE. llama.cpp's own converter needs PyTorch, and conda-forge's package lacks it.
 """
+
 import json
 import sys
 from pathlib import Path

@@ -1,4 +1,5 @@
 """Calls each API through the gateway: whole, streamed, with a tool, to count tokens, and with no budget left."""
+
 import os
 import sys
 

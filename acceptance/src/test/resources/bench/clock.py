@@ -1,4 +1,5 @@
 """Prints the time in microseconds, so many lines a second and so many in all."""
+
 import sys
 import time
 

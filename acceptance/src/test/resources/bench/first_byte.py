@@ -2,6 +2,7 @@
 
 Prints two medians in milliseconds: of the first calls, and of the last.
 """
+
 import http.client
 import json
 import os
@@ -12,12 +13,14 @@ import urllib.parse
 CALLS, SAMPLE = 3000, 500
 HEADERS = {"content-type": "application/json", "x-api-key": "sk-made-up-proxy-key"}
 
-body = json.dumps({
-    "model": "claude-bench",
-    "max_tokens": 100,
-    "stream": True,
-    "messages": [{"role": "user", "content": "word " * 10_000}],
-}).encode()
+body = json.dumps(
+    {
+        "model": "claude-bench",
+        "max_tokens": 100,
+        "stream": True,
+        "messages": [{"role": "user", "content": "word " * 10_000}],
+    }
+).encode()
 connection = http.client.HTTPConnection(urllib.parse.urlsplit(os.environ["ANTHROPIC_BASE_URL"]).netloc)
 timings = []
 for _ in range(CALLS):

@@ -55,6 +55,23 @@ class OutsideClientsTest {
     }
 
     @Test
+    void shouldServeConfluentsPythonClient(OpenServer server) {
+        String id = server.api.submit(OpenServer.RUN);
+
+        String out = server.program(
+                        TestTools.pythonTool("bin/python").toString(),
+                        Installation.example("kafka/python/follow.py"),
+                        server.broker,
+                        server.registry(),
+                        id)
+                .await()
+                .succeeded()
+                .out();
+
+        assertThat(out).containsSubsequence("run.accepted", "message", "run.finished", "succeeded: 42");
+    }
+
+    @Test
     void shouldServeTheJavaExamples(OpenServer server) throws IOException {
         String file = server.user.write("java.json", OpenServer.RUN).toString();
 

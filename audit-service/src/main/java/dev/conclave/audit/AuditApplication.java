@@ -9,6 +9,7 @@ import dev.conclave.audit.query.AuditAggregates;
 import dev.conclave.audit.query.RowPager;
 import dev.conclave.audit.store.CommitListener;
 import dev.conclave.audit.store.EventWriter;
+import dev.conclave.audit.tracing.TraceExporter;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.kafka.Delivery;
 import dev.conclave.kit.kafka.Subscriptions;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
@@ -49,8 +51,8 @@ public class AuditApplication {
     public static final Service<AuditSettings> SERVICE = new Service<>(
             "audit-service",
             AuditApplication.class,
-            Set.of("audit"),
-            (_, root) -> AuditSettings.read(root.get("audit")),
+            Set.of("audit", "tracing"),
+            (_, root) -> AuditSettings.read(root),
             (_, settings) -> Map.of(
                     "server.address",
                     settings.bind().getHostAddress(),
@@ -94,6 +96,14 @@ public class AuditApplication {
     @Bean
     RowPager pages(Database database) {
         return new RowPager(database);
+    }
+
+    @Bean
+    @Nullable
+    TraceExporter traceExporter(AuditSettings settings, Database database, RowPager pages, Platform platform) {
+        return settings.tracing()
+                .map(tracing -> new TraceExporter(tracing, database, pages, platform.clock(), platform.node()))
+                .orElse(null);
     }
 
     @Bean

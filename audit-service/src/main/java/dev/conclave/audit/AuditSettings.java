@@ -1,5 +1,6 @@
 package dev.conclave.audit;
 
+import dev.conclave.audit.tracing.TracingSettings;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostName;
@@ -11,7 +12,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * The section {@code audit} of the configuration.
+ * The sections {@code audit} and {@code tracing} of the configuration.
  *
  * @param port 0 for any free one
  * @param url where other services reach this one, if that is not where it listens
@@ -19,9 +20,15 @@ import java.util.Optional;
  * @param retention how long rows are kept, if not for good
  */
 public record AuditSettings(
-        InetAddress bind, int port, Optional<URI> url, Optional<Path> keyFile, Optional<Duration> retention) {
+        InetAddress bind,
+        int port,
+        Optional<URI> url,
+        Optional<Path> keyFile,
+        Optional<Duration> retention,
+        Optional<TracingSettings> tracing) {
 
-    static AuditSettings read(Value audit) {
+    static AuditSettings read(Value root) {
+        Value audit = root.get("audit");
         InetAddress bind = audit.get("bind").parse(AuditSettings::address).orElse(InetAddress.ofLiteral("127.0.0.1"));
         Value url = audit.get("url");
         if (bind.isAnyLocalAddress() && !url.isPresent()) {
@@ -39,7 +46,8 @@ public record AuditSettings(
                 audit.get("port").integer(0, 65_535).orElse(0),
                 url.parse(AuditSettings::baseUrl),
                 key,
-                audit.get("retention_days").whole(1, 36_500).map(Duration::ofDays));
+                audit.get("retention_days").whole(1, 36_500).map(Duration::ofDays),
+                TracingSettings.read(root.get("tracing")));
     }
 
     /** The address for the heartbeat, once the port is known. */

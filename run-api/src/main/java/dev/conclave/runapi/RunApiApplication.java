@@ -20,12 +20,17 @@ import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.runapi.rest.RestApi;
 import dev.conclave.runapi.teams.BudgetRoutes;
 import dev.conclave.runapi.teams.ReloadRoute;
+import dev.conclave.runapi.webhooks.LowBudgetWatch;
+import dev.conclave.runapi.webhooks.Webhook;
+import dev.conclave.runapi.webhooks.WebhookSender;
 import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.SchedulerBeans;
 import dev.conclave.scheduler.cluster.ClusterView;
 import dev.conclave.scheduler.cluster.PlatformHealth;
+import dev.conclave.scheduler.notifications.WebhookQueue;
 import dev.conclave.scheduler.settings.SettingsService;
 import dev.conclave.scheduler.store.OwnerStore;
+import java.time.Clock;
 import java.util.Map;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -35,7 +40,14 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 
 /** The service that accepts runs, schedules their agents and shows their state. */
 @Configuration(proxyBeanMethods = false)
-@Import({SchedulerBeans.class, RunIntake.class, RestApi.class, BudgetRoutes.class, ReloadRoute.class})
+@Import({
+    SchedulerBeans.class,
+    RunIntake.class,
+    RestApi.class,
+    BudgetRoutes.class,
+    ReloadRoute.class,
+    LowBudgetWatch.class
+})
 public class RunApiApplication {
     public static final Service<RunApiSettings> SERVICE = new Service<>(
             ClusterView.RUN_API,
@@ -68,6 +80,16 @@ public class RunApiApplication {
             return () -> profiles.replaceWith(next);
         });
         return profiles;
+    }
+
+    @Bean
+    WebhookSender webhookSender(RunApiSettings settings, Reloader reloader, WebhookQueue queue, Clock clock) {
+        var sender = new WebhookSender(settings.webhooks(), queue, clock);
+        reloader.join(fresh -> {
+            Map<String, Webhook> next = SERVICE.settings(fresh).webhooks();
+            return () -> sender.replaceWebhooks(next);
+        });
+        return sender;
     }
 
     @Bean

@@ -21,7 +21,7 @@ public final class Plans {
 
     public static Profiles profiles(String section) {
         return Document.parse(section, "/etc/conclave/conclave.yaml", 16)
-                .read(root -> Profiles.read(root, List.of("tracker"), List.of("tracker")));
+                .read(root -> Profiles.read(root, List.of("tracker"), List.of("tracker"), List.of("ci")));
     }
 
     public static RunFile parse(String file) {

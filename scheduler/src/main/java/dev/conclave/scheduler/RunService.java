@@ -21,6 +21,7 @@ import dev.conclave.scheduler.store.RunFilter;
 import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.scheduler.store.RunSubmission;
 import dev.conclave.scheduler.store.StoredRun;
+import dev.conclave.scheduler.votes.VoteHistory;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.Result;
@@ -55,6 +56,7 @@ public final class RunService {
     private final Database database;
     private final RunStore store;
     private final OutcomeStore outcomes;
+    private final VoteHistory votes;
     private final RunUpdater updater;
     private final CommandExecutor executor;
     private final RunResults results;
@@ -67,6 +69,7 @@ public final class RunService {
             Database database,
             RunStore store,
             OutcomeStore outcomes,
+            VoteHistory votes,
             RunUpdater updater,
             CommandExecutor executor,
             RunResults results,
@@ -77,6 +80,7 @@ public final class RunService {
         this.database = database;
         this.store = store;
         this.outcomes = outcomes;
+        this.votes = votes;
         this.updater = updater;
         this.executor = executor;
         this.results = results;
@@ -117,7 +121,7 @@ public final class RunService {
                 return Admission.QUEUE_FULL;
             }
             boolean isNew = insert(submission, request, RunState.accepted(plan), () -> {
-                store.insertPlan(request.id(), plan);
+                store.insertPlan(request.id(), withLearntWeights(plan));
                 outbox.add(event);
                 parent.ifPresent(link -> executor.inherit(request.id(), link));
                 wakeDispatcherAfterCommit();
@@ -218,6 +222,14 @@ public final class RunService {
     /** The time since any run last ended, or since the start. */
     public Duration sinceLastEnd() {
         return endListener.sinceLast();
+    }
+
+    /** They are fixed here, so that every round of the run votes by the same. */
+    private RunPlan withLearntWeights(RunPlan plan) {
+        return plan.panel().learns()
+                ? plan.with(
+                        plan.panel().knowing(votes.reliabilities(plan.access().profile())))
+                : plan;
     }
 
     /** The transaction may be the caller's, and until it commits the dispatcher would find nothing. */

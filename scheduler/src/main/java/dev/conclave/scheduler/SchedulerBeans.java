@@ -15,6 +15,8 @@ import dev.conclave.scheduler.effects.RunUpdater;
 import dev.conclave.scheduler.effects.StepGuard;
 import dev.conclave.scheduler.metrics.PlatformGauges;
 import dev.conclave.scheduler.metrics.RunMetrics;
+import dev.conclave.scheduler.notifications.RunNotifier;
+import dev.conclave.scheduler.notifications.WebhookQueue;
 import dev.conclave.scheduler.placement.DispatcherWakeup;
 import dev.conclave.scheduler.plan.ProfileView;
 import dev.conclave.scheduler.results.RunResults;
@@ -28,6 +30,7 @@ import dev.conclave.scheduler.store.RunEndListener;
 import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.scheduler.store.StepMarks;
 import dev.conclave.scheduler.store.UnfinishedRuns;
+import dev.conclave.scheduler.votes.VoteHistory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -40,6 +43,9 @@ import org.springframework.kafka.listener.MessageListenerContainer;
     OutcomeStore.class,
     FreezeStore.class,
     SetupCacheStore.class,
+    VoteHistory.class,
+    WebhookQueue.class,
+    RunNotifier.class,
     UnfinishedRuns.class,
     Outbox.class,
     RunResults.class,

@@ -6,8 +6,9 @@ import dev.conclave.kit.blobs.PlainJson;
 import dev.conclave.kit.text.Json;
 import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
-import dev.conclave.synthesis.strategies.LearntWeights;
 import dev.conclave.synthesis.strategies.StrategySelector;
+import dev.conclave.synthesis.strategies.WeightLearner;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Votes on answers from a file, by the rules of a run and with no server. */
@@ -29,9 +30,10 @@ public final class OfflineVote {
 
     /** The same with weights that are learnt from {@code history}, which has the form of the text and may be the text. */
     public static void runWeighted(String history, String text, String sourceName, Consumer<String> resultLines) {
-        var weights = LearntWeights.from(VoteFile.read(history, sourceName));
+        Map<String, Double> reliabilities = WeightLearner.reliabilitiesIn(VoteFile.read(history, sourceName));
         for (SynthesisRequested request : VoteFile.read(text, sourceName)) {
-            resultLines.accept(lineOf(weights.vote(request)));
+            request.setReliabilities(reliabilities);
+            resultLines.accept(lineOf(StrategySelector.answer("", request, Object::toString)));
         }
     }
 

@@ -68,17 +68,15 @@ final class SynthesisConsumer {
         } catch (BadRecordException e) {
             String runId = delivery.key();
             if (runId != null) {
-                // Which round the run waits for is unknown, so each gets the answer.
-                for (int round = 1; round <= StrategySelector.LAST_ROUND; round++) {
-                    var unknown = SynthesisRequested.newBuilder()
-                            .setRound(round)
-                            .setStrategy("none")
-                            .setTask("")
-                            .build();
-                    String reason = "Synthesis could not read its request, which is now a dead letter: ";
-                    publish(runId, StrategySelector.failure(unknown, reason + e.getMessage()))
-                            .join();
-                }
+                // Round 0 answers whichever the run waits for.
+                var unknown = SynthesisRequested.newBuilder()
+                        .setRound(0)
+                        .setStrategy("none")
+                        .setTask("")
+                        .build();
+                String reason = "Synthesis could not read its request, which is now a dead letter: ";
+                publish(runId, StrategySelector.failure(unknown, reason + e.getMessage()))
+                        .join();
             }
             throw e;
         }

@@ -29,7 +29,7 @@ class OfflineVoteTest {
                 {"strategy":"voting","final_answer":"2","winner":"b","confidence":33,"consensus_level":"deadlock",\
                 "summary":"1 of 3 agents gave this answer: b. The vote was tied, and went to the more confident. c failed.",\
                 "key_insights":[],"dissenting_views":["a: 1"],"follow_up_questions":[],"agent_count":3,"answered":2,\
-                "standings":[]}""");
+                "standings":[],"skipped":[],"groups":[["b"],["a"]]}""");
     }
 
     @ParameterizedTest

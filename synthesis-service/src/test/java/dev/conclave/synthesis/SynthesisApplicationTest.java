@@ -134,11 +134,11 @@ class SynthesisApplicationTest {
         deadLetters.await(reason -> reason.contains("no synthesis_requested detail"));
 
         assertThat(deadLetters.all()).hasSize(2);
-        assertThat(answers("broken", 5))
+        assertThat(answers("broken", 2))
                 .extracting(Event::getSynthesisCompleted)
                 .noneMatch(SynthesisCompleted::getSucceeded)
                 .extracting(SynthesisCompleted::getRound)
-                .containsOnly(1, 2, 3, 4, 5);
+                .containsOnly(0);
     }
 
     private static void request(String run, int round, String strategy, List<Candidate> judges, Object... answers) {

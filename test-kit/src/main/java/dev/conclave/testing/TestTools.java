@@ -52,6 +52,13 @@ public final class TestTools {
         return Files.exists(file) ? file : missing("This test needs " + file + ". Run it with 'make test-all'.");
     }
 
+    /** A file in the Python environment of {@code infra/python-tools}, such as {@code bin/python}. */
+    public static Path pythonTool(String name) {
+        return Path.of(required("CONCLAVE_TEST_TOOLS", "Python environment"))
+                .resolveSibling("python-tools")
+                .resolve(name);
+    }
+
     /** The root of the checkout. */
     public static Path checkout() {
         return Path.of(System.getProperty("conclave.checkout"));
@@ -65,7 +72,8 @@ public final class TestTools {
         return missing("This test needs a " + what + ", and " + variable + " is not set. Run it with 'make test'.");
     }
 
-    private static Path program(String name) {
+    /** A program on the PATH. */
+    public static Path program(String name) {
         return Stream.of(System.getenv("PATH").split(":"))
                 .map(folder -> Path.of(folder, name))
                 .filter(Files::isExecutable)

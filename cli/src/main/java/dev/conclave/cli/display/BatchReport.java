@@ -65,8 +65,26 @@ public final class BatchReport {
                 .isEmpty()) {
             lines.add("There are no pass rates, since the template has no check and no task has an expected answer.");
         }
+        report.object("recommendation").ifPresent(advice -> lines.addAll(advice(advice, style)));
         lines.add("");
         return lines;
+    }
+
+    private static List<String> advice(JsonObject advice, Style style) {
+        JsonObject best = advice.object("best_agent").orElse(JsonObject.empty());
+        String own = percent(best, "pass_rate") + " at " + costOfTask(best) + " a task";
+        String finding = advice.decimal("cost_usd_per_task").equals(best.decimal("cost_usd_per_task"))
+                ? "No tiers would have been cheaper than " + text(best, "agent") + " alone, with " + own + ":"
+                : "These tiers would have passed " + percent(advice, "pass_rate") + " at " + costOfTask(advice)
+                        + " a task, and " + text(best, "agent") + " alone " + own + ":";
+        return Stream.concat(
+                        Stream.of("", style.bold(finding), ""),
+                        SafeText.block(advice.text("yaml").orElse("")).lines())
+                .toList();
+    }
+
+    private static String costOfTask(JsonObject figures) {
+        return Figures.money(figures.decimal("cost_usd_per_task").orElse(BigDecimal.ZERO));
     }
 
     private static void add(Table table, String name, JsonObject row) {

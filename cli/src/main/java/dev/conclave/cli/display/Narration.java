@@ -67,7 +67,12 @@ record Narration(Kind kind, String text) {
                                         : "changes")
                                 + " kept");
             case "synthesis.requested" ->
-                new Narration(detail.integer("round").orElse(1) == 1 ? Kind.STEP : Kind.DETAIL, "weighing the answers");
+                new Narration(
+                        detail.integer("round").orElse(1) == 1
+                                        && detail.objects("pending").isEmpty()
+                                ? Kind.STEP
+                                : Kind.DETAIL,
+                        "weighing the answers");
             case "git", "github" -> forge(event.type(), detail);
             case "synthesis.completed" -> synthesis(detail);
             case "message" -> message(detail);
@@ -142,6 +147,12 @@ record Narration(Kind kind, String text) {
     }
 
     private static Narration synthesis(JsonObject detail) {
+        if (detail.flag("settled").orElse(false)) {
+            return new Narration(Kind.STEP, "the task is settled, so the other agents are stopped");
+        }
+        if (!detail.objects("next_tier").isEmpty()) {
+            return new Narration(Kind.STEP, "the task is not settled, so the next tier starts");
+        }
         String outcome = detail.object("result")
                 .map(result -> "is done" + part(": ", result, "summary"))
                 .orElse("asks for " + Figures.count(detail.objects("judges").size(), "more agent"));

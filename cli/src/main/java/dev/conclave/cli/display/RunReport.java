@@ -121,6 +121,9 @@ public final class RunReport {
         if (result.confidence() != null) {
             parts.add("confidence " + result.confidence() + "%");
         }
+        result.json()
+                .decimal("probability")
+                .ifPresent(chance -> parts.add(Math.round(100 * chance.doubleValue()) + "% likely to be right"));
         parts.add(result.answered() + " of " + result.agentCount() + " answered");
         String winner = result.winner();
         parts.add(SafeText.line(result.strategy() + (winner == null ? "" : ", won by " + winner)));

@@ -70,13 +70,28 @@ final class GitHubCallPlanner {
                     Set.of());
         }
         JsonNode input = bodyOf(exchange);
-        RestRequest.checkOpening(input);
+        PullRequestPolicy.Change change;
+        if (request.operation() == Operation.LABEL) {
+            Operation.requireOnly(Set.of("labels"), input);
+            facts.setPullRequest(request.number());
+            change = new PullRequestPolicy.Label(
+                    input.path("labels").isArray()
+                            ? input.path("labels")
+                                    .valueStream()
+                                    .map(label -> label.isString() ? label.stringValue() : "")
+                                    .toList()
+                            : List.of(),
+                    ledger.hasOpened(grant.getRunId(), repository, request.number()));
+        } else {
+            RestRequest.checkOpening(input);
+            change = opening(GraphQlRequest.textOf(input, "head"), repository, grant);
+        }
         // Without its query, in which GitHub would also take parameters.
         Url url = settings.apiUrl().append(Url.pathOf(target));
         return new Plan(
-                Operation.OPEN,
+                request.operation(),
                 repository,
-                decide(grant, opening(GraphQlRequest.textOf(input, "head"), repository, grant)),
+                decide(grant, change),
                 UpstreamRequest.of("POST", url, List.of(), Json.MAPPER.writeValueAsBytes(input)),
                 Set.of());
     }

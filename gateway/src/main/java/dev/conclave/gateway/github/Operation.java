@@ -11,6 +11,7 @@ enum Operation {
     OPEN("pull_request.create"),
     COMMENT("pull_request.comment"),
     EDIT("pull_request.edit"),
+    LABEL("pull_request.label"),
     CLOSE("pull_request.close");
 
     /** Ends each refusal of an operation that is not here. */

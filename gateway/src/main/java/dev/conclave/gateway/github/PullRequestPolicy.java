@@ -3,6 +3,7 @@ package dev.conclave.gateway.github;
 import dev.conclave.gateway.git.RepositoryName;
 import dev.conclave.gateway.policy.PolicyDecision;
 import dev.conclave.schemas.GitPolicy;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** May this run make this change to a pull request in a granted repository? */
@@ -18,6 +19,8 @@ final class PullRequestPolicy {
     record Open(String head, boolean ownBranch) implements Change {}
 
     record Comment(String body) implements Change {}
+
+    record Label(List<String> labels, boolean ownPullRequest) implements Change {}
 
     /** An edit or a close, and whether this run opened the pull request. */
     record Alter(int number, boolean ownPullRequest) implements Change {}
@@ -38,6 +41,13 @@ final class PullRequestPolicy {
                 ORDER_TO_BOT.matcher(comment.body()).find()
                         ? denied("A comment may not tell a bot to merge or approve. Reword that line.")
                         : new PolicyDecision.Allowed("a pull request in a granted repository");
+            case Label label ->
+                label.ownPullRequest()
+                                && !label.labels().isEmpty()
+                                && rules.getLabels().containsAll(label.labels())
+                        ? new PolicyDecision.Allowed("the run file names these labels")
+                        : denied(
+                                "Bots act on labels, so only those of synthesis.open_pull_request are set, on the run's own pull request.");
             case Alter alter ->
                 alter.ownPullRequest()
                         ? new PolicyDecision.Allowed("this run opened the pull request")

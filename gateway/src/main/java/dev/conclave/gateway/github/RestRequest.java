@@ -15,8 +15,11 @@ import tools.jackson.databind.JsonNode;
  * A REST request that is of a known kind.
  *
  * @param repository empty for the few paths that belong to none
+ * @param number that of the pull request which is to get labels, or 0
  */
-record RestRequest(Operation operation, Optional<RepositoryName> repository) {
+record RestRequest(Operation operation, Optional<RepositoryName> repository, int number) {
+    private static final Pattern LABELS = Pattern.compile("/issues/([0-9]{1,9})/labels");
+
     private static final Pattern IN_REPOSITORY = Pattern.compile("/repos/([^/]+/[^/]+)(.*)");
 
     /** Not hooks, keys or variables, which hold secrets, nor forks and timelines, which tell of other repositories. */
@@ -32,16 +35,20 @@ record RestRequest(Operation operation, Optional<RepositoryName> repository) {
     static RestRequest read(String method, String path) throws Refusal {
         boolean reads = method.equals("GET");
         if (reads && (path.equals("/") || path.equals("/meta"))) {
-            return new RestRequest(Operation.READ, Optional.empty());
+            return new RestRequest(Operation.READ, Optional.empty(), 0);
         }
         Matcher form = IN_REPOSITORY.matcher(path);
         Optional<RepositoryName> repository = form.matches() ? RepositoryName.parse(form.group(1)) : Optional.empty();
         if (repository.isPresent()) {
             if (reads && isReadable(form.group(2))) {
-                return new RestRequest(Operation.READ, repository);
+                return new RestRequest(Operation.READ, repository, 0);
             }
             if (method.equals("POST") && form.group(2).equals("/pulls")) {
-                return new RestRequest(Operation.OPEN, repository);
+                return new RestRequest(Operation.OPEN, repository, 0);
+            }
+            Matcher labels = LABELS.matcher(form.group(2));
+            if (method.equals("POST") && labels.matches()) {
+                return new RestRequest(Operation.LABEL, repository, Integer.parseInt(labels.group(1)));
             }
         }
         throw Operation.refusal(method + " " + path);

@@ -24,7 +24,7 @@ class RestRequestTest {
             })
     void shouldReadWithinARepository(String rest) throws Refusal {
         assertThat(RestRequest.read("GET", "/repos/acme/shop" + rest))
-                .isEqualTo(new RestRequest(Operation.READ, RepositoryName.parse("acme/shop")));
+                .isEqualTo(new RestRequest(Operation.READ, RepositoryName.parse("acme/shop"), 0));
     }
 
     @ParameterizedTest

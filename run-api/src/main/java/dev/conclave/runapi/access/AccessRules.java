@@ -47,6 +47,7 @@ public final class AccessRules {
             GET     /api/v1/runs/{id}/agents/{name}/terminal     yes    own       no
 
             POST    /api/v1/batches                              yes    narrowed  no
+            GET     /api/v1/batches                              yes    narrowed  yes
             GET     /api/v1/batches/{batch}                      yes    narrowed  yes
             GET     /api/v1/batches/{batch}/report               yes    narrowed  yes
             POST    /api/v1/batches/{batch}/cancel               yes    narrowed  no

@@ -12,6 +12,7 @@ import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.intake.RunIntake;
 import dev.conclave.runapi.intake.Submitter;
 import dev.conclave.runapi.runfile.RunFile;
+import dev.conclave.scheduler.plan.RunPlan;
 import java.math.BigDecimal;
 import java.time.Clock;
 import java.util.List;
@@ -47,7 +48,8 @@ final class BatchIntake {
         RunFile template = parse(order.template());
         ObjectNode sample = Json.MAPPER.createObjectNode().put("task", "A task of the batch");
         RunFile first = template.filledWith(sample.toString());
-        BigDecimal runCostUsd = intake.check(first, owner).maxCostUsd();
+        RunPlan plan = intake.check(first, owner);
+        BigDecimal runCostUsd = plan.maxCostUsd();
         if (runCostUsd == null && order.maxCostUsd() != null) {
             // Each run will have a budget, under which more is refused.
             var _ = intake.check(
@@ -71,7 +73,7 @@ final class BatchIntake {
                 null,
                 clock.instant(),
                 null);
-        database.transactions().executeWithoutResult(_ -> store.insert(batch, template.text(), tasks));
+        database.transactions().executeWithoutResult(_ -> store.insert(batch, template.text(), plan.webhooks(), tasks));
         return batch.id();
     }
 

@@ -76,6 +76,18 @@ final class BatchRoutes {
                 describe(known(id, caller), true));
     }
 
+    @GetMapping
+    ResponseEntity<byte[]> list(HttpServletRequest request, Caller caller) {
+        int limit = QueryReader.read(
+                request, query -> query.get("limit").integer(1, 200).orElse(50));
+        ObjectNode reply = Json.MAPPER.createObjectNode();
+        reply.putArray("batches")
+                .addAll(store.latest(caller.isConfined() ? caller.id() : null, limit).stream()
+                        .map(batch -> describe(batch, false))
+                        .toList());
+        return JsonResponses.ok(reply);
+    }
+
     @GetMapping("/{batch}")
     ResponseEntity<byte[]> get(@PathVariable String batch, HttpServletRequest request, Caller caller)
             throws InterruptedException {
@@ -98,12 +110,13 @@ final class BatchRoutes {
     ResponseEntity<byte[]> report(@PathVariable String batch, HttpServletRequest request, Caller caller) {
         boolean asCsv = QueryReader.read(request, query -> query.get("format").oneOf(List.of("json", "csv")))
                 .equals(Optional.of("csv"));
-        var report = new BatchComparison(scores.totals(known(batch, caller).id()));
+        String id = known(batch, caller).id();
+        var report = new BatchComparison(scores.totals(id));
         return asCsv
                 ? ResponseEntity.ok()
                         .contentType(new MediaType("text", "csv", UTF_8))
                         .body(report.toCsv().getBytes(UTF_8))
-                : JsonResponses.ok(report.toJson());
+                : JsonResponses.ok(withAdvice(id, report));
     }
 
     @PostMapping("/{batch}/cancel")
@@ -127,6 +140,18 @@ final class BatchRoutes {
         });
         loop.wake();
         return JsonResponses.ok(describe(known(id, caller), true));
+    }
+
+    private ObjectNode withAdvice(String id, BatchComparison report) {
+        List<String> agents = report.totals().stream()
+                .filter(row -> row.scored() > 0 && !row.agent().equals(TaskScore.PANEL))
+                .map(AgentTotals::agent)
+                .limit(TierSearch.MAX_AGENTS)
+                .toList();
+        ObjectNode json = report.toJson();
+        TierAdvice.of(store.template(id), scores.records(id, agents))
+                .ifPresent(advice -> json.set("recommendation", advice));
+        return json;
     }
 
     private static Document bodyOf(HttpServletRequest request) throws IOException {

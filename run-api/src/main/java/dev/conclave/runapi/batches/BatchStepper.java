@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.conclave.kit.database.Database;
+import dev.conclave.kit.text.Json;
 import dev.conclave.kit.text.Texts;
 import dev.conclave.protocol.Status;
 import dev.conclave.runapi.access.Caller;
@@ -13,19 +14,23 @@ import dev.conclave.runapi.intake.OverLimitException;
 import dev.conclave.runapi.runfile.RefusedException;
 import dev.conclave.scheduler.RunService;
 import dev.conclave.scheduler.lineage.UnfitParentException;
+import dev.conclave.scheduler.notifications.WebhookQueue;
 import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.state.RunPhase;
 import dev.conclave.scheduler.store.StoredRun;
+import dev.conclave.scheduler.votes.VoteHistory;
 import dev.conclave.schemas.RunResult;
 import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Moves one batch on: counts the runs that have ended, starts the next, and ends the batch. A run is committed together
@@ -46,6 +51,8 @@ final class BatchStepper {
     private final BatchIntake intake;
     private final RunService runs;
     private final TokenService tokens;
+    private final VoteHistory votes;
+    private final WebhookQueue webhooks;
     private final Clock clock;
     private final Instant serverStart;
 
@@ -56,6 +63,8 @@ final class BatchStepper {
             BatchIntake intake,
             RunService runs,
             TokenService tokens,
+            VoteHistory votes,
+            WebhookQueue webhooks,
             Clock clock) {
         this.transactions = database.transactions();
         this.store = store;
@@ -63,6 +72,8 @@ final class BatchStepper {
         this.intake = intake;
         this.runs = runs;
         this.tokens = tokens;
+        this.votes = votes;
+        this.webhooks = webhooks;
         this.clock = clock;
         serverStart = clock.instant();
     }
@@ -149,7 +160,15 @@ final class BatchStepper {
                 store.goOneAtATime(batch.id());
             }
         } else {
-            scores.add(batch.id(), task.position(), TaskScore.of(run, task.expected(), starved));
+            List<TaskScore> scored = TaskScore.of(run, task.expected(), starved);
+            scores.add(batch.id(), task.position(), scored);
+            var labels = new HashMap<String, Boolean>();
+            scored.stream()
+                    .filter(score -> score.side() != null && score.passed() != null)
+                    .forEach(score -> labels.put(score.agent(), score.passed()));
+            if (!labels.isEmpty()) {
+                votes.label(run.getId(), labels);
+            }
         }
         store.settle(batch.id(), task.position(), status, cost);
     }
@@ -192,10 +211,16 @@ final class BatchStepper {
             Map<String, Integer> counts = store.counts(batch.id());
             boolean isUnfinished = counts.containsKey(Batch.PENDING) || counts.containsKey(Status.CANCELLED);
             String finished = counts.containsKey(Status.FAILED) ? Status.FAILED : Status.SUCCEEDED;
-            store.end(
-                    batch.id(),
-                    isUnfinished ? requireNonNullElse(endingAs, Status.CANCELLED) : finished,
-                    clock.instant());
+            String status = isUnfinished ? requireNonNullElse(endingAs, Status.CANCELLED) : finished;
+            Instant now = clock.instant();
+            store.end(batch.id(), status, now);
+            ObjectNode data = Json.MAPPER
+                    .createObjectNode()
+                    .put("batch_id", batch.id())
+                    .put("status", status)
+                    .put("cost_usd", batch.spentUsd())
+                    .putPOJO("tasks", counts);
+            webhooks.add(store.webhooks(batch.id()), WebhookQueue.BATCH_FINISHED, batch.id() + "/" + now, null, data);
         }
         return batch;
     }

@@ -37,11 +37,11 @@ final class BatchStore {
         jdbc = database.jdbc();
     }
 
-    void insert(Batch batch, String template, List<BatchTask> tasks) {
+    void insert(Batch batch, String template, List<String> webhooks, List<BatchTask> tasks) {
         jdbc.sql("""
                 insert into batches
-                    (id, owner, role, profiles, template, run_cost_usd, max_cost_usd, max_concurrent, status, created_at)
-                values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
+                    (id, owner, role, profiles, template, run_cost_usd, max_cost_usd, max_concurrent, status, created_at, webhooks)
+                        values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
                 .param(batch.id())
                 .param(batch.owner().id())
                 .param(batch.owner().role().name())
@@ -52,6 +52,7 @@ final class BatchStore {
                 .param(batch.maxConcurrent())
                 .param(batch.status())
                 .param(Timestamp.from(batch.createdAt()))
+                .param(webhooks.toArray(String[]::new))
                 .update();
         jdbc.sql("""
                 insert into batch_tasks (batch_id, name, keys, expected, position)
@@ -89,6 +90,24 @@ final class BatchStore {
                 .param(id)
                 .query((row, _) -> row.getString(1))
                 .single();
+    }
+
+    List<String> webhooks(String id) {
+        return jdbc.sql("select unnest(webhooks) from batches where id = ?")
+                .param(id)
+                .query((row, _) -> row.getString(1))
+                .list();
+    }
+
+    /** Newest first. With no owner, everyone's. */
+    List<Batch> latest(@Nullable String owner, int most) {
+        return jdbc.sql(
+                        "select " + COLUMNS
+                                + " from batches where :owner::text is null or owner = :owner order by created_at desc limit :most")
+                .param("owner", owner)
+                .param("most", most)
+                .query(BatchStore::batchOf)
+                .list();
     }
 
     List<Started> started(String id) {

@@ -15,8 +15,8 @@ final class ScoreStore {
     void add(String batchId, int position, List<TaskScore> scores) {
         for (TaskScore score : scores) {
             jdbc.sql("""
-                    insert into batch_scores (batch_id, position, agent, model, passed, alone, cost_usd, duration_ms)
-                    values (?, ?, ?, ?, ?, ?, ?, ?)""")
+                    insert into batch_scores (batch_id, position, agent, model, passed, alone, cost_usd, duration_ms, checked, side)
+                            values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
                     .param(batchId)
                     .param(position)
                     .param(score.agent())
@@ -25,8 +25,29 @@ final class ScoreStore {
                     .param(score.alone())
                     .param(score.costUsd())
                     .param(score.durationMs())
+                    .param(score.checked())
+                    .param(score.side())
                     .update();
         }
+    }
+
+    /** How those agents did on the tasks on which all of them were scored, in the order given. */
+    List<AgentRecord> records(String batchId, List<String> agents) {
+        return jdbc.sql("""
+        select agent, bool_or(checked), array_agg(passed order by position), array_agg(cost_usd::float8 order by position),
+               array_agg(coalesce(side, -1) order by position)
+        from (select *, count(*) over (partition by position) as scored from batch_scores
+              where batch_id = :id and agent = any (:agents) and passed is not null) as scores
+        where scored = cardinality(:agents) group by agent order by array_position(:agents, agent)""")
+                .param("id", batchId)
+                .param("agents", agents.toArray(String[]::new))
+                .query((row, _) -> new AgentRecord(
+                        row.getString(1),
+                        row.getBoolean(2),
+                        List.of((Boolean[]) row.getArray(3).getArray()),
+                        List.of((Double[]) row.getArray(4).getArray()),
+                        List.of((Integer[]) row.getArray(5).getArray())))
+                .list();
     }
 
     /** The highest pass rate first, and among equals the cheapest. */

@@ -1,10 +1,12 @@
 package dev.conclave.runapi.batches;
 
 import dev.conclave.protocol.Status;
+import dev.conclave.scheduler.votes.VoteHistory;
 import dev.conclave.schemas.AgentResult;
 import dev.conclave.schemas.Failure;
 import dev.conclave.schemas.Result;
 import dev.conclave.schemas.RunResult;
+import dev.conclave.schemas.SkippedAgent;
 import dev.conclave.schemas.Standing;
 import java.math.BigDecimal;
 import java.text.Normalizer;
@@ -13,8 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param passed null where neither a check nor an expected answer says what is right
  * @param alone whether it passed and no other agent did
+ * @param checked whether a check judged it
+ * @param side in a vote, the place of the group that it was in; null if it gave no answer
  */
 record TaskScore(
         String agent,
@@ -29,11 +33,12 @@ record TaskScore(
         @Nullable Boolean passed,
         boolean alone,
         BigDecimal costUsd,
-        @Nullable Long durationMs) {
+        @Nullable Long durationMs,
+        boolean checked,
+        @Nullable Integer side) {
     /** No agent can have this name. */
     static final String PANEL = "";
 
-    private static final Set<String> PASSING = Set.of("won", "passed", "flagged");
     private static final Pattern LABEL = Pattern.compile("^(the )?(final )?answer( is:?|:) *");
     private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d{1,3}(,\\d{3}){1,9}|\\d{1,30})(\\.\\d{1,30})?");
 
@@ -41,31 +46,46 @@ record TaskScore(
     static List<TaskScore> of(RunResult run, @Nullable String expected, boolean starved) {
         Result result = run.getResult();
         List<Standing> standings = result == null ? List.of() : result.getStandings();
-        List<Optional<Boolean>> verdicts = run.getAgents().stream()
+        List<List<String>> groups = result == null ? List.of() : result.getGroups();
+        List<String> spared = result == null
+                ? List.of()
+                : result.getSkipped().stream().map(SkippedAgent::getAgent).toList();
+        List<AgentResult> agents = run.getAgents().stream()
+                .filter(agent -> !spared.contains(agent.getName()))
+                .toList();
+        List<Optional<Boolean>> verdicts = agents.stream()
                 .map(agent -> verdict(agent, standings, expected).filter(_ -> !(starved && ranOutOfMoney(agent))))
                 .toList();
         long passes = verdicts.stream().filter(verdict -> verdict.orElse(false)).count();
         var scores = new ArrayList<TaskScore>();
         for (int i = 0; i < verdicts.size(); i++) {
-            AgentResult agent = run.getAgents().get(i);
+            AgentResult agent = agents.get(i);
             scores.add(new TaskScore(
                     agent.getName(),
                     agent.getModel(),
                     verdicts.get(i).orElse(null),
                     passes == 1 && verdicts.get(i).orElse(false),
                     new BigDecimal(agent.getCostUsd()),
-                    agent.getDurationMs()));
+                    agent.getDurationMs(),
+                    !standings.isEmpty(),
+                    IntStream.range(0, groups.size())
+                            .filter(side -> groups.get(side).contains(agent.getName()))
+                            .boxed()
+                            .findFirst()
+                            .orElse(null)));
         }
         Optional<Boolean> whole = standings.isEmpty()
                 ? Optional.ofNullable(expected).map(right -> result != null && isRight(result.getFinalAnswer(), right))
-                : Optional.of(standings.stream().anyMatch(standing -> PASSING.contains(standing.getOutcome())));
+                : Optional.of(standings.stream().anyMatch(VoteHistory::passed));
         scores.add(new TaskScore(
                 PANEL,
                 null,
                 whole.orElse(null),
                 false,
                 new BigDecimal(run.getCostUsd()),
-                Duration.between(run.getCreatedAt(), run.getFinishedAt()).toMillis()));
+                Duration.between(run.getCreatedAt(), run.getFinishedAt()).toMillis(),
+                !standings.isEmpty(),
+                null));
         return scores;
     }
 
@@ -91,7 +111,7 @@ record TaskScore(
         }
         return standings.stream()
                 .filter(standing -> standing.getAgent().equals(agent.getName()))
-                .map(standing -> PASSING.contains(standing.getOutcome()))
+                .map(VoteHistory::passed)
                 .findFirst();
     }
 

@@ -9,6 +9,7 @@ import dev.conclave.scheduler.lineage.FollowUp;
 import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.RunPlan;
 import dev.conclave.scheduler.state.AgentState;
+import dev.conclave.scheduler.state.RunState;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -59,17 +60,25 @@ final class FollowUpFile {
         if (own.has("agents") ? own.part("agents").items().isEmpty() : followUp.source() == null) {
             return merged;
         }
+        if (merged.has("synthesis")
+                && merged.part("synthesis").part("weights").text().isEmpty()
+                && !synthesis.has("weights")) {
+            // They name the agents that are replaced.
+            merged = merged.with("synthesis", merged.part("synthesis").without("weights"));
+        }
         return merged.with("agents", agents(own.part("agents").items(), parents, followUp, named));
     }
 
     /** An entry takes the keys of the forked agent, unless it names another driver. */
     private static List<Document> agents(List<Document> given, Document parents, FollowUp followUp, boolean named) {
         RunPlan plan = followUp.parent().plan();
-        List<AgentState> candidates = followUp.parent().state().candidates();
+        RunState state = followUp.parent().state();
+        List<AgentState> candidates =
+                state.candidates().stream().filter(state.panel()::takesPart).toList();
         AgentPlan model = plan.agent(
                 requireNonNullElse(followUp.source(), candidates.getFirst().name()));
         Document keys =
-                parents.part("agents").items().get(plan.agents().indexOf(model)).without("replicas", "after");
+                parents.part("agents").items().get(plan.agents().indexOf(model)).without("replicas", "after", "tier");
         if (given.isEmpty()) {
             return List.of(
                     named || candidates.size() == 1

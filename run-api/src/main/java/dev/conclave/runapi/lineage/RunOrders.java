@@ -70,8 +70,8 @@ public final class RunOrders {
     public RunOrder recheck(String runId, Document changes, Caller caller) {
         Rerun recheck = Rerun.recheck(parent(runId, caller));
         Document file = fileOf(recheck.parent());
-        Document synthesis =
-                changes.over(file.part("synthesis").without("model", "agent")).with("strategy", "verified");
+        Document synthesis = changes.over(file.part("synthesis").without("model", "agent", "weights"))
+                .with("strategy", "verified");
         return order(recheck, file.with("synthesis", synthesis));
     }
 

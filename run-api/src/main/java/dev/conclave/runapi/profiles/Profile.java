@@ -23,6 +23,7 @@ import org.springframework.util.PatternMatchUtils;
  * @param mayAllow the host entries that a run may add
  * @param agents defaults for agents, by name
  * @param anyRepository whether a run may name any repository, and is then granted that one
+ * @param webhooks the names of those that a run may notify
  */
 public record Profile(
         SandboxRules sandbox,
@@ -33,7 +34,8 @@ public record Profile(
         List<String> mayAllow,
         Map<String, AgentSettings> agents,
         GitRules git,
-        boolean anyRepository) {
+        boolean anyRepository,
+        List<String> webhooks) {
     /** In {@code may_allow}, any public host. In {@code images}, any text. */
     static final String ANY = "*";
 

@@ -43,16 +43,19 @@ public final class Profiles implements ProfileView {
      *
      * @param apis the names in the {@code apis} section
      * @param mcpServers those in {@code mcp_servers}
+     * @param webhooks those in {@code webhooks}
      */
-    public static Profiles read(Value section, Collection<String> apis, Collection<String> mcpServers) {
+    public static Profiles read(
+            Value section, Collection<String> apis, Collection<String> mcpServers, Collection<String> webhooks) {
         var profiles = new LinkedHashMap<String, Profile>();
         section.entries().forEach((name, profile) -> {
             if (!NameRule.isValid(name)) {
                 profile.problem("is not a valid name; use up to 63 letters, digits, - and _");
             }
-            profiles.put(name, profile(name, profile, apis, mcpServers));
+            profiles.put(name, profile(name, profile, apis, mcpServers, webhooks));
         });
-        return new Profiles(profiles.isEmpty() ? Map.of(DEFAULT, forOperator(section.get(DEFAULT))) : profiles);
+        return new Profiles(
+                profiles.isEmpty() ? Map.of(DEFAULT, forOperator(section.get(DEFAULT), webhooks)) : profiles);
     }
 
     public Map<String, Profile> byName() {
@@ -85,8 +88,8 @@ public final class Profiles implements ProfileView {
     }
 
     /** With no profiles the one user is the operator, who may ask for anything that keeps the agents isolated. */
-    private static Profile forOperator(Value absent) {
-        Profile plain = profile(DEFAULT, absent, List.of(), List.of());
+    private static Profile forOperator(Value absent, Collection<String> webhooks) {
+        Profile plain = profile(DEFAULT, absent, List.of(), List.of(), List.of());
         List<String> any = List.of(Profile.ANY);
         return new Profile(
                 plain.sandbox(),
@@ -100,10 +103,16 @@ public final class Profiles implements ProfileView {
                 any,
                 Map.of(),
                 plain.git(),
-                true);
+                true,
+                List.copyOf(webhooks));
     }
 
-    private static Profile profile(String name, Value profile, Collection<String> apis, Collection<String> mcpServers) {
+    private static Profile profile(
+            String name,
+            Value profile,
+            Collection<String> apis,
+            Collection<String> mcpServers,
+            Collection<String> webhooks) {
         Value mayUse = profile.get("sandbox").get("may_use");
         Value limits = profile.get("limits");
         var agents = new LinkedHashMap<String, AgentSettings>();
@@ -124,7 +133,8 @@ public final class Profiles implements ProfileView {
                         item -> item.parse(entry -> entry.equals(Profile.ANY) ? entry : HostEntries.normalise(entry))),
                 agents,
                 GitKeys.read(profile.get("git")),
-                false);
+                false,
+                each(profile.get("notify").list(), item -> item.oneOf(webhooks)));
     }
 
     private static Profile.SandboxRules sandbox(Value sandbox) {

@@ -43,8 +43,10 @@ final class ConfigMask {
             "models.*.provider|endpoint|usd_per_mtok|usd_per_search|max_output_tokens|long_context|multipliers",
             "apis.*.methods",
             "mcp_servers.*.timeout_seconds",
+            "webhooks.*.events",
+            "tracing.prompts",
             "gateway.hosts|no_proxy|ca_file|silence_seconds|lease_seconds|fetch_seconds",
-            "profiles.*.sandbox|limits|network|apis|tools|provider_tools|git|mcp",
+            "profiles.*.sandbox|limits|network|apis|tools|provider_tools|git|mcp|notify",
             "profiles.*.agents.*.driver|environment|model|role|max_turns|temperature|max_tokens|tools|working_directory|output");
 
     private static final List<String> URLS = withBackends(
@@ -54,6 +56,7 @@ final class ConfigMask {
             "web_search.base_url",
             "mcp_servers.*.url",
             "blobs.s3.endpoint",
+            "tracing.otlp_endpoint",
             "git.url|api_url",
             "gateway.parent_proxy");
 

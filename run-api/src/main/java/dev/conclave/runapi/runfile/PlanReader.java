@@ -129,7 +129,9 @@ final class PlanReader {
                 workspace,
                 settings.prices(),
                 ceiling.ask(root.get("network"), access),
-                null);
+                null,
+                new PanelKeys(synthesis, strategy, roster.entries(), agents).read(),
+                ceiling.webhooks(root.get("notify")));
         return dryRun ? plan.asDryRun() : plan;
     }
 

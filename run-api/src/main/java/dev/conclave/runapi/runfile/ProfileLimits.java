@@ -2,6 +2,7 @@ package dev.conclave.runapi.runfile;
 
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.hosts.HostEntries;
+import dev.conclave.kit.text.Texts;
 import dev.conclave.runapi.profiles.PolicyKeys;
 import dev.conclave.runapi.profiles.Profile;
 import dev.conclave.scheduler.plan.AskRules;
@@ -72,6 +73,13 @@ final class ProfileLimits {
         }
         require(!profile.approvable().isEmpty(), ask, "any further host", "network.may_allow");
         return new AskRules(profile.approvable(), patience);
+    }
+
+    List<String> webhooks(Value notify) {
+        List<String> names = notify.texts().stream().distinct().toList();
+        names.forEach(name ->
+                require(profile.webhooks().contains(name), notify, "the webhook " + Texts.shorten(name, 80), "notify"));
+        return names;
     }
 
     void checkBackend(Value place, String name) {

@@ -2,6 +2,7 @@ package dev.conclave.runapi.runfile;
 
 import dev.conclave.kit.document.Value;
 import dev.conclave.kit.text.Json;
+import dev.conclave.kit.text.Texts;
 import dev.conclave.runapi.agents.AgentKeys;
 import dev.conclave.runapi.agents.WorkspacePaths;
 import dev.conclave.runapi.profiles.GitKeys;
@@ -14,6 +15,7 @@ import dev.conclave.scheduler.plan.WorkspacePlan;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code repository}, {@code setup}, {@code start}, and the keys of {@code synthesis} that work on a repository. */
@@ -21,6 +23,8 @@ final class WorkspaceKeys {
     static final String VERIFIED = "verified";
 
     private static final int MAX_RETRIES = 5;
+    private static final int MAX_LABELS = 20;
+    private static final int MAX_LABEL_CHARACTERS = 50;
     private static final int MAX_PATTERNS = 100;
     private static final int MAX_PATTERN_CHARACTERS = 300;
 
@@ -54,6 +58,7 @@ final class WorkspaceKeys {
         }
         RepositorySource source =
                 verified || hasBase || root.get("repository").isPresent() ? source(root.get("repository")) : null;
+        Value pullRequest = synthesis.get("open_pull_request");
         var plan = new WorkspacePlan(
                 source,
                 directory(root.get("repository").get("directory")),
@@ -66,7 +71,9 @@ final class WorkspaceKeys {
                 synthesis.get("report").parse(WorkspaceKeys::report).orElse(null),
                 synthesis.get("retries").integer(0, MAX_RETRIES).orElse(0),
                 synthesis.get("cross_check").flag(true),
-                opensPullRequest(synthesis.get("open_pull_request"), strategy),
+                opensPullRequest(pullRequest, strategy),
+                pullRequest.isMapping() && pullRequest.get("draft").flag(false),
+                pullRequest.isMapping() ? labels(pullRequest.get("labels")) : List.of(),
                 new AgentPlan(List.of(), List.of(), timeoutSeconds, sandbox, AgentSettings.JOB));
         return source == null && plan.setup().isEmpty() && plan.start().isEmpty() ? null : plan;
     }
@@ -121,7 +128,7 @@ final class WorkspaceKeys {
     }
 
     private boolean opensPullRequest(Value key, String strategy) {
-        if (!key.flag(false)) {
+        if (!key.isMapping() && !key.flag(false)) {
             return false;
         }
         if (!root.get("repository").get("name").isPresent()) {
@@ -133,6 +140,20 @@ final class WorkspaceKeys {
             ceiling.checkPush(key);
         }
         return true;
+    }
+
+    private static List<String> labels(Value key) {
+        List<String> labels = key.texts().stream().map(String::strip).distinct().toList();
+        if (labels.size() > MAX_LABELS
+                || labels.stream().anyMatch(label -> label.isEmpty() || label.length() > MAX_LABEL_CHARACTERS)) {
+            key.problem("takes up to " + MAX_LABELS + " labels of 1 to " + MAX_LABEL_CHARACTERS + " characters");
+        }
+        labels.stream()
+                .filter(Pattern.compile("(?i)merge|approve|lgtm|squash|queue").asPredicate())
+                .findFirst()
+                .ifPresent(label -> key.problem("has '" + Texts.shorten(label, 60)
+                        + "', which a bot may take for an order to merge; that is left to people"));
+        return labels;
     }
 
     private static List<String> command(Value key) {

@@ -556,6 +556,23 @@ paths:
         "202": {$ref: "#/components/responses/Batch"}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+    get:
+      operationId: listBatches
+      summary: List the latest batches, without their runs
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 50}, example: 20}
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [batches]
+                properties:
+                  batches: {type: array, items: {$ref: "#/components/schemas/Batch"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /batches/{batch}:
     get:
       operationId: getBatch
@@ -586,6 +603,7 @@ paths:
                 properties:
                   agents: {type: array, items: {$ref: "#/components/schemas/AgentTotals"}}
                   panel: {$ref: "#/components/schemas/AgentTotals"}
+                  recommendation: {$ref: "#/components/schemas/TierAdvice"}
             text/csv: {schema: {type: string}}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -1038,7 +1056,7 @@ components:
           properties: {run: {type: string}, agent: {type: string, description: "By default, the winner."}}
         id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$"}
         task: {type: string}
-        agents: {type: array, minItems: 1, items: {type: object}}
+        agents: {type: array, minItems: 1, items: {type: object, additionalProperties: true}}
         context: {description: "Any JSON, given to every agent."}
         metadata: {type: object, additionalProperties: {type: string}}
         files: {type: object, additionalProperties: {type: string}}
@@ -1064,12 +1082,13 @@ components:
             required: [name, sha256]
             properties: {name: {type: string}, sha256: {type: string, description: Of an upload.}}
         dry_run: {type: boolean, description: "Prepare, run the check on the base, and start no agent."}
-        network: {type: object}
-        sandbox: {type: object}
+        network: {type: object, additionalProperties: true}
+        sandbox: {type: object, additionalProperties: true}
         max_concurrent: {type: integer}
         max_cost_usd: {type: number}
         timeout_seconds: {type: integer}
-        synthesis: {type: object}
+        synthesis: {type: object, additionalProperties: true}
+        notify: {type: array, description: Names of the operator's webhooks., items: {type: string}}
       additionalProperties: true
     BatchTask:
       type: object
@@ -1121,6 +1140,20 @@ components:
         tied: {type: integer, description: How often another passed too.}
         cost_usd: {type: number}
         mean_duration_ms: {type: integer}
+    TierAdvice:
+      type: object
+      description: The cheapest tiers that would have passed as many tasks as the best agent.
+      required: [tiers, yaml, tasks, pass_rate, cost_usd_per_task, best_agent]
+      properties:
+        tiers: {type: array, description: The agents of each., items: {type: array, items: {type: string}}}
+        yaml: {type: string, description: The key agents of a run file.}
+        tasks: {type: integer, description: On how many every agent was scored.}
+        pass_rate: {type: number}
+        cost_usd_per_task: {type: number}
+        best_agent:
+          type: object
+          required: [agent, pass_rate, cost_usd_per_task]
+          properties: {agent: {type: string}, pass_rate: {type: number}, cost_usd_per_task: {type: number}}
     Caller:
       type: object
       required: [id, role, profiles]

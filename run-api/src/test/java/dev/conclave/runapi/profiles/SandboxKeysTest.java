@@ -32,6 +32,6 @@ class SandboxKeysTest {
 
     private static Profiles read(String keys) {
         return Document.parse("p: {sandbox: {" + keys + "}}", "profiles", 8)
-                .read(root -> Profiles.read(root, List.of(), List.of()));
+                .read(root -> Profiles.read(root, List.of(), List.of(), List.of()));
     }
 }

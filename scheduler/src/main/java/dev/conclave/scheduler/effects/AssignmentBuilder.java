@@ -195,7 +195,8 @@ public final class AssignmentBuilder {
                 .map(name -> run.agent(name).orElseThrow())
                 .toList();
         if (predecessors.isEmpty()) {
-            return assignment;
+            int round = run.panel().openedIn();
+            return round == 0 ? assignment : assignment.setPreviousResults(outcomes.briefing(runId, round));
         }
         List<Candidate> earlier = results.candidates(runId, predecessors);
         return assignment
@@ -247,6 +248,7 @@ public final class AssignmentBuilder {
             git.setReadOnly(true);
         }
         if (git != null && agent.does(JobKind.PULL_REQUEST)) {
+            git.setLabels(requireNonNull(plan.workspace()).labels());
             Optional.ofNullable(plan.inheritance())
                     .map(Inheritance::pullRequest)
                     .ifPresent(earlier -> git.setInheritedBranch(earlier.branch()));

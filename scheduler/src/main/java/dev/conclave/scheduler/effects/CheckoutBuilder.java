@@ -70,6 +70,8 @@ final class CheckoutBuilder {
                 .setCheck(checks ? json(plan.check()) : null)
                 .setProtect(checks ? plan.protect() : null)
                 .setDirectory(plan.directory())
+                .setDraft(plan.draft())
+                .setLabels(plan.labels())
                 .setSetupCache(agent.does(JobKind.PREPARE) ? json(plan.setupCache()) : null)
                 .setStart(agent.does(JobKind.PULL_REQUEST) ? null : json(plan.start()))
                 .setIgnore(json(plan.ignore()))

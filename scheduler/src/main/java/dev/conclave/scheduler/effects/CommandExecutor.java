@@ -10,9 +10,9 @@ import dev.conclave.protocol.JobKind;
 import dev.conclave.protocol.Status;
 import dev.conclave.scheduler.cluster.UnavailableException;
 import dev.conclave.scheduler.metrics.RunMetrics;
+import dev.conclave.scheduler.notifications.RunNotifier;
 import dev.conclave.scheduler.plan.ParentLink;
 import dev.conclave.scheduler.plan.RunPlan;
-import dev.conclave.scheduler.plan.WorkspacePlan;
 import dev.conclave.scheduler.results.RunResults;
 import dev.conclave.scheduler.setups.SetupCacheStore;
 import dev.conclave.scheduler.state.BilledTime;
@@ -25,10 +25,10 @@ import dev.conclave.scheduler.state.RunStateMachine;
 import dev.conclave.scheduler.store.OutcomeStore;
 import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.scheduler.store.RunSubmission;
+import dev.conclave.scheduler.votes.VoteHistory;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentSalvaged;
 import dev.conclave.schemas.Approval;
-import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Control;
 import dev.conclave.schemas.ControlState;
 import dev.conclave.schemas.Event;
@@ -40,14 +40,12 @@ import dev.conclave.schemas.RunFinished;
 import dev.conclave.schemas.RunResult;
 import dev.conclave.schemas.SandboxMeter;
 import dev.conclave.schemas.SynthesisCompleted;
-import dev.conclave.schemas.SynthesisRequested;
 import dev.conclave.schemas.Topics;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out the scheduler's commands, in the caller's transaction. */
@@ -58,6 +56,8 @@ public final class CommandExecutor {
     private final RunResults results;
     private final SetupCacheStore setups;
     private final RunMetrics meters;
+    private final VoteHistory votes;
+    private final RunNotifier notifier;
     private final Outbox outbox;
     private final EventFactory events;
 
@@ -68,6 +68,8 @@ public final class CommandExecutor {
             RunResults results,
             SetupCacheStore setups,
             RunMetrics meters,
+            VoteHistory votes,
+            RunNotifier notifier,
             Outbox outbox,
             EventFactory events) {
         this.store = store;
@@ -76,13 +78,21 @@ public final class CommandExecutor {
         this.results = results;
         this.setups = setups;
         this.meters = meters;
+        this.votes = votes;
+        this.notifier = notifier;
         this.outbox = outbox;
         this.events = events;
     }
 
     /** Publishes {@code run.finished} and the result of a run that has ended. */
     public void publishResult(RunSubmission submission, RunState run) {
-        publish(results.result(submission, run));
+        RunResult result = results.result(submission, run);
+        ParentLink parent = run.terms().parent();
+        if (result.getResult() != null && (parent == null || parent.kept().isEmpty())) {
+            votes.record(
+                    submission.id(), result.getResult(), Set.copyOf(run.panel().unneeded()));
+        }
+        publish(result, run);
     }
 
     /** Gives a new run the outcomes that it keeps from its parent, and says what it could not take. */
@@ -107,10 +117,11 @@ public final class CommandExecutor {
     void setAside(String runId, RunStateMachine.Step step) {
         outcomes.dropResult(runId);
         step.commands().forEach(command -> perform(runId, () -> store.plan(runId), step.run(), command));
-        publish(results.bareResult(store.find(runId).orElseThrow().submission(), step.run()));
+        publish(results.bareResult(store.find(runId).orElseThrow().submission(), step.run()), step.run());
     }
 
-    private void publish(RunResult result) {
+    private void publish(RunResult result, RunState run) {
+        notifier.finished(run, result);
         Event event = events.ofRun(result.getId(), EventTypes.RUN_FINISHED, "");
         Result answer = result.getResult();
         event.setRunFinished(RunFinished.newBuilder()
@@ -154,7 +165,11 @@ public final class CommandExecutor {
             case Command.KeepSynthesis(SynthesisCompleted answer) -> outcomes.keepSynthesis(runId, answer);
             case Command.AnnounceSwitch used -> announceSwitch(runId, used);
             case Command.KeepMessage(Input.Tell message) -> keepMessage(runId, message);
-            case Command.AnnounceQuestion(HostQuestion question) -> announceQuestion(runId, question);
+            case Command.AnnounceQuestion(HostQuestion question) -> {
+                announceQuestion(runId, question);
+                notifier.asked(runId, run, question);
+            }
+            case Command.AnnounceLowBudget _ -> notifier.lowOnMoney(runId, run);
             case Command.AnnounceRuling(HostRuling ruling, String actor) -> announceRuling(runId, ruling, actor);
             case Command.PublishResult _ ->
                 publishResult(store.find(runId).orElseThrow().submission(), run);
@@ -248,32 +263,7 @@ public final class CommandExecutor {
 
     private void requestSynthesis(String runId, RunPlan plan, RunState run, int round) {
         Event event = events.ofRun(runId, EventTypes.SYNTHESIS_REQUESTED, Integer.toString(round));
-        List<Candidate> candidates = results.candidates(runId, run.candidates());
-        hideUnchangedForks(plan, candidates);
-        WorkspacePlan workspace = plan.workspace();
-        if (workspace != null && workspace.openPullRequest()) {
-            candidates.forEach(candidate -> candidate.setOpenPullRequest(true));
-        }
-        event.setSynthesisRequested(SynthesisRequested.newBuilder()
-                .setRound(round)
-                .setStrategy(plan.strategy())
-                .setTask(plan.task())
-                .setCandidates(candidates)
-                .setJudgeAvailable(plan.judge() != null)
-                .setJudges(results.candidates(runId, run.judges()))
-                .build());
+        event.setSynthesisRequested(new SynthesisRequestBuilder(runId, plan, run, results).build(round));
         outbox.add(event);
-    }
-
-    /** A fork that did nothing would otherwise pass with what it started with, and win as the smallest. */
-    private static void hideUnchangedForks(RunPlan plan, List<Candidate> candidates) {
-        Map<Boolean, List<Candidate>> byUnchanged = candidates.stream()
-                .filter(candidate -> candidate.getPatch() != null)
-                .collect(Collectors.partitioningBy(candidate -> plan.isInherited(
-                        candidate.getAgent(),
-                        requireNonNull(candidate.getPatch()).getSha256())));
-        if (!byUnchanged.getOrDefault(false, List.of()).isEmpty()) {
-            byUnchanged.getOrDefault(true, List.of()).forEach(candidate -> candidate.setPatch(null));
-        }
     }
 }

@@ -12,7 +12,6 @@ import dev.conclave.scheduler.state.Input;
 import dev.conclave.schemas.Event;
 import dev.conclave.schemas.EventTypes;
 import dev.conclave.schemas.GitHubCall;
-import dev.conclave.schemas.ToolCall;
 import dev.conclave.schemas.Topics;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -73,19 +72,22 @@ public final class RunEventConsumer {
                 Optional.ofNullable(event.getSynthesisCompleted()).map(Input.Synthesized::new);
             case EventTypes.EGRESS ->
                 Optional.ofNullable(event.getEgress())
-                        .filter(egress -> deniesHost(egress.getDecision(), egress.getDenial()))
-                        .map(egress -> new Input.HostDenied(egress.getHost(), egress.getPort()));
+                        .flatMap(egress -> hostInputOf(
+                                egress.getDecision(), egress.getDenial(), egress.getHost(), egress.getPort()));
             case EventTypes.TOOL ->
                 Optional.ofNullable(event.getTool())
-                        .filter(tool -> deniesHost(tool.getDecision(), tool.getDenial()))
-                        .map(ToolCall::getHost)
-                        .map(Input.HostDenied::new);
+                        .flatMap(tool -> hostInputOf(tool.getDecision(), tool.getDenial(), tool.getHost(), 443));
             default -> attemptInputOf(event);
         };
     }
 
-    private static boolean deniesHost(String decision, @Nullable String denial) {
-        return decision.equals(Decision.DENIED) && (denial == null || !NOT_FOR_THE_HOST.contains(denial));
+    private static Optional<Input> hostInputOf(
+            String decision, @Nullable String denial, @Nullable String host, int port) {
+        if (host == null || (denial != null && NOT_FOR_THE_HOST.contains(denial))) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                decision.equals(Decision.DENIED) ? new Input.HostDenied(host, port) : new Input.HostReached(host));
     }
 
     private static Optional<Input> attemptInputOf(Event event) {

@@ -4,6 +4,7 @@ import dev.conclave.protocol.Status;
 import dev.conclave.scheduler.plan.Inheritance;
 import dev.conclave.scheduler.plan.ParentLink;
 import dev.conclave.scheduler.plan.RunPlan;
+import dev.conclave.scheduler.state.PanelState;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,22 +19,26 @@ import java.util.stream.Collectors;
 public record Rerun(ParentRun parent, String relation, Set<String> again) {
 
     /**
-     * Runs the named agents again, or else all that did not succeed. With them go the agents that come after them, and
-     * the failed ones that they come after.
+     * Runs the named agents again, or else all that did not succeed. With them go the agents that come after them,
+     * the failed ones that they come after, and the later tiers that were not needed.
      *
      * @throws UnfitParentException if that leaves none
      */
     public static Rerun retry(ParentRun parent, List<String> named) {
         named.forEach(parent::requireAgent);
         List<String> all = parent.plan().agentNames();
+        PanelState panel = parent.state().panel();
         List<String> failed = all.stream()
                 .filter(name -> !parent.outcomeOf(name).getStatus().equals(Status.SUCCEEDED))
+                .filter(name -> !panel.unneeded().contains(name))
                 .toList();
         var again = new HashSet<>(named.isEmpty() ? failed : named);
         if (again.isEmpty()) {
             throw parent.unfit(
                     "has no agent that failed. Name those to run again, or use 'conclave recheck' to judge their patches again.");
         }
+        int firstTier = again.stream().mapToInt(panel::tierOf).min().orElseThrow();
+        panel.unneeded().stream().filter(name -> panel.tierOf(name) > firstTier).forEach(again::add);
         for (int size = 0; size < again.size(); ) {
             size = again.size();
             for (String name : all) {

@@ -1,5 +1,7 @@
 package dev.conclave.scheduler.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param prices US dollars a minute, for each backend that is not free
  * @param ask null where a host that is not allowed is denied at once
  * @param inheritance null for a run that has no parent
+ * @param webhooks the names of those that are told of it
  */
 public record RunPlan(
         String task,
@@ -32,7 +35,9 @@ public record RunPlan(
         @Nullable WorkspacePlan workspace,
         Map<String, BigDecimal> prices,
         @Nullable AskRules ask,
-        @Nullable Inheritance inheritance) {
+        @Nullable Inheritance inheritance,
+        @Nullable PanelPlan panel,
+        List<String> webhooks) {
     /** The strategy of a run that only prepares its workspace, and so has no agents. */
     public static final String DRY_RUN = "dry_run";
 
@@ -50,27 +55,31 @@ public record RunPlan(
                 .orElseThrow();
     }
 
+    /** A plan of release 0.1.0 has none stored. */
+    @Override
+    public PanelPlan panel() {
+        return requireNonNullElse(panel, PanelPlan.PLAIN);
+    }
+
     /** This plan up to the point where its first agent would start. */
     public RunPlan asDryRun() {
-        return new RunPlan(
-                task,
-                metadata,
-                context,
-                files,
-                attachments,
-                access,
-                maxConcurrent,
-                maxCostUsd,
-                List.of(),
-                DRY_RUN,
-                null,
-                workspace,
-                prices,
-                ask,
-                inheritance);
+        return copy(List.of(), DRY_RUN, null, PanelPlan.PLAIN, inheritance);
     }
 
     public RunPlan with(Inheritance taken) {
+        return copy(agents, strategy, judge, panel(), taken);
+    }
+
+    public RunPlan with(PanelPlan rules) {
+        return copy(agents, strategy, judge, rules, inheritance);
+    }
+
+    private RunPlan copy(
+            List<AgentPlan> entries,
+            String decider,
+            @Nullable AgentPlan judging,
+            PanelPlan rules,
+            @Nullable Inheritance taken) {
         return new RunPlan(
                 task,
                 metadata,
@@ -80,13 +89,15 @@ public record RunPlan(
                 access,
                 maxConcurrent,
                 maxCostUsd,
-                agents,
-                strategy,
-                judge,
+                entries,
+                decider,
+                judging,
                 workspace,
                 prices,
                 ask,
-                taken);
+                taken,
+                rules,
+                webhooks);
     }
 
     public Optional<Inheritance.Fork> forkOf(String agent) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param report a pattern for the JUnit XML files that the check leaves, relative to the directory
  * @param retries how many further tries a failed check gets
  * @param crossCheck whether each candidate's new tests run against the code of its rivals
+ * @param draft whether the pull request is one
  * @param jobs the pattern for the attempts that prepare, check and open the pull request
  */
 public record WorkspacePlan(
@@ -30,4 +31,6 @@ public record WorkspacePlan(
         int retries,
         boolean crossCheck,
         boolean openPullRequest,
+        boolean draft,
+        List<String> labels,
         AgentPlan jobs) {}

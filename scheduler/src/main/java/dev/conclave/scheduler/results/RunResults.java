@@ -123,6 +123,7 @@ public final class RunResults {
                                 agent -> resultOf(agent, agent.done() ? ended.get(agent.name()) : null)
                                         .setBranch(run.branchOf(submission.id(), agent)
                                                 .orElse(null))
+                                        .setTier(run.panel().tiers().get(agent.name()))
                                         .build(),
                                 Collectors.toList())));
         Instant finishedAt = run.finishedAt().orElse(submission.createdAt());

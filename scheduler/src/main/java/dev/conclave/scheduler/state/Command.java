@@ -85,5 +85,7 @@ public sealed interface Command {
 
     record AnnounceRuling(HostRuling ruling, String actor) implements Command {}
 
+    record AnnounceLowBudget() implements Command {}
+
     record PublishResult() implements Command {}
 }

@@ -45,16 +45,14 @@ public sealed interface Input {
     record PullRequestOpened(String agent, String url) implements Input {}
 
     record HostDenied(String host, int port) implements Input {
-        /** On a usual port. */
-        public HostDenied(String host) {
-            this(host, 443);
-        }
 
         /** What {@code network.allow} would need. */
         String entry() {
             return port == 80 || port == 443 ? host : host + ":" + port;
         }
     }
+
+    record HostReached(String host) implements Input {}
 
     record Synthesized(SynthesisCompleted answer) implements Input {}
 

@@ -24,7 +24,9 @@ final class RunDraft {
     final List<HostQuestion> questions;
     final List<HostRuling> rulings;
     final List<Command> commands = new ArrayList<>();
+    final Set<String> reachedHosts;
     RunPhase phase;
+    PanelState panel;
     boolean paused;
     boolean frozen;
 
@@ -34,6 +36,8 @@ final class RunDraft {
         this.now = now;
         terms = run.terms();
         phase = run.phase();
+        panel = run.panel();
+        reachedHosts = new LinkedHashSet<>(run.reachedHosts());
         paused = run.paused();
         frozen = run.frozen();
         openCalls = new LinkedHashSet<>(run.openCalls());
@@ -89,6 +93,8 @@ final class RunDraft {
                 List.copyOf(meters),
                 List.copyOf(messages),
                 List.copyOf(questions),
-                List.copyOf(rulings));
+                List.copyOf(rulings),
+                panel,
+                List.copyOf(reachedHosts));
     }
 }

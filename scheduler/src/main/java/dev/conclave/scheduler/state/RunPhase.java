@@ -18,16 +18,17 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = RunPhase.Ended.class, name = "ended")
 })
 public sealed interface RunPhase {
-    /** Agents have yet to end: the run's own in round 0, and later those that the round of synthesis asked for. */
+    /** Agents have yet to end: the run's own, and those that synthesis has asked for up to that round. */
     record Working(int round) implements RunPhase {}
 
     /**
-     * Every agent has ended, and synthesis has yet to answer this round.
+     * Synthesis has yet to answer this round.
      *
      * @param asked how often it has been asked to
      * @param deadline when it is asked again, or given up; null in a state that an earlier release stored
+     * @param interim whether agents were still at work, so that it was only asked whether they are needed
      */
-    record Synthesizing(int round, int asked, @Nullable Instant deadline) implements RunPhase {}
+    record Synthesizing(int round, int asked, @Nullable Instant deadline, boolean interim) implements RunPhase {}
 
     /** No agent waits, and every live attempt has been told to stop. */
     record Cancelling() implements RunPhase {}

@@ -1,5 +1,6 @@
 package dev.conclave.scheduler.state;
 
+import dev.conclave.kit.budgets.Spender;
 import dev.conclave.protocol.JobKind;
 import dev.conclave.protocol.Status;
 import dev.conclave.scheduler.plan.AgentPlan;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param openCalls the model calls that were allowed and have no outcome yet, by request id
  * @param deniedToPreparation the first few host entries that the job that prepares the run lacked
  * @param meters those of the attempts that are not yet paid in full
+ * @param reachedHosts the first that its sandboxes reached, where it opens a pull request that lists them
  */
 public record RunState(
         Terms terms,
@@ -40,7 +43,9 @@ public record RunState(
         List<BilledTime> meters,
         List<SentMessage> messages,
         List<HostQuestion> questions,
-        List<HostRuling> rulings) {
+        List<HostRuling> rulings,
+        @Nullable PanelState panel,
+        List<String> reachedHosts) {
 
     /**
      * What never changes.
@@ -60,7 +65,15 @@ public record RunState(
             @Nullable BigDecimal maxCostUsd,
             Map<String, BigDecimal> prices,
             int askSeconds,
-            @Nullable ParentLink parent) {}
+            @Nullable ParentLink parent,
+            boolean opensPullRequest,
+            List<String> webhooks) {}
+
+    /** A state of release 0.1.0 has none stored. */
+    @Override
+    public PanelState panel() {
+        return Objects.requireNonNullElse(panel, PanelState.PLAIN);
+    }
 
     public static RunState accepted(RunPlan plan) {
         Inheritance inheritance = plan.inheritance();
@@ -87,7 +100,9 @@ public record RunState(
                 plan.maxCostUsd(),
                 plan.prices(),
                 ask == null ? 0 : ask.seconds(),
-                parent);
+                parent,
+                workspace != null && workspace.openPullRequest(),
+                plan.webhooks());
         if (job != null) {
             String name = RunStateMachine.freeName("setup", plan.agentNames()::contains);
             agents = Stream.concat(
@@ -96,13 +111,13 @@ public record RunState(
                                     AgentState.waiting(name, job, new AgentState.Origin(0, 0, JobKind.PREPARE, null))))
                     .toList();
         }
-        return fresh(terms, new RunPhase.Working(0), agents);
+        return fresh(terms, new RunPhase.Working(0), agents, PanelState.of(plan.panel(), kept));
     }
 
-    private static RunState fresh(Terms terms, RunPhase phase, List<AgentState> agents) {
+    private static RunState fresh(Terms terms, RunPhase phase, List<AgentState> agents, PanelState panel) {
         return new RunState(
                 terms, phase, false, false, agents, List.of(), List.of(), List.of(), List.of(), List.of(), List.of(),
-                List.of());
+                List.of(), panel, List.of());
     }
 
     public static RunState rejected(Instant now) {
@@ -112,9 +127,10 @@ public record RunState(
     /** A run of which nothing is known but its status. */
     public static RunState hollow(String status, Instant since) {
         return fresh(
-                new Terms(0, null, null, null, null, false, null, Map.of(), 0, null),
+                new Terms(0, null, null, null, null, false, null, Map.of(), 0, null, false, List.of()),
                 new RunPhase.Ended(status, since),
-                List.of());
+                List.of(),
+                PanelState.PLAIN);
     }
 
     public String status() {
@@ -123,9 +139,9 @@ public record RunState(
             case RunPhase.Cancelling _ -> Status.RUNNING;
             case RunPhase.Settling settling ->
                 settling.status().equals(Status.CANCELLED) ? Status.RUNNING : Status.SYNTHESIZING;
-            case RunPhase.Synthesizing _ -> paused ? Status.PAUSED : Status.SYNTHESIZING;
+            case RunPhase.Synthesizing _ -> paused ? Status.PAUSED : statusAfterFirstRound();
             case RunPhase.Working _ when paused -> Status.PAUSED;
-            case RunPhase.Working working when working.round() > 0 -> Status.SYNTHESIZING;
+            case RunPhase.Working working when working.round() > 0 -> statusAfterFirstRound();
             case RunPhase.Working _ ->
                 agents.stream()
                                 .filter(agent -> !isKept(agent))
@@ -133,6 +149,12 @@ public record RunState(
                         ? Status.QUEUED
                         : Status.RUNNING;
         };
+    }
+
+    private String statusAfterFirstRound() {
+        return agents.stream().anyMatch(agent -> agent.origin() == null && !agent.done() && !panel().isReserve(agent))
+                ? Status.RUNNING
+                : Status.SYNTHESIZING;
     }
 
     public Optional<Instant> finishedAt() {
@@ -195,6 +217,15 @@ public record RunState(
         return agents.stream().map(agent -> agent.usage().costUsd()).reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 
+    /** A call is refused when its worst case does not fit, which may be long before most of the budget is spent. */
+    boolean isLowOnMoney() {
+        return terms.maxCostUsd() != null
+                && (Spender.isLow(costUsd(), terms.maxCostUsd())
+                        || agents.stream()
+                                .anyMatch(agent -> agent.progress() instanceof AgentProgress.Live live
+                                        && Status.BUDGET.equals(live.stop())));
+    }
+
     /** False when a call had no price, or when the run ended with a call or a sandbox that was never settled. */
     public boolean costComplete() {
         return agents.stream().noneMatch(agent -> agent.usage().unpriced())
@@ -210,7 +241,11 @@ public record RunState(
                         : Stream.<String>empty())
                 .toList();
         boolean prepared = preparation().map(AgentState::done).orElse(true);
+        // While synthesis is asked whether they are needed, no agent starts. A check, which may spare one, goes first.
+        boolean mayStart = !(phase instanceof RunPhase.Synthesizing);
         List<SlotNeeds.Ready> ready = agents.stream()
+                .filter(agent -> mayStart && !panel().isReserve(agent))
+                .sorted(Comparator.comparing(agent -> agent.origin() == null))
                 .filter(agent -> prepared || agent.does(JobKind.PREPARE))
                 .filter(agent -> agent.waits()
                         && !holds(agent)

@@ -59,6 +59,11 @@ public final class RunStateMachine {
             case Input.PullRequestOpened(String name, String url) ->
                 draft.agent(name).ifPresent(agent -> draft.put(agent.withPullRequest(Texts.shorten(url, 300))));
             case Input.HostDenied denied -> onHostDenied(draft, denied);
+            case Input.HostReached(String host) -> {
+                if (draft.terms.opensPullRequest() && draft.reachedHosts.size() < MAX_DENIED_HOSTS) {
+                    draft.reachedHosts.add(Texts.shorten(host, 253));
+                }
+            }
             case Input.Synthesized synthesized -> onSynthesized(draft, synthesized.answer());
             case Input.Cancel cancel -> SwitchTransitions.cancel(draft, cancel);
             case Input.Pause pause -> SwitchTransitions.pause(draft, pause);
@@ -74,6 +79,9 @@ public final class RunStateMachine {
         skipOrphans(draft);
         advance(draft);
         RunState next = draft.toRun();
+        if (!draft.terms.webhooks().isEmpty() && next.isLowOnMoney() && !run.isLowOnMoney()) {
+            draft.commands.addFirst(new Command.AnnounceLowBudget());
+        }
         // A grant is made from the stored texts of its messages, so those are stored first.
         return new Step(
                 next,
@@ -109,18 +117,35 @@ public final class RunStateMachine {
     }
 
     private static void onSynthesized(RunDraft draft, SynthesisCompleted answer) {
-        int round = answer.getRound();
-        if (!(draft.phase instanceof RunPhase.Synthesizing waiting) || waiting.round() != round) {
+        if (!(draft.phase instanceof RunPhase.Synthesizing waiting)
+                || (answer.getRound() != 0 && answer.getRound() != waiting.round())) {
+            return;
+        }
+        int round = waiting.round();
+        draft.phase = new RunPhase.Working(round);
+        List<JudgeRequest> requests = answer.getJudges();
+        boolean asksForAgents = answer.getResult() == null
+                && !requests.isEmpty()
+                && requests.stream().allMatch(request -> outlineFor(draft, request) != null);
+        // An interim round ends no run, not even with a failure: the last round will meet the same.
+        if (waiting.interim() && !asksForAgents) {
+            if (answer.getSettled()) {
+                PanelTransitions.stopUnfinished(draft);
+            }
             return;
         }
         draft.commands.add(new Command.KeepSynthesis(answer));
-        List<JudgeRequest> requests = answer.getJudges();
-        if (answer.getResult() != null
-                || requests.isEmpty()
-                || requests.stream().anyMatch(request -> outlineFor(draft, request) == null)) {
+        if (asksForAgents) {
+            addJudges(draft, round, requests);
+        } else if (answer.getNextTier() != null && draft.agents().stream().anyMatch(draft.panel::isReserve)) {
+            PanelTransitions.openNextTier(draft, round);
+        } else {
+            PanelTransitions.skipReserves(draft);
             settle(draft, answer.getResult() != null && answer.getSucceeded() ? Status.SUCCEEDED : Status.FAILED);
-            return;
         }
+    }
+
+    private static void addJudges(RunDraft draft, int round, List<JudgeRequest> requests) {
         for (int i = 0; i < requests.size(); i++) {
             JudgeRequest request = requests.get(i);
             String wanted = Objects.requireNonNullElse(
@@ -130,7 +155,6 @@ public final class RunStateMachine {
                     requireNonNull(outlineFor(draft, request)),
                     new AgentState.Origin(round, i, request.getJob(), request.getSubject())));
         }
-        draft.phase = new RunPhase.Working(round);
     }
 
     private static @Nullable AgentOutline outlineFor(RunDraft draft, JudgeRequest request) {
@@ -169,12 +193,14 @@ public final class RunStateMachine {
     }
 
     private static void advance(RunDraft draft) {
-        boolean allDone = draft.agents().stream().allMatch(AgentState::done);
-        if (allDone && !draft.paused && draft.phase instanceof RunPhase.Working(int round)) {
+        SynthesisTransitions.followUp(draft).ifPresent(failure -> onSynthesized(draft, failure));
+        if (!draft.paused
+                && draft.phase instanceof RunPhase.Working(int round)
+                && (PanelTransitions.isTierDone(draft) || PanelTransitions.hasNews(draft))) {
             SynthesisTransitions.ask(draft, round + 1, 1);
         }
-        SynthesisTransitions.followUp(draft).ifPresent(failure -> onSynthesized(draft, failure));
-        if (allDone && draft.phase instanceof RunPhase.Cancelling) {
+        if (draft.phase instanceof RunPhase.Cancelling
+                && draft.agents().stream().allMatch(AgentState::done)) {
             settle(draft, Status.CANCELLED);
         }
         if (draft.phase instanceof RunPhase.Settling(String status, Instant deadline)

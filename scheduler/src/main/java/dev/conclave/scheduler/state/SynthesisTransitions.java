@@ -18,7 +18,9 @@ final class SynthesisTransitions {
     private SynthesisTransitions() {}
 
     static void ask(RunDraft draft, int round, int number) {
-        draft.phase = new RunPhase.Synthesizing(round, number, draft.now.plus(PATIENCE));
+        draft.phase =
+                new RunPhase.Synthesizing(round, number, draft.now.plus(PATIENCE), !PanelTransitions.isTierDone(draft));
+        PanelTransitions.noteHeard(draft);
         draft.commands.add(new Command.RequestSynthesis(round));
     }
 
@@ -28,7 +30,7 @@ final class SynthesisTransitions {
                 || (waiting.deadline() != null && draft.now.isBefore(waiting.deadline()))) {
             return Optional.empty();
         }
-        if (waiting.asked() < MAX_REQUESTS) {
+        if (!waiting.interim() && waiting.asked() < MAX_REQUESTS) {
             ask(draft, waiting.round(), waiting.asked() + 1);
             return Optional.empty();
         }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** What agents and synthesis answered. Each is kept as an Avro event, whose schemas every later release can read. */
@@ -101,6 +102,11 @@ public final class OutcomeStore {
 
     public List<JudgeRequest> judgeRequests(String runId, int round) {
         return synthesis(runId, ROUND + round).orElseThrow().getJudges();
+    }
+
+    /** What the agents of the tier that this round started are told. */
+    public @Nullable Object briefing(String runId, int round) {
+        return synthesis(runId, ROUND + round).orElseThrow().getNextTier();
     }
 
     /** Makes room for another result, in a run that ends otherwise than synthesis said. */

@@ -44,12 +44,13 @@ public final class RunStore {
     public boolean insert(RunSubmission submission, String contentSha256, RunState state) {
         return jdbc.sql("""
                         insert into runs (id, content_sha256, started_by, owner, profile, task, metadata, labels,
-                            created_at, format, state, needs, status, finished_at)
+                            created_at, format, state, needs, status, finished_at, webhooks)
                         values (:id, :content, :started_by, :owner, :profile, :task, :metadata,
-                            string_to_array(:labels, ','), :created_at, :format, :state, :needs, :status, :finished_at)
+                            string_to_array(:labels, ','), :created_at, :format, :state, :needs, :status, :finished_at, string_to_array(nullif(:webhooks, ''), ','))
                         on conflict (id) do nothing""")
                         .params(columnsOf(submission.id(), state))
                         .param("content", contentSha256)
+                        .param("webhooks", String.join(",", state.terms().webhooks()))
                         .param("started_by", submission.startedBy())
                         .param("owner", submission.owner())
                         .param("profile", submission.profile())

@@ -209,7 +209,7 @@ class RunStateMachineTest {
 
     @Test
     void shouldBoundTheDeniedHosts() {
-        IntStream.range(0, 400).forEach(i -> scenario.on(new Input.HostDenied("h" + i / 2)));
+        IntStream.range(0, 400).forEach(i -> scenario.on(new Input.HostDenied("h" + i / 2, 443)));
 
         assertThat(scenario.run.deniedHosts())
                 .hasSize(RunStateMachine.MAX_DENIED_HOSTS)

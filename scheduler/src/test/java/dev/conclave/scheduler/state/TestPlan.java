@@ -5,6 +5,7 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.scheduler.plan.AgentPlan;
 import dev.conclave.scheduler.plan.AgentSettings;
 import dev.conclave.scheduler.plan.AskRules;
+import dev.conclave.scheduler.plan.PanelPlan;
 import dev.conclave.scheduler.plan.RepositorySource;
 import dev.conclave.scheduler.plan.RunAccess;
 import dev.conclave.scheduler.plan.RunPlan;
@@ -20,6 +21,7 @@ final class TestPlan {
     private final List<AgentPlan> agents = new ArrayList<>();
     private int maxConcurrent = 16;
     private AgentPlan judge;
+    private PanelPlan panel = PanelPlan.PLAIN;
     private WorkspacePlan workspace;
     private Map<String, BigDecimal> prices = Map.of();
 
@@ -46,6 +48,11 @@ final class TestPlan {
         return this;
     }
 
+    TestPlan panel(Map<String, Integer> tiers, boolean stopEarly) {
+        panel = new PanelPlan(tiers, stopEarly, Map.of(), false, Map.of(), Map.of());
+        return this;
+    }
+
     TestPlan withChairman() {
         judge = entry("builtin", List.of(), List.of());
         return this;
@@ -66,6 +73,8 @@ final class TestPlan {
                 0,
                 true,
                 false,
+                false,
+                List.of(),
                 entry("command", List.of(), List.of()));
         return this;
     }
@@ -94,7 +103,9 @@ final class TestPlan {
                 workspace,
                 prices,
                 new AskRules(List.of("*"), 120),
-                null);
+                null,
+                panel,
+                List.of());
     }
 
     private static AgentPlan entry(String driver, List<String> names, List<String> after) {

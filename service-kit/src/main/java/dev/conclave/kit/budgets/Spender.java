@@ -1,5 +1,6 @@
 package dev.conclave.kit.budgets;
 
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -17,6 +18,11 @@ public record Spender(String profile, String owner) {
     /** A token that is made again under its name gets an id such as {@code ci.2}, and stays under the budgets of {@code ci}. */
     public static String ownerOf(String id) {
         return REISSUED_TOKEN.matcher(id).replaceFirst("$1");
+    }
+
+    /** Whether four fifths of a budget are gone. */
+    public static boolean isLow(BigDecimal spentUsd, BigDecimal maxUsd) {
+        return spentUsd.signum() > 0 && spentUsd.compareTo(maxUsd.multiply(new BigDecimal("0.8"))) >= 0;
     }
 
     /** Whether a budget over those profiles and owners covers it. An empty list leaves nobody out. */

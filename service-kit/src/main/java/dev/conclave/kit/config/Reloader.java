@@ -29,7 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Reloader {
     /** Every other section is read only at the start, but for the credentials in {@code git}. */
     private static final Set<String> SECTIONS =
-            Set.of("providers", "models", "apis", "web_search", "mcp_servers", "profiles", "budgets");
+            Set.of("providers", "models", "apis", "web_search", "mcp_servers", "profiles", "budgets", "webhooks");
 
     private static final Set<String> GIT_CREDENTIALS = Set.of("auth", "repo_auth");
 

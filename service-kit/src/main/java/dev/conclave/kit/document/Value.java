@@ -49,6 +49,11 @@ public final class Value {
         return node instanceof Node.Sequence;
     }
 
+    /** For a key that may be a mapping or something else. */
+    public boolean isMapping() {
+        return node instanceof Node.Mapping;
+    }
+
     /** The name of the document that this value was written in. */
     public String source() {
         return node.place().source();

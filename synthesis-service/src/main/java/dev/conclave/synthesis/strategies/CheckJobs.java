@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The checks of a round: one for each distinct patch, however many agents wrote it. */
@@ -31,12 +32,13 @@ final class CheckJobs {
             Set.of(FailureKind.TIMEOUT.word(), FailureKind.BUDGET.word(), FailureKind.REVOKED.word());
 
     private final SynthesisRound panel;
+    private final Map<String, String> patches = new HashMap<>();
     private final Map<String, Candidate> firstAuthors = new LinkedHashMap<>();
     private final Map<String, List<Candidate>> checksByPatch = new HashMap<>();
 
     CheckJobs(SynthesisRound panel) {
         this.panel = panel;
-        var patches = new HashMap<String, String>();
+
         for (Candidate agent : panel.candidates()) {
             if (CheckedCandidate.deservesCheck(agent)) {
                 patches.put(agent.getAgent(), CheckedCandidate.patchOf(agent));
@@ -52,7 +54,11 @@ final class CheckJobs {
 
     /** The checks that must still run. One whose sandbox died gets a second, which runs no rival's tests. */
     List<JudgeRequest> wanted() {
+        Set<String> underWay = panel.request().getPending().stream()
+                .map(job -> patches.getOrDefault(job.getSubject(), ""))
+                .collect(Collectors.toSet());
         return firstAuthors.entrySet().stream()
+                .filter(author -> !underWay.contains(author.getKey()))
                 .filter(author -> {
                     List<Candidate> checks = checksByPatch.getOrDefault(author.getKey(), List.of());
                     return checks.isEmpty()

@@ -1,13 +1,18 @@
 package dev.conclave.synthesis.strategies;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.conclave.kit.text.Texts;
 import dev.conclave.protocol.JobKind;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Failure;
 import dev.conclave.schemas.JudgeRequest;
 import dev.conclave.schemas.Result;
+import dev.conclave.schemas.RunFacts;
 import dev.conclave.schemas.Standing;
 import dev.conclave.schemas.SynthesisCompleted;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -63,7 +68,25 @@ final class PullRequestStep {
                 + section("Result of the Conclave run " + panel.runId(), summary)
                 + section(
                         "Standings",
-                        standings.stream().map(PullRequestStep::line).collect(Collectors.joining("\n")));
+                        standings.stream().map(PullRequestStep::line).collect(Collectors.joining("\n")))
+                + Optional.ofNullable(panel.request().getFacts())
+                        .map(facts -> record(panel.runId(), facts))
+                        .orElse("");
+    }
+
+    private static String record(String runId, RunFacts facts) {
+        String usd = new BigDecimal(facts.getCostUsd())
+                .setScale(4, RoundingMode.UP)
+                .stripTrailingZeros()
+                .toPlainString();
+        return section("Check", requireNonNullElse(facts.getCheck(), ""))
+                + section("Cost", "$" + usd)
+                + section(
+                        "Hosts reached, beside the model providers and this forge",
+                        facts.getHosts().isEmpty() ? "None" : String.join("\n", facts.getHosts()))
+                + section(
+                        "To verify the signed trail of all that the agents did",
+                        "conclave audit verify --run " + runId);
     }
 
     private static String line(Standing standing) {

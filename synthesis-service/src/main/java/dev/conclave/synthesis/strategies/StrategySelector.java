@@ -10,8 +10,6 @@ import java.util.function.Function;
 
 /** Chooses the strategy for a request. */
 public final class StrategySelector {
-    /** Checks, their repeats, a chairman and a pull request take a round each, so nothing is asked for in this one. */
-    public static final int LAST_ROUND = 5;
 
     private StrategySelector() {}
 
@@ -28,7 +26,11 @@ public final class StrategySelector {
             return panel.fail("No agent was started, since the workspace could not be prepared."
                     + (failure == null ? "" : "\n" + failure.getMessage()));
         }
-        return PullRequestStep.after(panel, decide(panel));
+        if (!request.getPending().isEmpty()) {
+            return EarlyStop.decide(panel);
+        }
+        return TierStep.escalation(panel)
+                .orElseGet(() -> PullRequestStep.after(panel, TierStep.withSkipped(panel, decide(panel))));
     }
 
     private static SynthesisCompleted decide(SynthesisRound panel) {

@@ -77,6 +77,10 @@ record SynthesisRound(String runId, SynthesisRequested request, Function<Object,
         return text(request.getTask());
     }
 
+    boolean isVerified() {
+        return request.getStrategy().equals("verified");
+    }
+
     /** Whether this is the round in which to ask for a judge. */
     boolean shouldAskJudge() {
         return request.getJudgeAvailable() && request.getRound() == 1 && judges().isEmpty();
@@ -135,7 +139,7 @@ record SynthesisRound(String runId, SynthesisRequested request, Function<Object,
         return completed().setJudges(judges).build();
     }
 
-    private SynthesisCompleted.Builder completed() {
+    SynthesisCompleted.Builder completed() {
         return SynthesisCompleted.newBuilder().setRound(request.getRound());
     }
 

@@ -1,25 +1,28 @@
 package dev.conclave.synthesis.strategies;
 
+import dev.conclave.kit.votes.VoteSide;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.LargeValue;
 import dev.conclave.synthesis.answers.AnswerReader;
 import dev.conclave.synthesis.answers.Stance;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The count of a vote.
  *
  * @param sides the groups of agents that agree, the winning one first; never empty
  * @param seats all agents, also those with no answer
- * @param support what a side counts for: its votes, or their weight
+ * @param voters the agents on any side
  */
-record VoteTally(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
+record VoteTally(List<Side> sides, int seats, List<Candidate> voters, VoteWeights weights) {
     private static final int UNSTATED = -1;
 
     record Ballot(Candidate agent, Stance stance) {
@@ -48,8 +51,19 @@ record VoteTally(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
             return Collections.max(ballots, Comparator.comparingInt(Ballot::confidence));
         }
 
+        List<Candidate> agents() {
+            return ballots.stream().map(Ballot::agent).toList();
+        }
+
+        int tier() {
+            return agents().stream()
+                    .mapToInt(agent -> Objects.requireNonNullElse(agent.getTier(), 1))
+                    .max()
+                    .orElse(1);
+        }
+
         String names() {
-            return Wording.names(ballots.stream().map(Ballot::agent).toList());
+            return Wording.names(agents());
         }
     }
 
@@ -67,19 +81,57 @@ record VoteTally(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
                 .stream()
                 .map(Side::new)
                 .toList();
-        return ranked(sides, panel.size(), Side::votes);
-    }
-
-    /** The same ballots, counted by weight. */
-    VoteTally weighed(ToDoubleFunction<Side> weight) {
-        return ranked(sides, seats, weight);
-    }
-
-    private static VoteTally ranked(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
-        Comparator<Side> order = Comparator.comparingDouble(support)
+        VoteWeights weights = VoteWeights.of(panel.request());
+        List<Candidate> voters = panel.answers();
+        Map<Side, Double> support = new IdentityHashMap<>();
+        sides.forEach(side -> support.put(side, weights.support(side.agents(), voters)));
+        Comparator<Side> order = Comparator.<Side>comparingDouble(side -> support.getOrDefault(side, 0.0))
+                .thenComparingInt(Side::tier)
                 .thenComparingDouble(Side::confidence)
                 .reversed();
-        return new VoteTally(sides.stream().sorted(order).toList(), seats, support);
+        return new VoteTally(sides.stream().sorted(order).toList(), panel.size(), voters, weights);
+    }
+
+    List<VoteSide> byModel() {
+        return sides.stream()
+                .map(side -> VoteWeights.sideOf(side.agents(), voters))
+                .toList();
+    }
+
+    /** Whether the winners stay ahead whatever those agents answer, and whether they answer or not. */
+    boolean isSafeFrom(List<Candidate> outstanding) {
+        List<Candidate> all =
+                Stream.concat(voters.stream(), outstanding.stream()).toList();
+        List<Candidate> core = core();
+        List<Candidate> splinter = winners().agents().stream()
+                .filter(agent -> !core.contains(agent))
+                .toList();
+        double lead = weights.support(core, all);
+        return Stream.concat(Stream.of(splinter), sides.stream().skip(1).map(Side::agents))
+                .allMatch(rival -> weights.support(
+                                Stream.concat(rival.stream(), outstanding.stream())
+                                        .toList(),
+                                all)
+                        < lead);
+    }
+
+    /** Whether the consensus is at least moderate, and stays so when that many more agents take their seats. */
+    boolean hasConsensus(int further) {
+        return !isTied()
+                && !isWonByWeight()
+                && 5 * (further == 0 ? winners().votes() : core().size()) >= 3 * (seats + further);
+    }
+
+    /** The most winners that no later answer can part. "5" sides with "5 km" only until someone says "5 m". */
+    private List<Candidate> core() {
+        return Collections.max(
+                winners().ballots().stream()
+                        .collect(Collectors.groupingBy(
+                                ballot -> ballot.stance().unit(),
+                                LinkedHashMap::new,
+                                Collectors.mapping(Ballot::agent, Collectors.toList())))
+                        .values(),
+                Comparator.comparingInt(List::size));
     }
 
     /** Whether weights decided where a count of heads would not have. */
@@ -95,7 +147,9 @@ record VoteTally(List<Side> sides, int seats, ToDoubleFunction<Side> support) {
     }
 
     boolean isTied() {
-        return sides.size() > 1 && support.applyAsDouble(sides.get(1)) == support.applyAsDouble(winners());
+        return sides.size() > 1
+                && weights.support(sides.get(1).agents(), voters)
+                        == weights.support(winners().agents(), voters);
     }
 
     int percent() {

@@ -10,15 +10,13 @@ final class VotingStrategy {
     private VotingStrategy() {}
 
     static SynthesisCompleted decide(SynthesisRound panel) {
-        return panel.succeed(result(panel, VoteTally.of(panel)));
-    }
-
-    static Result.Builder result(SynthesisRound panel, VoteTally tally) {
-        return vote(
+        VoteTally tally = VoteTally.of(panel);
+        Result.Builder result = vote(
                 panel,
                 tally,
                 "",
                 "Use the chairman strategy: it can weigh long answers, which a vote only compares whole.");
+        return panel.succeed(tally.weights().explain(result, tally));
     }
 
     /** Decides in the place of a chairman, and says why first. */
@@ -47,6 +45,10 @@ final class VotingStrategy {
                 .setFinalAnswer(SynthesisRound.answerOf(winner))
                 .setWinner(winner.getAgent())
                 .setConfidence(tally.percent())
+                .setGroups(tally.sides().stream()
+                        .map(side ->
+                                side.agents().stream().map(Candidate::getAgent).toList())
+                        .toList())
                 .setConsensusLevel(tally.consensus())
                 .setSummary(preface + outcome(tally) + panel.absences() + unread)
                 .setDissentingViews(Wording.list(tally.sides().stream()
@@ -62,10 +64,14 @@ final class VotingStrategy {
         String count = winners.votes() + " of " + Wording.count(tally.seats(), "agent") + " gave this answer: "
                 + winners.names() + ".";
         if (tally.isWonByWeight()) {
-            return count + " It won by the learnt weights, not by the count.";
+            return count + " It won by the " + (tally.weights() instanceof VoteWeights.Learnt ? "learnt " : "")
+                    + "weights, not by the count.";
         }
         if (!tally.isTied()) {
             return count;
+        }
+        if (winners.tier() > tally.sides().get(1).tier()) {
+            return count + " The vote was tied, and went to the later tier.";
         }
         boolean byConfidence = winners.confidence() > tally.sides().get(1).confidence();
         return count + " The vote was tied, and went to the " + (byConfidence ? "more confident." : "first in order.");

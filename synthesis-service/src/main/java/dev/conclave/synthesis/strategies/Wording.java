@@ -73,6 +73,9 @@ final class Wording {
 
     /** What became of an agent that gave no answer, to follow its name. */
     static String fate(Candidate agent) {
+        if (Boolean.TRUE.equals(agent.getUnneeded())) {
+            return "was not needed";
+        }
         Failure failure = agent.getFailure();
         String cause = failure == null
                 ? ""

@@ -4,10 +4,14 @@ import static dev.conclave.synthesis.strategies.Panels.agent;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.text.Json;
+import dev.conclave.kit.votes.Reliabilities;
+import dev.conclave.kit.votes.VoteSide;
 import dev.conclave.schemas.Candidate;
 import dev.conclave.schemas.Result;
+import dev.conclave.schemas.SynthesisCompleted;
 import dev.conclave.schemas.SynthesisRequested;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -18,12 +22,12 @@ class LearntWeightsTest {
 
     @Test
     void shouldTrustTheBestModelOverTwoWeakOnesFromAgreementAlone() {
-        LearntWeights weights = LearntWeights.from(history(600, 0.95, 0.3, 0.3, 0.5));
+        List<SynthesisRequested> history = history(600, 0.95, 0.3, 0.3, 0.5);
 
         Result result =
-                weights.vote(Panels.answering("voting", "1", "2", "2", "3")).getResult();
+                vote(history, Panels.answering("voting", "1", "2", "2", "3")).getResult();
         Result unanimous =
-                weights.vote(Panels.answering("voting", "1", "1", "1", "1")).getResult();
+                vote(history, Panels.answering("voting", "1", "1", "1", "1")).getResult();
 
         assertThat(result.getWinner()).isEqualTo("agent1");
         assertThat(result.getSummary().toString()).contains("by the learnt weights");
@@ -37,7 +41,7 @@ class LearntWeightsTest {
         split.getCandidates().getLast().setConfidence(90);
 
         for (List<SynthesisRequested> history : List.of(history(20, 0.95, 0.5, 0.3), history(600, 0.75, 0.7, 0.7))) {
-            Result result = LearntWeights.from(history).vote(split).getResult();
+            Result result = vote(history, split).getResult();
 
             assertThat(result.getWinner()).isEqualTo("agent3");
             assertThat(weightOf("agent3", result)).isEqualTo(weightOf("agent1", result));
@@ -50,10 +54,31 @@ class LearntWeightsTest {
                 .mapToObj(_ -> withReplicas(answer(0.9), answer(0.6), answer(0.4)))
                 .toList();
 
-        Result result =
-                LearntWeights.from(history).vote(withReplicas("1", "2", "3")).getResult();
+        Result result = vote(history, withReplicas("1", "2", "3")).getResult();
 
         assertThat(result.getWinner()).isEqualTo("strong");
+    }
+
+    @Test
+    void shouldBelieveLabelsOverAgreement() {
+        List<VoteSide> vote =
+                List.of(new VoteSide(Map.of("a", 1.0, "b", 1.0), false), new VoteSide(Map.of("c", 1.0), true));
+
+        Reliabilities learnt = Reliabilities.learn(Map.of(vote, 40L));
+
+        assertThat(learnt.weightOf("c")).isGreaterThan(learnt.weightOf("a") + learnt.weightOf("b"));
+    }
+
+    @Test
+    void shouldLearnNothingFromAModelThatOnlyAgreesWithItself() {
+        assertThat(Reliabilities.learn(Map.of(List.of(new VoteSide(Map.of("a", 1.0), null)), 500L))
+                        .byModel())
+                .isEmpty();
+    }
+
+    private static SynthesisCompleted vote(List<SynthesisRequested> history, SynthesisRequested request) {
+        request.setReliabilities(WeightLearner.reliabilitiesIn(history));
+        return Panels.answer(request);
     }
 
     private static double weightOf(String model, Result result) {

@@ -41,6 +41,7 @@ class VotingStrategyTest {
                         .setConsensusLevel("moderate")
                         .setSummary("2 of 3 agents gave this answer: agent2, agent3.")
                         .setDissentingViews(List.of("agent1: 35"))
+                        .setGroups(List.of(List.of("agent2", "agent3"), List.of("agent1")))
                         .setAgentCount(3)
                         .setAnswered(3)
                         .build());

@@ -61,6 +61,11 @@ final class GitHubMock {
     }
 
     private Response answer(ForgeRequest request, HostedRepository repository, String route) {
+        for (Ticket ticket : repository.pullRequests()) {
+            if (route.equals("POST /issues/" + ticket.number() + "/labels")) {
+                return label(ticket, request.json().path("labels"));
+            }
+        }
         return switch (route) {
             case "GET " ->
                 Response.json(
@@ -78,6 +83,19 @@ final class GitHubMock {
                         .map(ticket -> Response.json(200, describe(ticket)))
                         .orElseGet(() -> Response.message(404, "Not Found"));
         };
+    }
+
+    private static Response label(Ticket ticket, JsonNode labels) {
+        if (!labels.isArray()
+                || labels.isEmpty()
+                || labels.valueStream()
+                        .anyMatch(name -> !name.isString() || name.asString().length() > 50)) {
+            return Response.message(422, "Validation Failed");
+        }
+        labels.forEach(name -> ticket.label(name.asString()));
+        ArrayNode all = Response.object().arrayNode();
+        ticket.labels().forEach(name -> all.addObject().put("name", name));
+        return Response.json(200, all);
     }
 
     /** As on GitHub, the link to the next page names the repository by a number. */
@@ -103,11 +121,13 @@ final class GitHubMock {
                 .map(fault -> Response.message(422, fault))
                 .orElseGet(() -> Response.json(
                         201,
-                        describe(repository.openPullRequest(
-                                input.path("title").asString(""),
-                                input.path("body").asString(""),
-                                head,
-                                base))));
+                        describe(repository
+                                .openPullRequest(
+                                        input.path("title").asString(""),
+                                        input.path("body").asString(""),
+                                        head,
+                                        base)
+                                .asDraft(input.path("draft").asBoolean(false)))));
     }
 
     private ObjectNode describe(Ticket ticket) {

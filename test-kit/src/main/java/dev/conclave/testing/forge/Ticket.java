@@ -13,6 +13,8 @@ public final class Ticket {
     private final String base;
     private final List<String> comments = new CopyOnWriteArrayList<>();
     private final List<Ticket> subIssues = new CopyOnWriteArrayList<>();
+    private final List<String> labels = new CopyOnWriteArrayList<>();
+    private volatile boolean draft;
     private volatile String title;
     private volatile String body;
     private volatile String state = "OPEN";
@@ -54,6 +56,23 @@ public final class Ticket {
     /** OPEN, CLOSED or MERGED. */
     public String state() {
         return state;
+    }
+
+    public List<String> labels() {
+        return List.copyOf(labels);
+    }
+
+    public boolean isDraft() {
+        return draft;
+    }
+
+    Ticket asDraft(boolean wanted) {
+        draft = wanted;
+        return this;
+    }
+
+    void label(String name) {
+        labels.add(name);
     }
 
     public List<String> comments() {

@@ -57,8 +57,11 @@ final class PullRequestJob implements Job {
                 .with("title", text[0])
                 .with("body", text[1].strip())
                 .with("head", checkout.branch())
-                .with("base", target);
-        return new Outcome.Succeeded(Answer.plain(open(name, request)), null);
+                .with("base", target)
+                .with("draft", Boolean.TRUE.equals(checkout.fields().get("draft")));
+        String url = open(name, request);
+        label(name, url);
+        return new Outcome.Succeeded(Answer.plain(url), null);
     }
 
     /** The branch that the run started from, or else the default one. */
@@ -115,7 +118,7 @@ final class PullRequestJob implements Job {
     }
 
     private boolean isOpen(String name, String url) throws IOException {
-        Reply reply = call(name, url.substring(Math.max(0, url.lastIndexOf('/'))), null);
+        Reply reply = call(name, "pulls/" + numberIn(url), null);
         // Some forges do not serve a single pull request. There, the push decides.
         if (reply.status() != 200 && reply.status() != 404) {
             throw new SetupException(
@@ -125,7 +128,7 @@ final class PullRequestJob implements Job {
     }
 
     private String open(String name, JsonFields request) throws IOException {
-        Reply reply = call(name, "", request);
+        Reply reply = call(name, "pulls", request);
         String url = reply.json().text("html_url");
         if (reply.status() / 100 != 2 || url == null) {
             throw new SetupException("The branch " + checkout.branch() + " is pushed, but the forge answered "
@@ -134,18 +137,33 @@ final class PullRequestJob implements Job {
         return url;
     }
 
+    /** The pull request is open by now, so a refusal only gets a warning. */
+    private void label(String name, String url) throws IOException {
+        List<String> labels = checkout.texts("labels");
+        if (!labels.isEmpty()) {
+            Reply reply = call(name, "issues/" + numberIn(url) + "/labels", JsonFields.EMPTY.with("labels", labels));
+            if (reply.status() / 100 != 2) {
+                context.say("Warning: The pull request has no labels, since the forge answered " + reply.status() + ": "
+                        + reply.text());
+            }
+        }
+    }
+
+    private static String numberIn(String url) {
+        return url.substring(url.lastIndexOf('/') + 1);
+    }
+
     private record Reply(int status, String text) {
         JsonFields json() {
             return JsonFields.of(WorkerJson.parse(text).orElse(null));
         }
     }
 
-    /** A GET below the repository's pull requests, or with a body a POST. */
+    /** A GET below the repository, or with a body a POST. */
     private Reply call(String name, String path, @Nullable JsonFields request) throws IOException {
-        var connection =
-                (HttpURLConnection) URI.create(context.grantedForge().apiUrl() + "/repos/" + name + "/pulls" + path)
-                        .toURL()
-                        .openConnection(Proxy.NO_PROXY);
+        var connection = (HttpURLConnection) URI.create(context.grantedForge().apiUrl() + "/repos/" + name + "/" + path)
+                .toURL()
+                .openConnection(Proxy.NO_PROXY);
         try {
             connection.setRequestProperty("Accept", "application/vnd.github+json");
             if (request != null) {
