@@ -26,8 +26,8 @@ class RefusedError(ConclaveError):
     """The server answered with an error. `status` is HTTP's."""
 
     def __init__(self, response: httpx.Response) -> None:
-        is_problem: dict[str, Any] = response.headers.get("Content-Type", "").startswith("application/problem+json")
-        problem = response.json() if is_problem else {"detail": f"The server answered {response.status_code}."}
+        is_problem = response.headers.get("Content-Type", "").startswith("application/problem+json")
+        problem: dict[str, Any] = response.json() if is_problem else {"detail": f"The server answered {response.status_code}."}
         self.status = response.status_code
         self.faults = [Fault(each["field"], each.get("line"), each["message"]) for each in problem.get("errors", [])]
         super().__init__("\n".join([problem["detail"], *map(str, self.faults)]))

@@ -295,7 +295,7 @@ class PipelineTest {
                 .until(
                         () -> {
                             for (Receiver.Post post : hook.answered(200)) {
-                                String body = new String(post.body(), UTF_8);
+                                String body = post.body().toStringUtf8();
                                 new Webhook(SECRET).verify(body, post.headers());
                                 if (Json.MAPPER
                                                 .readTree(body)

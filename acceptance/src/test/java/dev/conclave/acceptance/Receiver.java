@@ -1,5 +1,6 @@
 package dev.conclave.acceptance;
 
+import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,7 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A server on loopback that keeps what is posted to it, as a webhook or a collector does. */
 final class Receiver implements AutoCloseable {
-    record Post(String path, HttpHeaders headers, byte[] body, int status) {}
+    record Post(String path, HttpHeaders headers, ByteString body, int status) {}
 
     /** What it answers. */
     volatile int status = 200;
@@ -24,7 +25,7 @@ final class Receiver implements AutoCloseable {
                 var post = new Post(
                         exchange.getRequestURI().getPath(),
                         HttpHeaders.of(exchange.getRequestHeaders(), (_, _) -> true),
-                        exchange.getRequestBody().readAllBytes(),
+                        ByteString.readFrom(exchange.getRequestBody()),
                         status);
                 posts.add(post);
                 exchange.sendResponseHeaders(post.status(), -1);

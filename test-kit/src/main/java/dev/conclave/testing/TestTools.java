@@ -73,7 +73,7 @@ public final class TestTools {
     }
 
     /** A program on the PATH. */
-    public static Path program(String name) {
+    private static Path program(String name) {
         return Stream.of(System.getenv("PATH").split(":"))
                 .map(folder -> Path.of(folder, name))
                 .filter(Files::isExecutable)

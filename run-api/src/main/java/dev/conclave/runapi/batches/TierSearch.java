@@ -1,5 +1,6 @@
 package dev.conclave.runapi.batches;
 
+import java.util.function.IntToDoubleFunction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -23,7 +24,7 @@ final class TierSearch {
     record Choice(List<List<String>> tiers, int passed, double costUsd) {}
 
     /** One tier's agents, the tasks that end with it, and those on which it is right. */
-    private record Stage(List<String> agents, BitSet settles, BitSet right, double[] costsUsd) {}
+    private record Stage(List<String> agents, BitSet settles, BitSet right, IntToDoubleFunction costUsd) {}
 
     private final List<Stage> stages = new ArrayList<>();
     private final int tasks;
@@ -42,7 +43,7 @@ final class TierSearch {
                 .map(stage -> new Choice(
                         List.of(stage.agents()),
                         stage.right().cardinality(),
-                        Arrays.stream(stage.costsUsd()).sum()))
+                        IntStream.range(0, tasks).mapToDouble(stage.costUsd()).sum()))
                 .min(Comparator.comparingInt(Choice::passed).reversed().thenComparingDouble(Choice::costUsd))
                 .orElseThrow();
         cheapest = bestAgent;
@@ -84,7 +85,7 @@ final class TierSearch {
             return;
         }
         double cost = before.costUsd()
-                + open.stream().mapToDouble(task -> next.costsUsd()[task]).sum();
+                + open.stream().mapToDouble(next.costUsd()).sum();
         if (cost >= cheapest.costUsd()) {
             return;
         }
@@ -103,18 +104,13 @@ final class TierSearch {
         }
     }
 
-    private Stage stage(List<AgentRecord> members, IntPredicate settles) {
-        return new Stage(
+    private Stage stage(List<AgentRecord> members, IntPredicate settles) { double[] costs = IntStream.range(0, tasks).mapToDouble(task -> members.stream().mapToDouble(member -> member.costsUsd().get(task)).sum()).toArray(); return new Stage(
                 members.stream().map(AgentRecord::agent).toList(),
                 where(settles),
                 where(task ->
                         members.stream().allMatch(member -> member.passed().get(task))
                                 && (members.size() == 1 || settles.test(task))),
-                IntStream.range(0, tasks)
-                        .mapToDouble(task -> members.stream()
-                                .mapToDouble(member -> member.costsUsd().get(task))
-                                .sum())
-                        .toArray());
+                task -> costs[task]);
     }
 
     private BitSet where(IntPredicate test) {

@@ -83,7 +83,7 @@ record VoteTally(List<Side> sides, int seats, List<Candidate> voters, VoteWeight
                 .toList();
         VoteWeights weights = VoteWeights.of(panel.request());
         List<Candidate> voters = panel.answers();
-        Map<Side, Double> support = new IdentityHashMap<>();
+        var support = new IdentityHashMap<Side, Double>();
         sides.forEach(side -> support.put(side, weights.support(side.agents(), voters)));
         Comparator<Side> order = Comparator.<Side>comparingDouble(side -> support.getOrDefault(side, 0.0))
                 .thenComparingInt(Side::tier)
