@@ -9,7 +9,7 @@ prepare_startup() {
   local jdk=$1 product=$2 role=$3 jars key
   if [ "$role" = client ]; then
     # A JVM opens every jar on its class path as soon as it looks for something that none has.
-    jars=("$product"/lib/{picocli,cli,client,sandbox-protocol,snakeyaml}-[0-9]*.jar "$product"/lib/jackson-core-3*.jar)
+    jars=("$product"/lib/{picocli,cli,client,sandbox-protocol,snakeyaml,commonmark,commonmark-ext-gfm-tables}-[0-9]*.jar "$product"/lib/jackson-core-3*.jar)
     local IFS=:
     # Picocli's classes have too old a format for the cache, and the boot loader is the quickest to read them.
     # No option needs its converters for java.sql and java.time, which it would look up one by one.

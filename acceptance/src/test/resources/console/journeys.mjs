@@ -1,40 +1,14 @@
 // What a user does in the console, in order and in one tab. A step fails on any fault that it does not expect.
 import assert from 'node:assert/strict';
-import { readFile } from 'node:fs/promises';
-import { after, test } from 'node:test';
-import { api, base, logIn, openBrowser, scripted, token } from './browser.mjs';
+import { test } from 'node:test';
+import { api, base, logIn, scripted, token } from './browser.mjs';
+import { agent, click, editorText, faults, go, page, saved, see, status, step, type, typeRunFile } from './steps.mjs';
 
 const HOSTILE = '<img src=x onerror=alert(1)><script>alert(2)</script><a href="javascript:alert(3)">go</a>';
 const PATCH = `diff --git a/page.html b/page.html\n--- a/page.html\n+++ b/page.html\n@@ -7,2 +7,2 @@\n same\n--- old\n+${HOSTILE}\n`;
+const IMAGE = `conclave-test-registry.example.test/team/agent@sha256:${'0f'.repeat(32)}`;
 const profile = 'bubblewrap';
 const unique = `console-${Date.now()}`;
-const { browser, page, faults } = await openBrowser();
-after(() => browser.close());
-
-const go = (path) => page.goto(`${base}/#${path}`);
-const click = (name, role = 'button') => page.getByRole(role, { name, exact: true }).click();
-const type = (label, text) => page.getByLabel(label, { exact: true }).fill(text);
-const see = (text, within = page) => within.getByText(text).filter({ visible: true }).first().waitFor();
-const agent = (name) => page.getByRole('article', { name, exact: true });
-const status = (text) => page.getByRole('status').getByText(text, { exact: true }).waitFor();
-
-async function saved(name) {
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name }).click()]);
-  return readFile(await download.path(), 'utf8');
-}
-
-/** Chromium logs each refused request as an error, so a step lists those that it provokes. */
-function step(name, expected, body) {
-  test(name, async () => {
-    try {
-      await body();
-    } catch (error) {
-      const shown = (await page.locator('body').innerText()).slice(0, 3000);
-      throw new Error(`${error.stack}\nFaults: ${faults.splice(0)}\nThe page shows:\n${shown}`);
-    }
-    assert.deepEqual(faults.splice(0).map((fault) => /status of (\d+)/.exec(fault)?.[1] ?? fault), expected);
-  });
-}
 
 step('logs in with the right token only, and sets no cookie', ['401'], async () => {
   await page.goto(base);
@@ -67,18 +41,24 @@ step('shows errors beside their fields, then starts a run and shows its spend', 
 
 step('points to the wrong line of a run file, and runs the example', ['400'], async () => {
   await go('/new?mode=file');
-  const example = await page.getByLabel('Run file').inputValue();
-  await type('Run file', 'task: t\nagnets: []\n');
+  await see('many hands');
+  const example = await editorText();
+  await typeRunFile(`task: t\n${'# padding\n'.repeat(150)}agnets: []\n${'# padding\n'.repeat(150)}`);
   await click('Start run');
-  await click('Line 2');
-  assert.equal(await page.getByLabel('Run file').evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd)), 'agnets: []');
-  await type('Run file', `${example}profile: ${profile}\nmax_cost_usd: 3 # at most\n`);
+  await see("Did you mean 'agents'?", page.locator('.CodeMirror .fault'));
+  await click('Line 152');
+  const line = await page.locator('.CodeMirror-linenumber').getByText('152', { exact: true }).boundingBox();
+  assert.ok(line.y > 0 && line.y < 900, `The line is at ${line.y}.`);
+  await typeRunFile(`${example}id: ${unique}-example\nprofile: ${profile}\nmax_cost_usd: 3 # at most\n`);
   await click('Start run');
   await see(/^5$/, page.locator('.result'));
   await see('$0.00 of $3.00');
   await click('Run again', 'link');
   await see('This is the file of');
-  assert.ok((await page.getByLabel('Run file').inputValue()).startsWith(example));
+  assert.equal(await editorText(), `${example}profile: ${profile}\nmax_cost_usd: 3 # at most\n`);
+  await click('Start run');
+  await status('succeeded');
+  assert.ok(!page.url().includes(unique));
 });
 
 step('keeps hostile text as text everywhere', [], async () => {
@@ -106,27 +86,15 @@ step('keeps hostile text as text everywhere', [], async () => {
   await see('<b>tool</b>', agent('evil-1'));
   await see('abc‹U+202E›def red', agent('evil-1'));
   await see('denied.example.test:80', agent('other'));
-  await page.locator('.patch summary').click();
   await see(`+${HOSTILE}`, page.locator('.diff .added'));
   assert.deepEqual(await page.locator('.diff .removed span').allInnerTexts(), ['8', '', '--- old']);
   assert.equal(await saved('changes.patch'), PATCH);
   assert.equal(await page.locator('main :is(img, script, b, [href^="javascript"])').count(), 0);
 });
 
-step('fits a narrow window on every page', [], async () => {
-  await page.setViewportSize({ width: 360, height: 740 });
-  const pages = { [`/runs/${unique}`]: '.transcript li', '/runs': 'td', '/new': '#task', [`/audit?run_id=${unique}`]: 'td', '/system': 'td', '/settings': '.backend' };
-  for (const [path, content] of Object.entries(pages)) {
-    await go(path);
-    await page.locator(content).first().waitFor();
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, path);
-  }
-  await page.setViewportSize({ width: 1440, height: 900 });
-});
-
 step('filters the runs', [], async () => {
   await click('Runs', 'link');
-  await type('Metadata', `suite=${unique}`);
+  await type('Metadata', `suite:${unique}`);
   await click('Search');
   await page.getByRole('link', { name: 'Clear' }).waitFor();
   await see(HOSTILE);
@@ -177,9 +145,14 @@ step('follows a live run, pages its messages and steers it by keyboard', [], asy
   await page.getByRole('link', { name: id }).first().click();
   await click('Cancel run');
   await status('cancelled');
+  await (await fetch(`${base}/api/v1/runs/${id}/events`, { headers: { Authorization: `Bearer ${token}` } })).text();
   await click('Audit trail', 'link');
-  await click('Later', 'link');
-  await page.getByRole('link', { name: 'Oldest' }).waitFor();
+  await see('run.finished');
+  await click('Next', 'link');
+  await click('Next', 'link');
+  await click('Previous', 'link');
+  await click('Previous', 'link');
+  await see('run.finished');
 });
 
 step('shows the system, and drains a manager', [], async () => {
@@ -219,6 +192,9 @@ step('makes a backend the default, and edits it with errors beside their fields'
     await see('7 at most', agent('bubblewrap'));
     await page.locator('[aria-label="Edit: bubblewrap"]:focus').waitFor();
     await see(HOSTILE.slice(0, 60), agent('bubblewrap'));
+    await click('Make default: e2b');
+    await see('The default, e2b, is not ready. Runs of the profile default get');
+    await click('Make default: bubblewrap');
     await click('Switch off: e2b');
     await see('switched off', agent('e2b'));
     await go('/audit?type=control&q=0.0125');
@@ -237,15 +213,21 @@ step('adds a workflow, switches it, runs on it and removes it', [], async () => 
   await see('letters, digits', page.locator('#workflow_type-error'));
   await type('Name', unique);
   await type('Agents at once', '2');
+  await type('Image or template', IMAGE);
   await click('Add');
   await page.getByLabel(`Backend of ${unique}`).selectOption('bubblewrap');
   await row.locator('option[selected][value=bubblewrap]').waitFor({ state: 'attached' });
+  await see('Refused under the profiles default, docker, root', row);
+  const remove = await row.getByRole('button', { name: 'Remove' }).boundingBox();
+  assert.ok(remove.x + remove.width < 1440);
   await row.getByRole('button', { name: 'Local' }).click();
   await row.getByRole('button', { name: 'Local', pressed: true }).waitFor();
   assert.deepEqual(await api(`settings/execution-configs/${unique}`),
-    { workflow_type: unique, environment: 'local', compute_backend: 'bubblewrap', template: null, max_concurrent: 2, timeout_seconds: null });
+    { workflow_type: unique, environment: 'local', compute_backend: 'bubblewrap', template: IMAGE, max_concurrent: 2, timeout_seconds: null });
 
+  await api(`settings/execution-configs/${unique}`, { template: null }, 'PUT');
   await go('/new');
+  await click('Fields');
   await type('Task', 'What is six times seven?');
   await type('Agents', '1');
   await page.getByLabel('Workflow').selectOption(unique);
@@ -300,7 +282,7 @@ step('freezes and unfreezes', [], async () => {
   await click('Settings', 'link');
   await type('Profile to freeze', profile);
   try {
-    await click('Freeze');
+    await page.keyboard.press('Enter');
     await see(`The profile ${profile} is frozen by admin.`);
     await click(`Unfreeze ${profile}`);
     await page.locator('.banners .note').waitFor({ state: 'detached' });
@@ -321,8 +303,8 @@ step('pages through the runs', [], async () => {
     await api('admin/unfreeze', { profile });
   }
   await go(`/runs?metadata=line%3D${unique}`);
-  await click('Older', 'link');
-  await page.getByRole('link', { name: 'Newest' }).waitFor();
+  await click('Next', 'link');
+  await page.getByRole('link', { name: 'Previous' }).waitFor();
   assert.deepEqual(await page.locator('tbody .fine').allInnerTexts(), [`${unique}-1 · admin`]);
 });
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.conclave.testing.TestTools;
 import dev.conclave.testing.models.Reply;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -27,14 +28,16 @@ class ConsoleTest {
     }
 
     /** Runs a script of the console's tests against the server. */
-    static Command.Outcome browse(Installation user, Api api, String script) {
+    static Command.Outcome browse(Installation user, Api api, String script) { return browse(user, api, script, Map.of()); }
+
+static Command.Outcome browse(Installation user, Api api, String script, Map<String, String> scene) {
         Path scripts = TestTools.checkout().resolve("acceptance/src/test/resources/console");
-        Map<String, String> environment = Map.of(
+        var environment = new HashMap<>(scene); environment.putAll(Map.of("PICTURES", Path.of("target/console").toAbsolutePath().toString(),
                 "PATH", System.getenv("PATH"),
                 "HOME", user.folder().toString(),
                 "NODE_PATH", TestTools.nodeModules().toString(),
                 "CONCLAVE_URL", api.base().toString(),
-                "CONCLAVE_TOKEN", api.token());
+                "CONCLAVE_TOKEN", api.token()));
         List<String> line =
                 List.of("node", "--test-reporter=tap", scripts.resolve(script).toString());
         return new Command(line, environment, user.folder()).await();

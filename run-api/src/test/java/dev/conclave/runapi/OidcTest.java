@@ -1,5 +1,6 @@
 package dev.conclave.runapi;
 
+import dev.conclave.testing.TestIssuer;
 import static dev.conclave.runapi.Holder.assertRefused;
 import static dev.conclave.runapi.Stage.json;
 import static dev.conclave.runapi.Stage.soon;

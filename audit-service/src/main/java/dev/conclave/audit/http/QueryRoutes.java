@@ -1,5 +1,6 @@
 package dev.conclave.audit.http;
 
+import java.util.Optional;
 import dev.conclave.audit.query.AuditAggregates;
 import dev.conclave.audit.query.CostGroup;
 import dev.conclave.audit.query.Csv;
@@ -35,14 +36,13 @@ class QueryRoutes {
 
     @GetMapping("/events")
     void events(@RequestParam MultiValueMap<String, String> query, HttpServletResponse response) throws IOException {
-        record Request(RowFilter filter, long cursor, long limit) {}
+        record Request(RowFilter filter, boolean newestFirst, long cursor, long limit) {}
         Request request = QueryParameters.read(
                 query,
                 given -> new Request(
-                        RowFilter.read(given),
-                        given.cursor(),
+                        RowFilter.read(given), given.oneOf("order", List.of("oldest", "newest")).equals(Optional.of("newest")), given.cursor(),
                         given.whole("limit", 1, RowPager.MAX_ROWS).orElse(DEFAULT_ROWS)));
-        RowPage page = pages.after(request.cursor(), request.filter(), (int) request.limit());
+        RowPage page = request.newestFirst() ? pages.before(request.cursor() == 0 ? Long.MAX_VALUE : request.cursor(), request.filter(), (int) request.limit()) : pages.after(request.cursor(), request.filter(), (int) request.limit());
 
         Writer out = ResponseWriter.text(response, "application/json");
         out.write("{\"events\":[");

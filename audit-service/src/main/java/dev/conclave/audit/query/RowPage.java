@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * Some rows, oldest first.
+ * Some rows, in the order that was asked for.
  *
  * @param more whether further rows matched when it was read
  */

@@ -30,6 +30,21 @@ public final class RowPager implements AutoCloseable {
 
     private static final int STREAM_CONNECTIONS = 4;
 
+    private enum Direction {
+        FORWARD(">", "asc", 0),
+        BACKWARD("<", "desc", Long.MAX_VALUE);
+
+        final String comparison;
+        final String order;
+        final long firstSeq;
+
+        Direction(String comparison, String order, long firstSeq) {
+            this.comparison = comparison;
+            this.order = order;
+            this.firstSeq = firstSeq;
+        }
+    }
+
     private final Database database;
     private final JdbcClient jdbc;
     private final Database streams;
@@ -42,16 +57,25 @@ public final class RowPager implements AutoCloseable {
 
     /** The first rows after that position that pass the filter. */
     public RowPage after(long position, RowFilter filter, int limit) {
+        return beyond(position, filter, limit, Direction.FORWARD);
+    }
+
+    /** The last rows before that position that pass the filter, newest first. */
+    public RowPage before(long position, RowFilter filter, int limit) {
+        return beyond(position, filter, limit, Direction.BACKWARD);
+    }
+
+    private RowPage beyond(long position, RowFilter filter, int limit, Direction direction) {
         var values = new ArrayList<>(filter.values());
         values.add(position);
-        String condition = filter.sql() + " and position > ?";
+        String condition = filter.sql() + " and position " + direction.comparison + " ?";
         if (filter.runId().isEmpty()) {
-            return read(condition, values, "position", limit);
+            return read(condition, values, "position " + direction.order, limit);
         }
         // Within a run the two orders agree, and only the run's own index can serve this one.
-        values.addAll(List.of(position, filter.runId().get()));
-        condition += " and seq > coalesce((select seq from events where position = ? and run_id = ?), 0)";
-        return read(condition, values, "seq", limit);
+        values.addAll(List.of(position, filter.runId().get(), direction.firstSeq));
+        condition += " and seq " + direction.comparison + " coalesce((select seq from events where position = ? and run_id = ?), ?)";
+        return read(condition, values, "seq " + direction.order, limit);
     }
 
     /** The first rows of the run after that number, for a live stream. */

@@ -82,7 +82,7 @@ public final class RunReport {
         if (run.hasEnded()
                 && (result == null
                         || (result.finalAnswer() == null && result.standings().isEmpty()))) {
-            run.agents().forEach(agent -> text("Answer of " + SafeText.line(agent.name()), agent.answer()));
+            run.agents().forEach(agent -> markdown("Answer of " + SafeText.line(agent.name()), agent.answer()));
         }
         section("Standings", ChangesReport.standings(run, style));
         section("Agents", agentTable());
@@ -99,7 +99,7 @@ public final class RunReport {
     }
 
     private void verdict(Result result) {
-        text("Answer", result.finalAnswer());
+        markdown("Answer", result.finalAnswer());
         if (result.consensusLevel().equals("none")) {
             text("Summary", result.summary());
         } else {
@@ -110,7 +110,7 @@ public final class RunReport {
         }
         bullets("Insights", result.keyInsights());
         bullets("Dissent", result.dissentingViews());
-        text("Recommendation", result.recommendation());
+        markdown("Recommendation", result.recommendation());
         bullets("Open questions", result.followUpQuestions());
     }
 
@@ -189,7 +189,9 @@ public final class RunReport {
         section(heading, text == null ? List.of() : linesOf(text).toList());
     }
 
-    private void bullets(String heading, List<String> items) {
+    private void markdown(String heading, @Nullable String text) { section(heading, text == null ? List.of() : MarkdownText.lines(text, style)); }
+
+private void bullets(String heading, List<String> items) {
         section(
                 heading,
                 items.stream()

@@ -1,5 +1,6 @@
 package dev.conclave.runapi.console;
 
+import org.webjars.WebJarVersionLocator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.text.Json;
@@ -41,6 +42,15 @@ public final class ConsoleRoutes {
     private static final Map<String, String> TYPES =
             Map.of("js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
 
+    /** What the console loads of its libraries: the name below {@code /console/lib}, and the file in the WebJar. */
+    private static final Map<String, String> LIBRARIES = Map.of(
+            "marked.js", "marked/lib/marked.esm.js",
+            "codemirror.js", "codemirror/lib/codemirror.js",
+            "codemirror.css", "codemirror/lib/codemirror.css",
+            "codemirror-yaml.js", "codemirror/mode/yaml/yaml.js");
+
+    private final WebJarVersionLocator webJars = new WebJarVersionLocator();
+
     ConsoleRoutes() {}
 
     @GetMapping("/")
@@ -57,6 +67,18 @@ public final class ConsoleRoutes {
                 .toList();
         String module = "export const DRIVERS = " + Json.MAPPER.writeValueAsString(drivers) + ";\n";
         return respond(module.getBytes(UTF_8), "text/javascript");
+    }
+
+    @GetMapping("/console/lib/{name}")
+    ResponseEntity<byte[]> library(@PathVariable String name) throws IOException {
+        String file = LIBRARIES.get(name);
+        if (file == null) {
+            throw notFound();
+        }
+        int slash = file.indexOf('/');
+        return serve(
+                "/" + webJars.fullPath(file.substring(0, slash), file.substring(slash + 1)),
+                name.endsWith(".css") ? "text/css" : "text/javascript");
     }
 
     @GetMapping("/console/{*path}")

@@ -84,13 +84,20 @@ public final class RunObjectWriter {
         }
         object.put("owner", stored.submission().owner());
         Optional.ofNullable(stored.submission().profile()).ifPresent(profile -> object.put("profile", profile));
-        Set<String> paused =
-                run.agents().stream().filter(run::holds).map(AgentState::name).collect(Collectors.toSet());
-        Stream.of("agents", "synthesis_agents")
-                .flatMap(list -> object.path(list).valueStream())
-                .filter(agent -> paused.contains(agent.path("name").asString()))
-                .forEach(agent -> ((ObjectNode) agent).put("paused", true));
+        if (run.isStopping()) {
+            object.put("stopping", true);
+        }
+        mark(object, "paused", run.agents().stream().filter(run::holds));
+        mark(object, "stopping", run.agents().stream().filter(AgentState::isStopping));
         return object;
+    }
+
+    private static void mark(ObjectNode run, String flag, Stream<AgentState> agents) {
+        Set<String> names = agents.map(AgentState::name).collect(Collectors.toSet());
+        Stream.of("agents", "synthesis_agents")
+                .flatMap(list -> run.path(list).valueStream())
+                .filter(agent -> names.contains(agent.path("name").asString()))
+                .forEach(agent -> ((ObjectNode) agent).put(flag, true));
     }
 
     private static void shorten(IndexedRecord record) {

@@ -76,7 +76,7 @@ final class RunRoutes {
     @PostMapping
     void submit(HttpServletRequest request, Caller caller, HttpServletResponse response) throws IOException {
         RunFile file = RunFile.parse(request.getInputStream().readNBytes(limits.requestBytes() + 1), limits);
-        start(file.id(), id -> intake.accept(id, file, Submitter.of(caller)), response);
+        start(file.id().or(() -> idOfKey(request, caller)), id -> intake.accept(id, file, Submitter.of(caller)), response);
     }
 
     @PostMapping("/{id}/retry")
@@ -90,9 +90,7 @@ final class RunRoutes {
         rerun(
                 id + "/retry",
                 body,
-                () -> orders.retry(id, agents, body.without("id", "agents"), caller),
-                caller,
-                response);
+                () -> orders.retry(id, agents, body.without("id", "agents"), caller), request, caller, response);
     }
 
     @PostMapping("/{id}/recheck")
@@ -102,16 +100,23 @@ final class RunRoutes {
         var _ = body.read(keys -> Stream.of("id", "check", "protect", "report", "retries")
                 .map(keys::get)
                 .toList());
-        rerun(id + "/recheck", body, () -> orders.recheck(id, body.without("id"), caller), caller, response);
+        rerun(id + "/recheck", body, () -> orders.recheck(id, body.without("id"), caller), request, caller, response);
     }
 
     private void rerun(
-            String what, Document body, Supplier<RunOrder> order, Caller caller, HttpServletResponse response)
+            String what, Document body, Supplier<RunOrder> order, HttpServletRequest request, Caller caller, HttpServletResponse response)
             throws IOException {
         Optional<String> ownId =
                 body.only("id"::equals).read(keys -> keys.get("id").parse(NameRule::check));
         String content = Tokens.sha256(what + body.without("id").toText());
-        start(ownId, id -> intake.accept(id, content, order, Submitter.of(caller)), response);
+        start(ownId.or(() -> idOfKey(request, caller)), id -> intake.accept(id, content, order, Submitter.of(caller)), response);
+    }
+
+    /** A request that is sent again under the same key gets the same id, and so the run that the first one started. */
+    private static Optional<String> idOfKey(HttpServletRequest request, Caller caller) {
+        return Optional.ofNullable(request.getHeader("Idempotency-Key"))
+                .filter(key -> !key.isBlank())
+                .map(key -> Tokens.sha256(caller.id() + "\0" + key).substring(0, ID_LENGTH));
     }
 
     private void start(Optional<String> ownId, Consumer<String> accept, HttpServletResponse response)

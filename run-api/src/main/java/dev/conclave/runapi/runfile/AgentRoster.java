@@ -37,7 +37,7 @@ final class AgentRoster {
                     + "; list at least one, such as [{name: solver}]");
         }
         for (int i = 0; i < items.size() && size <= maxAgents; i++) {
-            add(items.get(i), items.size() == 1 ? "agent" : "agent-" + (i + 1));
+            add(items.get(i), items.size() == 1 ? "agent" : "agent-" + (i + 1), maxAgents);
         }
         if (size > maxAgents) {
             agents.problem("has more than the limit of " + maxAgents
@@ -72,11 +72,11 @@ final class AgentRoster {
         return names;
     }
 
-    private void add(Value agent, String fallbackName) {
+    private void add(Value agent, String fallbackName, int maxAgents) {
         Value nameKey = agent.get("name");
         String name = nameKey.parse(NameRule::check).orElse(fallbackName);
         List<String> members = agent.get("replicas")
-                .integer(1, 10_000)
+                .integer(1, maxAgents)
                 .map(count -> IntStream.rangeClosed(1, count)
                         .mapToObj(i -> name + "-" + i)
                         .toList())

@@ -8,11 +8,15 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.runapi.access.Caller;
 import dev.conclave.runapi.agents.NameRule;
 import dev.conclave.runapi.http.JsonResponses;
+import dev.conclave.runapi.profiles.Profile;
+import dev.conclave.runapi.profiles.Profiles;
 import dev.conclave.scheduler.cluster.ClusterView;
+import dev.conclave.scheduler.plan.SandboxPlan;
 import dev.conclave.scheduler.settings.ComputeBackend;
 import dev.conclave.scheduler.settings.DrainService;
 import dev.conclave.scheduler.settings.ExecutionConfig;
 import dev.conclave.scheduler.settings.SettingsService;
+import dev.conclave.scheduler.settings.SettingsSnapshot;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
@@ -27,6 +31,7 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The routes of the settings. A request that changes nothing succeeds, and makes no event. */
@@ -38,17 +43,24 @@ public final class SettingsRoutes {
 
     private final SettingsService settings;
     private final DrainService drains;
-    private final ClusterView cluster;
+    private final ClusterView cluster; private final Profiles profiles;
 
-    SettingsRoutes(SettingsService settings, DrainService drains, ClusterView cluster) {
+    SettingsRoutes(SettingsService settings, DrainService drains, ClusterView cluster, Profiles profiles) { this.profiles = profiles;
         this.settings = settings;
         this.drains = drains;
         this.cluster = cluster;
     }
 
     @GetMapping("/settings/compute-backends")
-    ResponseEntity<byte[]> backends() {
-        return listing("backends", settings.backends().stream().map(this::described));
+    ResponseEntity<byte[]> backends(Caller caller) {
+        ObjectNode reply = Json.MAPPER.createObjectNode();
+        reply.putArray("backends").addAll(settings.backends().stream().map(this::described).toList());
+        ArrayNode effects = reply.putArray("profiles");
+        SettingsSnapshot now = settings.snapshot();
+        profiles.byName().values().stream()
+                .filter(profile -> caller.seesProfile(profile.name()))
+                .forEach(profile -> effects.add(effectOn(profile, now)));
+        return JsonResponses.ok(reply);
     }
 
     @GetMapping("/settings/compute-backends/{alias}")
@@ -66,7 +78,9 @@ public final class SettingsRoutes {
 
     @GetMapping("/settings/execution-configs")
     ResponseEntity<byte[]> workflows() {
-        return listing("configs", settings.workflows().stream().map(ExecutionConfig::toJson));
+        ObjectNode reply = Json.MAPPER.createObjectNode();
+        reply.putArray("configs").addAll(settings.workflows().stream().map(ExecutionConfig::toJson).toList());
+        return JsonResponses.ok(reply);
     }
 
     @GetMapping("/settings/execution-configs/{workflow}")
@@ -102,14 +116,19 @@ public final class SettingsRoutes {
                 Json.MAPPER.createObjectNode().set("drained", drains.set(id, action.equals("drain"), caller.id())));
     }
 
-    private ObjectNode described(ComputeBackend backend) {
-        return backend.toJson().put("configured", cluster.readyBackends().contains(backend.alias()));
+    /** The backend that a run of the profile gets if it names none, and those that it may name. */
+    private static ObjectNode effectOn(Profile profile, SettingsSnapshot now) {
+        String own = profile.sandbox().backend();
+        ObjectNode effect = Json.MAPPER.createObjectNode()
+                .put("name", profile.name())
+                .put("follows_default", own.equals(SandboxPlan.AUTO))
+                .put("backend", now.backend(own.equals(SandboxPlan.AUTO) ? now.auto(false) : own).alias());
+        now.backends().keySet().stream().filter(profile::admitsBackend).forEach(effect.putArray("may_name")::add);
+        return effect;
     }
 
-    private static ResponseEntity<byte[]> listing(String name, Stream<ObjectNode> items) {
-        ObjectNode reply = Json.MAPPER.createObjectNode();
-        reply.putArray(name).addAll(items.toList());
-        return JsonResponses.ok(reply);
+    private ObjectNode described(ComputeBackend backend) {
+        return backend.toJson().put("configured", cluster.readyBackends().contains(backend.alias()));
     }
 
     private static Document bodyOf(HttpServletRequest request) throws IOException {

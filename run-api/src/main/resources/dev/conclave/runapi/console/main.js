@@ -2,20 +2,27 @@
 // stops all its work when the signal aborts.
 import { h } from './kit/dom.js';
 import { empty } from './kit/widgets.js';
+import { batchesPage, batchPage } from './oversight/batches.js';
+import { hostsPage } from './oversight/hosts.js';
+import { spendPage } from './oversight/spend.js';
 import { auditPage } from './pages/audit.js';
 import { loginPage } from './pages/login.js';
-import { newRunPage } from './pages/new-run.js';
 import { runsPage } from './pages/runs.js';
 import { systemPage } from './pages/system.js';
 import { runPage } from './run/page.js';
 import { session } from './server/session.js';
 import { settingsPage } from './settings/page.js';
 import { applyTheme, shell } from './shell.js';
+import { newRunPage } from './start/page.js';
 
 const ROUTES = [
   { path: /^\/(?:runs)?$/, section: 'runs', title: 'Runs', page: runsPage },
   { path: /^\/runs\/([\w-]+)$/, section: 'runs', title: 'Run', page: runPage },
   { path: /^\/new$/, section: 'runs', title: 'New run', page: newRunPage },
+  { path: /^\/batches$/, section: 'batches', title: 'Batches', page: batchesPage },
+  { path: /^\/batches\/([\w-]+)$/, section: 'batches', title: 'Batch', page: batchPage },
+  { path: /^\/spend$/, section: 'spend', title: 'Spend', page: spendPage },
+  { path: /^\/hosts$/, section: 'audit', title: 'Denied hosts', page: hostsPage },
   { path: /^\/audit$/, section: 'audit', title: 'Audit', page: auditPage },
   { path: /^\/settings$/, section: 'settings', title: 'Settings', page: settingsPage },
   { path: /^\/system$/, section: 'system', title: 'System', page: systemPage },
@@ -50,5 +57,4 @@ function start() {
 
 applyTheme();
 addEventListener('hashchange', showPage);
-session.onChange(start);
-start();
+session.watch(start);

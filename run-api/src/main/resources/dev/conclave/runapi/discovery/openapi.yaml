@@ -17,7 +17,9 @@ paths:
     post:
       operationId: submitRun
       summary: Submit a run file
-      description: The same id and content again returns the first run.
+      description: The same id, or the same Idempotency-Key, with the same content again returns the first run.
+      parameters:
+        - $ref: "#/components/parameters/idempotency_key"
       requestBody:
         required: true
         content:
@@ -42,6 +44,7 @@ paths:
       summary: List runs, newest first, with long texts shortened
       parameters:
         - {name: status, in: query, description: One or several with commas., schema: {type: string}, example: "succeeded,failed"}
+        - {name: q, in: query, description: "Words that must all be in the id, the task or the repository's name.", schema: {type: string}, example: totals}
         - {name: since, in: query, schema: {type: string, format: date-time}, example: "2026-03-01T00:00:00Z"}
         - {name: until, in: query, schema: {type: string, format: date-time}, example: "2026-04-01T00:00:00Z"}
         - {name: started_by, in: query, schema: {type: string}, example: admin}
@@ -149,6 +152,7 @@ paths:
       summary: Start a run in which the failed agents run again, and the results of the others stand
       parameters:
         - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/idempotency_key"
       requestBody:
         required: false
         content:
@@ -170,6 +174,7 @@ paths:
       summary: Start a run that judges the same patches again, and calls no model
       parameters:
         - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/idempotency_key"
       requestBody:
         required: false
         content:
@@ -667,8 +672,9 @@ paths:
   /audit/events:
     get:
       operationId: queryEvents
-      summary: List events, oldest first
+      summary: List events
       parameters:
+        - {name: order, in: query, description: Which come first., schema: {type: string, enum: [oldest, newest], default: oldest}, example: newest}
         - $ref: "#/components/parameters/run_id"
         - $ref: "#/components/parameters/agent"
         - $ref: "#/components/parameters/attempt"
@@ -679,6 +685,7 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/words"
         - $ref: "#/components/parameters/owner"
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/month"
@@ -708,6 +715,7 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/words"
         - $ref: "#/components/parameters/owner"
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/month"
@@ -738,6 +746,7 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/words"
         - $ref: "#/components/parameters/owner"
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/month"
@@ -766,6 +775,7 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/words"
         - $ref: "#/components/parameters/owner"
         - $ref: "#/components/parameters/profile"
         - $ref: "#/components/parameters/month"
@@ -958,6 +968,7 @@ components:
     token: {type: http, scheme: bearer, description: "A token of this server, or a JWT of its OIDC issuer."}
   parameters:
     id: {name: id, in: path, required: true, description: The run's id., schema: {type: string}}
+    idempotency_key: {name: Idempotency-Key, in: header, description: Any random text. It stands in for an id., schema: {type: string}}
     batch: {name: batch, in: path, required: true, description: The batch's id., schema: {type: string}}
     name: {name: name, in: path, required: true, description: The agent's name., schema: {type: string}}
     profile: {name: profile, in: query, description: Only this profile., schema: {type: string}}
@@ -976,6 +987,7 @@ components:
     since: {name: since, in: query, description: From this time or date on., schema: {type: string}, example: "2026-03-01"}
     until: {name: until, in: query, description: Before this time or date., schema: {type: string}, example: "2026-04-01"}
     q: {name: q, in: query, description: Text anywhere in the row's JSON., schema: {type: string}, example: totals}
+    words: {name: words, in: query, description: "Words that must all be in the row's JSON, in any order.", schema: {type: string}, example: pause admin}
     owner: {name: owner, in: query, description: Only the runs of this owner. Not for a runner., schema: {type: string}, example: admin}
     month: {name: month, in: query, description: Only this month in UTC., schema: {type: string}, example: "2026-01"}
     label: {name: metadata.team, in: query, description: Only the runs with this value. Any key may follow the dot., schema: {type: string}, example: shop}
@@ -1020,6 +1032,17 @@ components:
             required: [backends]
             properties:
               backends: {type: array, items: {$ref: "#/components/schemas/ComputeBackend"}}
+              profiles:
+                type: array
+                description: What the runs of each profile really get.
+                items:
+                  type: object
+                  required: [name, backend, follows_default, may_name]
+                  properties:
+                    name: {type: string}
+                    backend: {type: string, description: That of a run which names none.}
+                    follows_default: {type: boolean}
+                    may_name: {type: array, items: {type: string}}
     ExecutionConfig:
       description: The workflow.
       content:
@@ -1392,5 +1415,5 @@ components:
           items:
             allOf:
               - $ref: "#/components/schemas/ManagerState"
-              - {type: object, required: [node], properties: {node: {type: string}, drained: {type: boolean}}}
+              - {type: object, required: [node], properties: {node: {type: string}, drained: {type: boolean}, in_use: {type: integer}}}
         providers: {type: array, items: {$ref: "#/components/schemas/ProviderState"}}

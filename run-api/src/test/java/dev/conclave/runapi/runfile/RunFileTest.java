@@ -52,8 +52,11 @@ class RunFileTest {
             synthesis: {strategy: custom}              | synthesis.agent          | is required
             agents: [{name: a}, {name: a}]             | agents[1].name           | earlier agent
             agents: [{name: a, replicas: 2}, {name: a-2}] | agents[1].name        | both give an agent named 'a-2'
-            agents: [{replicas: 201}]                  | agents                   | limits.request_agents
-            agents: [{replicas: 0}]                    | agents[0].replicas       | from 1 to
+            agents: [{replicas: 200}, {name: b}]       | agents                   | limits.request_agents
+            agents: [{replicas: 0}]                    | agents[0].replicas       | from 1 to 200
+            check: [make]                              | check                    | It belongs under synthesis.
+            agents: [{max_cost_usd: 1}]                | agents[0].max_cost_usd   | It belongs at the top level.
+            synthesis: {strategy: vote}                | synthesis.strategy       | Did you mean 'voting'?
             agents: [{driver: claude, options: {}}]    | agents[0].driver         | Did you mean 'claude-code'?
             agents: [{role: analist}]                  | agents[0].role           | Did you mean 'analyst'?
             agents: [{model: --help}]                  | agents[0].model          | not a model's name

@@ -58,6 +58,11 @@ public record AgentState(
         return progress instanceof AgentProgress.Done;
     }
 
+    /** Whether it has been told to stop, and has yet to. */
+    public boolean isStopping() {
+        return progress instanceof AgentProgress.Live live && live.stop() != null;
+    }
+
     public boolean does(String job) {
         return origin != null && job.equals(origin.job());
     }

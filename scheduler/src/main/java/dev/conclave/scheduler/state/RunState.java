@@ -165,6 +165,12 @@ public record RunState(
         return agents.stream().filter(agent -> agent.name().equals(name)).findFirst();
     }
 
+    /** Whether it has been cancelled, and has yet to end. */
+    public boolean isStopping() {
+        return phase instanceof RunPhase.Cancelling
+                || (phase instanceof RunPhase.Settling settling && settling.status().equals(Status.CANCELLED));
+    }
+
     /** Whether the agent stands still, by its own switch, by the run's or by a freeze. */
     public boolean holds(AgentState agent) {
         return !agent.done()

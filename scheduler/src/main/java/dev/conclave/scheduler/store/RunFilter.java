@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which runs to list. A filter that is null or empty admits all.
  *
+ * @param words each must be part of the id, the task or the name of the repository, in any letter case
  * @param since included
  * @param until not included
  * @param beforeSeq where the last page ended
  */
 public record RunFilter(
-        List<String> statuses,
-        @Nullable Instant since,
+        List<String> statuses, List<String> words, @Nullable Instant since,
         @Nullable Instant until,
         @Nullable String startedBy,
         @Nullable String owner,
@@ -26,6 +26,6 @@ public record RunFilter(
 
     /** The same filter for so many runs before that place. */
     public RunFilter slice(@Nullable Long before, int count) {
-        return new RunFilter(statuses, since, until, startedBy, owner, repository, parent, metadata, before, count);
+        return new RunFilter(statuses, words, since, until, startedBy, owner, repository, parent, metadata, before, count);
     }
 }

@@ -42,14 +42,16 @@ public final class RunStore {
 
     /** False, with nothing stored, if the id is taken. */
     public boolean insert(RunSubmission submission, String contentSha256, RunState state) {
+RepositorySource source = state.terms().source(); String repository = source == null ? null : source.name();
         return jdbc.sql("""
                         insert into runs (id, content_sha256, started_by, owner, profile, task, metadata, labels,
-                            created_at, format, state, needs, status, finished_at, webhooks)
+                            created_at, format, state, needs, status, finished_at, webhooks, repository)
                         values (:id, :content, :started_by, :owner, :profile, :task, :metadata,
-                            string_to_array(:labels, ','), :created_at, :format, :state, :needs, :status, :finished_at, string_to_array(nullif(:webhooks, ''), ','))
+                            string_to_array(:labels, ','), :created_at, :format, :state, :needs, :status, :finished_at, string_to_array(nullif(:webhooks, ''), ','),
+                            :repository)
                         on conflict (id) do nothing""")
                         .params(columnsOf(submission.id(), state))
-                        .param("content", contentSha256)
+                        .param("content", contentSha256).param("repository", repository)
                         .param("webhooks", String.join(",", state.terms().webhooks()))
                         .param("started_by", submission.startedBy())
                         .param("owner", submission.owner())
@@ -60,9 +62,7 @@ public final class RunStore {
                                 "labels",
                                 labelsOf(
                                         submission.metadata(),
-                                        Optional.ofNullable(state.terms().source())
-                                                .map(RepositorySource::name)
-                                                .orElse(null),
+                                        repository,
                                         Optional.ofNullable(state.terms().parent())
                                                 .map(ParentLink::run)
                                                 .orElse(null)))
@@ -144,10 +144,13 @@ public final class RunStore {
                             and (:started_by::text is null or started_by = :started_by)
                             and (:owner::text is null or owner = :owner)
                             and (:labels = '' or labels @> string_to_array(:labels, ','))
-                            and seq < :before
+                            and (:words = '' or not exists (
+                                select from unnest(string_to_array(lower(:words), ' ')) as word
+                                where strpos(lower(concat_ws(' ', id, repository, task)), word) = 0))
+                          and seq < :before
                         order by seq desc limit :limit""")
                 .param("characters", taskCharacters)
-                .param("statuses", String.join(",", query.statuses()))
+                .param("statuses", String.join(",", query.statuses())).param("words", String.join(" ", query.words()))
                 .param("since", utc(query.since()))
                 .param("until", utc(query.until()))
                 .param("started_by", query.startedBy())

@@ -2,6 +2,7 @@ package dev.conclave.kit.document;
 
 import dev.conclave.kit.text.Texts;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -22,6 +23,10 @@ final class DocumentPass {
     private final UnaryOperator<String> expand;
     private final Map<String, Problem> problems = new LinkedHashMap<>();
     private final Map<String, Asked> asked = new LinkedHashMap<>();
+    
+    /** For each key, the first field that it was looked for in, whether or not the document has that field. */
+    private final Map<String, String> homes = new HashMap<>();
+
     private @Nullable Problem overflow;
 
     DocumentPass(UnaryOperator<String> expand) {
@@ -48,10 +53,14 @@ final class DocumentPass {
                 .add(key);
     }
 
+    void belongs(String key, String field) {
+        homes.putIfAbsent(key, field);
+    }
+
     void finish() {
         asked.forEach((field, known) -> known.mapping().entries().forEach((key, node) -> {
             if (overflow == null && !known.keys().contains(key)) {
-                report(node, child(field, key), "is not a known key. " + Suggestions.among(key, known.keys()));
+                report(node, child(field, key), "is not a known key. " + adviceOn(key, field, known.keys()));
             }
         }));
         if (!problems.isEmpty()) {
@@ -62,6 +71,22 @@ final class DocumentPass {
                             Stream.ofNullable(overflow))
                     .toList());
         }
+    }
+
+    /** A key that is right one level up or down has most likely been indented wrongly. */
+    private String adviceOn(String key, String field, Set<String> known) {
+        String home = homes.get(key);
+        if (home != null && parentOf(home).equals(field)) {
+            return "It belongs under " + home + ".";
+        }
+        if (home != null && parentOf(field).equals(home)) {
+            return "It belongs " + (home.isEmpty() ? "at the top level" : "directly under " + home) + ".";
+        }
+        return Suggestions.among(key, known);
+    }
+
+    private static String parentOf(String field) {
+        return field.substring(0, Math.max(0, field.lastIndexOf('.')));
     }
 
     static String child(String field, String key) {

@@ -67,7 +67,8 @@ public final class Value {
     /** The value of a key. Asking makes the key known, so ask for every key, also those that go unused. */
     public Value get(String key) {
         Node child = null;
-        if (node instanceof Node.Mapping mapping) {
+        reading.belongs(key, field);
+if (node instanceof Node.Mapping mapping) {
             reading.asked(field, mapping, key);
             child = mapping.entries().get(key);
         } else if (isPresent()) {

@@ -1,9 +1,13 @@
 package dev.conclave.kit.text;
 
+import java.util.List;
+import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Plain operations on text from users and agents. */
 public final class Texts {
+    private static final int MAX_WORDS = 50;
+
     private Texts() {}
 
     /** The text with U+FFFD for each NUL and each half of a surrogate pair, which Postgres and UTF-8 cannot hold. */
@@ -35,5 +39,18 @@ public final class Texts {
     /** Whether the text takes more than that many bytes in UTF-8. */
     public static boolean exceeds(String text, int bytes) {
         return text.length() > bytes || (text.length() > bytes / 3 && text.getBytes(UTF_8).length > bytes);
+    }
+
+    /**
+     * The words of a search.
+     *
+     * @throws IllegalArgumentException if they are too many
+     */
+    public static List<String> words(String search) {
+        List<String> words = Pattern.compile("\\s+").splitAsStream(clean(search)).filter(word -> !word.isEmpty()).distinct().toList();
+        if (words.size() > MAX_WORDS) {
+            throw new IllegalArgumentException("has more than " + MAX_WORDS + " words; use fewer");
+        }
+        return words;
     }
 }

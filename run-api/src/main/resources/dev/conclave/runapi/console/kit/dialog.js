@@ -1,6 +1,6 @@
 import { h } from './dom.js';
 import { form, showFault } from './forms.js';
-import { button } from './widgets.js';
+import { button, toast } from './widgets.js';
 
 /**
  * A modal form. Each field is named for its key in the API, which is how an error finds it. `save` gets only those that
@@ -17,18 +17,32 @@ export function editor(title, fields, save, signal, verb = 'Save') {
       await save(changed());
       dialog.close();
     } catch (fault) {
-      showFault(fault, fields, fieldOf, general);
+      if (dialog.open) showFault(fault, fields, fieldOf, general);
+      else toast(`${title}: not saved`, fault);
     }
   }
+  const dialog = modal('dialog', title, signal, form('.card.stack', submit, h('h2', title), h('div.grid', fields.map((one) => one.element)), general,
+    h('div.row', h('button.primary', verb), button('Cancel', () => dialog.close()))));
+}
+
+/** Asks before something that cannot be undone. */
+export const confirmation = (question, verb, act, signal) => editor(question, [], act, signal, verb);
+
+/** Shows something large over the page. */
+export function viewer(title, content, signal) {
+  const dialog = modal('dialog.large', title, signal,
+    h('div.card.stack', h('div.heading', h('h2', title), button('Close', () => dialog.close())), content));
+}
+
+function modal(selector, title, signal, content) {
   // The page may have drawn the opening button anew by the time that the dialog closes.
   const opener = document.activeElement.dataset.key;
   function onclose() {
     dialog.remove();
     if (opener) document.querySelector(`main [data-key="${CSS.escape(opener)}"]`)?.focus();
   }
-  const dialog = h('dialog', { 'aria-label': title, onclose },
-    form('.card.stack', submit, h('h2', title), h('div.grid', fields.map((one) => one.element)), general,
-      h('div.row', h('button.primary', verb), button('Cancel', () => dialog.close()))));
+  const dialog = h(selector, { 'aria-label': title, onclose }, content);
   signal.addEventListener('abort', () => dialog.close());
   document.body.appendChild(dialog).showModal();
+  return dialog;
 }

@@ -7,6 +7,15 @@ export function describe(event) {
   return { text, decision: detail?.decision };
 }
 
+const OWN_WORDS = /^(started|by|on|the|profile|is|spent|asks|for|more|none)$/i;
+const FIGURES = /<?\$[\d.,]+|\b[\d.]+ (ms|s|min|h|B|KiB|MiB)\b( in\b)?/g;
+
+/** What to look for in the stored events, given text that may be copied from their lines, which add words and figures. */
+export function storedWords(text) {
+  const stored = text.replace(FIGURES, ' ').split(/[\s·:→…]+/).filter((word) => word && !OWN_WORDS.test(word));
+  return stored.join(' ') || text.replaceAll('$', '');
+}
+
 const took = ({ duration_ms: ms }) => ms != null && duration(ms);
 
 const plainFields = (detail) => joined(...Object.entries(detail)

@@ -10,6 +10,8 @@ export const joined = (...parts) => parts.filter(Boolean).join(' · ');
 
 export const shorten = (text, length) => (text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text);
 
+export const percent = (share) => `${(share * 100).toFixed(1)} %`;
+
 export function usd(amount) {
   if (amount > 0 && amount < 0.0001) return '<$0.0001';
   return amount.toLocaleString('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: amount < 0.1 ? 4 : 2 });

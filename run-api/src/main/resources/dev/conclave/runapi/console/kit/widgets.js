@@ -4,17 +4,28 @@ import { fill, h } from './dom.js';
 import { bytes, count, moment, shorten, words } from './format.js';
 
 const TOAST_MS = 10_000;
+const COPIED_MS = 1500;
+const NEARLY_SPENT = 0.9;
 const TONES = {
-  good: ['succeeded', 'strong', 'moderate', 'allowed', 'ready', 'alive', 'healthy', 'won', 'winner', 'passed'],
+  good: ['succeeded', 'strong', 'moderate', 'allowed', 'ready', 'alive', 'healthy', 'won', 'winner', 'passed', 'active'],
   live: ['running', 'synthesizing'],
   accent: ['default'],
-  warn: ['paused', 'weak', 'flagged', 'frozen', 'drained'],
+  warn: ['paused', 'stopping', 'stopped', 'weak', 'flagged', 'frozen', 'drained'],
   bad: ['failed', 'rejected', 'deadlock', 'denied', 'unhealthy', 'failed_check'],
 };
 
 export const toneOf = (state) => Object.keys(TONES).find((tone) => TONES[tone].includes(state)) ?? 'plain';
 
 export const badge = (state, label = words(state)) => h(`span.badge.${toneOf(state)}`, label);
+
+/** How a run or an agent stands, with the states in between. */
+export function stateOf({ status, stopping, paused }) {
+  if (stopping) return 'stopping';
+  return paused ? 'paused' : status;
+}
+
+export const meter = (label, value, max) =>
+  h('meter', { value, max, high: max * NEARLY_SPENT, optimum: 0, 'aria-label': label });
 
 export const note = (tone, ...content) => h(`div.note.${tone}`, { role: tone === 'bad' ? 'alert' : 'status' }, content);
 
@@ -58,8 +69,26 @@ export function button(label, action, classes = '', attributes = {}) {
   return control;
 }
 
-export function artifact({ name, sha256, bytes: size }) {
-  const save = () => download(`artifacts/${encodeURIComponent(sha256)}`, name.split('/').pop());
+/** By a copy event, since a page that is served over plain HTTP has no navigator.clipboard. */
+export function copyButton(label, text, attributes = {}) {
+  const control = button(label, () => {
+    const supply = (event) => {
+      event.clipboardData.setData('text/plain', text);
+      event.preventDefault();
+    };
+    document.addEventListener('copy', supply);
+    const done = document.execCommand('copy');
+    document.removeEventListener('copy', supply);
+    if (!done) throw new Error('The browser refused.');
+    control.textContent = 'Copied';
+    setTimeout(() => { control.textContent = label; }, COPIED_MS);
+  }, '.small', attributes);
+  return control;
+}
+
+/** The prefix tells the saved file from those of the same name that other agents have left. */
+export function artifact({ name, sha256, bytes: size }, prefix = '') {
+  const save = () => download(`artifacts/${encodeURIComponent(sha256)}`, `${prefix}${name.split('/').pop()}`);
   return button(`↓ ${shorten(name, 80)} (${bytes(size)})`, save, '.small');
 }
 
@@ -84,12 +113,21 @@ export function disclosure(summary, content, open = false) {
 /** `columns` maps each heading to its cell's function. On a narrow window a row becomes a block of labelled cells. */
 export function table(columns, rows) {
   const entries = Object.entries(columns);
-  return h('table',
+  return h('table.records',
     h('thead', h('tr', entries.map(([label]) => h('th', { scope: 'col', 'data-label': label }, label)))),
     h('tbody', rows.map((row) => h('tr', entries.map(([label, cell]) => h('td', { 'data-label': label }, cell(row)))))));
 }
 
-export function pager(path, query, nextCursor, firstLabel, nextLabel) {
-  const link = (label, cursor) => h('a.button', { href: address(path, { ...Object.fromEntries(query), cursor }), 'data-key': label }, label);
-  return h('nav.row.pager', { 'aria-label': 'Pages' }, query.has('cursor') && link(firstLabel), nextCursor && link(nextLabel, nextCursor));
+/** The address holds the cursor of each page on the way here, which is how the page before can be found. */
+export function pager(path, query, nextCursor) {
+  const cursors = query.get('cursor')?.split(',') ?? [];
+  const link = (label, way) => h('a.button', { href: address(path, { ...Object.fromEntries(query), cursor: way.join(',') }), 'data-key': label }, label);
+  return h('nav.row.pager', { 'aria-label': 'Pages' }, cursors.length > 1 && link('First page', []),
+    cursors.length > 0 && link('Previous', cursors.slice(0, -1)), nextCursor && link('Next', [...cursors, nextCursor]));
+}
+
+/** The parameters of a search, with the cursor of the page that the address names. */
+export function paged(parameters, query) {
+  if (query.has('cursor')) parameters.set('cursor', query.get('cursor').split(',').pop());
+  return parameters;
 }

@@ -1,8 +1,8 @@
 import { fill, h } from '../kit/dom.js';
-import { describe } from '../kit/events.js';
+import { describe, storedWords } from '../kit/events.js';
 import { anyOf, filterBar, PERIOD } from '../kit/filters.js';
 import { plural, shorten } from '../kit/format.js';
-import { artifact, badge, button, disclosure, empty, heading, longText, note, pager, runLink, table, time } from '../kit/widgets.js';
+import { artifact, badge, button, disclosure, empty, heading, longText, note, paged, pager, runLink, table, time } from '../kit/widgets.js';
 import { download, get } from '../server/api.js';
 import { session } from '../server/session.js';
 
@@ -15,6 +15,7 @@ const FILTERS = {
   host: { label: 'Host' },
   decision: { label: 'Decision', options: anyOf('allowed', 'denied') },
   ...PERIOD,
+  order: { label: 'Order', options: { '': 'Newest first', oldest: 'Oldest first' } },
 };
 
 const COLUMNS = {
@@ -24,7 +25,7 @@ const COLUMNS = {
   Event: (event) => {
     const { text, decision } = describe(event);
     return disclosure([decision && [badge(decision), ' '], shorten(text || event.type, 200)], () =>
-      h('div.stack', longText('pre.code', JSON.stringify(event, null, 2), 5000), h('div.row', event.artifacts?.map(artifact))));
+      h('div.stack', longText('pre.code', JSON.stringify(event, null, 2), 5000), h('div.row', event.artifacts?.map((one) => artifact(one)))));
   },
 };
 
@@ -33,23 +34,29 @@ export function auditPage({ query, signal }) {
   const run = query.get('run_id');
   const verification = verifier(run, signal);
   const results = h('div', h('p.muted', 'Searching…'));
-  const parameters = filters.parameters();
-  if (query.has('cursor')) parameters.set('cursor', query.get('cursor'));
+  const parameters = paged(forApi(filters.parameters()), query);
+  parameters.set('order', query.get('order') ?? 'newest');
   get(`audit/events?${parameters}`, signal).then(({ events, next_cursor: next }) => {
     fill(results, events.length > 0 ? h('div.card.flush.events', table(COLUMNS, events)) : nothing(filters.active),
-      pager('/audit', query, next, 'Oldest', 'Later'));
+      pager('/audit', query, next));
     if (run && events.length > 0 && !query.has('cursor')) verification.verify();
   }, (fault) => {
     fill(results);
     filters.showFault(fault);
   });
 
-  const save = (format) => download(`audit/export?format=${format}&${filters.parameters()}`, `conclave-audit.${format}`);
+  const save = (format) => download(`audit/export?format=${format}&${forApi(filters.typed())}`, `conclave-audit.${format}`);
   const saveBundle = () => download(`audit/export?${new URLSearchParams({ format: 'bundle', run_id: run })}`, `${run}.audit.zip`);
   return h('div.stack',
-    heading('Audit', button('Export CSV', () => save('csv')), button('Export NDJSON', () => save('ndjson')),
+    heading('Audit', h('a.button', { href: '#/hosts' }, 'Denied hosts'), button('Export CSV', () => save('csv')), button('Export NDJSON', () => save('ndjson')),
       run && button('Export signed bundle', saveBundle)),
     filters.element, (run || session.may('oversee')) && verification.element, results);
+}
+
+function forApi(parameters) {
+  if (parameters.has('q')) parameters.set('words', storedWords(parameters.get('q')));
+  ['q', 'order'].forEach((name) => parameters.delete(name));
+  return parameters;
 }
 
 /** Verifying reads every row and blob, so the whole trail waits for a click. */

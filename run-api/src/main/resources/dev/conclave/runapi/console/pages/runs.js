@@ -2,7 +2,7 @@ import { h, slot } from '../kit/dom.js';
 import { anyOf, filterBar, PERIOD } from '../kit/filters.js';
 import { cost, duration, joined, shorten } from '../kit/format.js';
 import { repeat } from '../kit/repeat.js';
-import { badge, empty, heading, pager, table, time, toneOf } from '../kit/widgets.js';
+import { badge, empty, heading, paged, pager, stateOf, table, time, toneOf } from '../kit/widgets.js';
 import { get } from '../server/api.js';
 import { session } from '../server/session.js';
 
@@ -10,6 +10,7 @@ const PAGE = 25;
 const EVERY_MS = 2000;
 const MAX_DOTS = 10;
 const FILTERS = {
+  q: { label: 'Task, id or repository', type: 'search' },
   status: {
     label: 'Status',
     options: {
@@ -24,13 +25,13 @@ const FILTERS = {
 };
 
 const COLUMNS = {
-  Status: (run) => badge(run.status),
+  Status: (run) => badge(stateOf(run)),
   Task: (run) => [
     h('a.task', { href: `#/runs/${encodeURIComponent(run.id)}`, 'data-key': run.id }, shorten(run.task || run.id, 200)),
     h('div.muted.fine', joined(run.id, run.started_by, run.repository?.name)),
   ],
   Agents: ({ agents }) => h('span.dots',
-    agents.slice(0, MAX_DOTS).map((agent) => h(`i.${toneOf(agent.status)}`, { title: `${agent.name}: ${agent.status}` })),
+    agents.slice(0, MAX_DOTS).map((agent) => h(`i.${toneOf(stateOf(agent))}`, { title: `${agent.name}: ${stateOf(agent)}` })),
     h('span.muted', `${agents.filter((agent) => agent.status === 'succeeded').length}/${agents.length}`)),
   Consensus: ({ result }) => (result && result.consensus_level !== 'none' ? badge(result.consensus_level) : '–'),
   Cost: cost,
@@ -42,7 +43,7 @@ export function runsPage({ query, signal }) {
   const filters = filterBar('/runs', query, FILTERS);
   const list = slot('div', ({ runs, next_cursor: next }) => [
     runs.length > 0 ? h('div.card.flush.runs', table(COLUMNS, runs)) : nothing(filters.active),
-    pager('/runs', query, next, 'Newest', 'Older'),
+    pager('/runs', query, next),
   ]);
   repeat(signal, EVERY_MS, async () => {
     try {
@@ -59,13 +60,14 @@ export function runsPage({ query, signal }) {
 function parametersOf(filters, query) {
   const parameters = filters.parameters();
   if (parameters.has('metadata')) {
-    const [key, ...value] = parameters.get('metadata').split('=');
+    const text = parameters.get('metadata');
+    const [, key, value] = /^(.+?)=(.+)$/.exec(text) ?? /^(.+?):(.+)$/.exec(text) ?? [];
+    if (!key) throw Object.assign(new Error(), { lasting: true, errors: [{ field: 'metadata', message: 'write it as KEY=VALUE, such as team=shop' }] });
     parameters.delete('metadata');
-    parameters.set(`metadata.${key.trim()}`, value.join('=').trim());
+    parameters.set(`metadata.${key.trim()}`, value.trim());
   }
   parameters.set('limit', PAGE);
-  if (query.has('cursor')) parameters.set('cursor', query.get('cursor'));
-  return parameters;
+  return paged(parameters, query);
 }
 
 function nothing(filtered) {

@@ -24,7 +24,7 @@ export function systemPage({ signal }) {
   return h('div.stack',
     heading('System', health.element),
     card('Sandbox managers', h('p.muted', 'A drained manager finishes its agents and gets no new ones.'), managers.element),
-    card('Live sandboxes', sandboxes.element),
+    card(session.may('oversee') ? 'Live sandboxes' : 'Your live sandboxes', sandboxes.element),
     h('div.columns', card('Services', services.element), card('Model providers', providers.element)));
 }
 
@@ -38,7 +38,7 @@ function managerTable({ managers, drained = [] }) {
     State: ({ drain, backends }) => (drain
       ? [badge('drained'), h('span.muted', ` by ${drain.actor} · ${backends ? `${plural(drain.attempts, 'attempt')} left` : 'not running'}`)]
       : badge('alive')),
-    Slots: (row) => (row.backends ? `${row.attempts.length} of ${row.slots} in use` : '–'),
+    Slots: (row) => (row.backends ? `${row.in_use} of ${row.slots} in use` : '–'),
     Ready: (row) => row.backends?.filter(({ ready }) => ready).map(({ alias }) => alias).join(', ') ?? '–',
     ...(session.may('administer') && { Change: drainButton }),
   }, rows);

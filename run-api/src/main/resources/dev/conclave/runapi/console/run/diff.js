@@ -1,6 +1,6 @@
 import { fill, h } from '../kit/dom.js';
-import { bytes, count, plural, shorten } from '../kit/format.js';
-import { artifact, badge, button, disclosure, note } from '../kit/widgets.js';
+import { bytes, plural, shorten } from '../kit/format.js';
+import { button, note } from '../kit/widgets.js';
 import { artifactText } from '../server/api.js';
 
 const MAX_BYTES = 8 * 1024 * 1024;
@@ -9,41 +9,19 @@ const LINE_CHARACTERS = 2000;
 const MAX_HEADER_LINES = 8;
 const KINDS = { '+': 'added', '-': 'removed', ' ': 'same' };
 
-/** The agents' patches, with the winner's first and open. */
-export function changes(signal) {
-  const element = h('div.stack');
-  const shown = new Map();
-  return {
-    element,
-    show(run) {
-      for (const agent of run.agents) {
-        const patch = agent.artifacts?.find(({ name, bytes: size }) => name === 'changes.patch' && size > 0);
-        const won = run.result?.winner === agent.name;
-        const key = patch && `${patch.sha256} ${won}`;
-        if (shown.get(agent.name)?.key === key) continue;
-        shown.get(agent.name)?.card?.remove();
-        const card = patch && patchCard(agent, patch, won, signal);
-        shown.set(agent.name, { key, card });
-        if (card) element[won ? 'prepend' : 'append'](card);
-      }
-    },
-  };
+/** Fetches a patch and shows it. */
+export function patchView(patch, signal) {
+  if (patch.bytes > MAX_BYTES) return h('p.muted', `A patch of more than ${bytes(MAX_BYTES)} is not shown. Download it.`);
+  const body = h('div', h('p.muted', 'Loading…'));
+  artifactText(patch.sha256, signal).then((text) => fill(body, diff(parse(text))), (fault) => fill(body, note('bad', fault.message)));
+  return body;
 }
 
-/** The patch is fetched when its card is opened. */
-function patchCard(agent, patch, isWinner, signal) {
-  const summary = h('span.row', h('strong', agent.name), isWinner && badge('winner', '★ winner'),
-    agent.lines_added != null && [h('span.plus', `+${count(agent.lines_added)}`), h('span.minus', `−${count(agent.lines_removed ?? 0)}`)],
-    h('span.muted.fine', agent.branch));
-  return h('div.card.flush.patch', disclosure(summary, () => {
-    const body = h('div', h('p.muted', 'Loading…'));
-    if (patch.bytes > MAX_BYTES) {
-      fill(body, h('p.muted', `A patch of more than ${bytes(MAX_BYTES)} is not shown. `, artifact(patch)));
-    } else {
-      artifactText(patch.sha256, signal).then((text) => fill(body, diff(parse(text))), (fault) => fill(body, note('bad', fault.message)));
-    }
-    return body;
-  }, isWinner));
+/** Git puts a name with unusual characters in quotes, and spells its bytes in octal. */
+function unquoted(line) {
+  const octal = (codes) => new TextDecoder().decode(Uint8Array.from(codes.split('\\').slice(1), (code) => parseInt(code, 8)));
+  return line.replace(/"((?:[^"\\]|\\.)*)"/g, (_, name) =>
+    name.replace(/((?:\\[0-7]{3})+)|\\(["\\])/g, (__, codes, plain) => plain ?? octal(codes))).trimEnd();
 }
 
 /** The rows of a patch in git's format. Every line is shown but blob ids, repeated names and binary data. */
@@ -57,14 +35,14 @@ function parse(text) {
     const kind = state === 'hunk' && KINDS[line[0]];
     if (line.startsWith('diff --git ')) {
       state = 'header';
-      rows.push({ kind: 'file', text: /^diff --git a\/(.+) b\/\1$/.exec(line)?.[1] ?? line.slice('diff --git '.length) });
+      rows.push({ kind: 'file', text: unquoted(line).slice('diff --git '.length).replace(/^a\/(.+) b\/\1$/, '$1') });
     } else if (hunk) {
       [state, before, after] = ['hunk', Number(hunk[1]), Number(hunk[2])];
       rows.push({ kind: 'meta', text: line });
     } else if (kind) {
       rows.push({ kind, text: line, before: kind !== 'added' && before++, after: kind !== 'removed' && after++ });
-    } else if (state !== 'binary' && !repeats(line, rows)) {
-      rows.push({ kind: 'meta', text: line });
+    } else if (state !== 'binary' && !repeats(unquoted(line), rows)) {
+      rows.push({ kind: 'meta', text: unquoted(line) });
       if (line === 'GIT binary patch') state = 'binary';
     }
   }

@@ -1,9 +1,8 @@
 import { h, slot } from '../kit/dom.js';
 import { cost, duration, plural, usd } from '../kit/format.js';
-import { address, badge } from '../kit/widgets.js';
+import { address, badge, meter, stateOf } from '../kit/widgets.js';
 
-const NEARLY_SPENT = 0.9;
-const UNANSWERED = ['running', 'queued', 'failed', 'cancelled', 'skipped'];
+const UNANSWERED = ['running', 'paused', 'stopping', 'queued', 'failed', 'cancelled', 'skipped'];
 
 const figure = (label, draw) => slot('div.card.figure', (data) => {
   const [value, ...more] = draw(data);
@@ -16,11 +15,12 @@ const remark = (text) => h('p.muted.fine', text);
 export function figures(id) {
   const spend = figure('Spend', ({ budget, ...spent }) => [
     [cost(spent), budget != null && h('span.muted', ` of ${usd(budget)}`)],
-    budget > 0 && h('meter', { value: spent.cost_usd, max: budget, high: budget * NEARLY_SPENT, optimum: 0, 'aria-label': 'Budget spent' }),
+    budget > 0 && meter('Budget spent', spent.cost_usd, budget),
     budget == null && remark('No budget'),
     spent.cost_complete === false && remark('Not everything could be priced'),
   ]);
-  const clock = figure('Time', ({ elapsed, events }) => [duration(elapsed), remark(plural(events, 'event'))]);
+  const clock = figure('Time', ({ elapsed, paused, events }) =>
+    [duration(elapsed - paused), remark(plural(events, 'event')), paused > 0 && remark(`and ${duration(paused)} paused`)]);
   const answered = figure('Answered', (statuses) => {
     const having = (status) => statuses.filter((one) => one === status).length;
     return [
@@ -35,10 +35,10 @@ export function figures(id) {
   return {
     element: h('div.figures', [spend, clock, answered, consensus, denied].map(({ element }) => element)),
 
-    show(run, elapsed, events) {
+    show(run, times) {
       spend.set({ budget: run.max_cost_usd, cost_usd: run.cost_usd, cost_complete: run.cost_complete });
-      clock.set({ elapsed, events });
-      answered.set(run.agents.map(({ status }) => status));
+      clock.set(times);
+      answered.set(run.agents.map(stateOf));
       consensus.set({ level: run.result?.consensus_level, confidence: run.result?.confidence });
       denied.set(run.denied_hosts);
     },

@@ -1,16 +1,19 @@
 // One run. The run object says how things stand, and the event stream says how they came about.
+import { confirmation } from '../kit/dialog.js';
 import { fill, h, slot } from '../kit/dom.js';
 import { joined } from '../kit/format.js';
 import { repeat } from '../kit/repeat.js';
-import { address, badge, button, empty, longText, note, time } from '../kit/widgets.js';
-import { get, post } from '../server/api.js';
+import { address, badge, button, empty, longText, note, stateOf, time } from '../kit/widgets.js';
+import { get, post, remove } from '../server/api.js';
 import { session } from '../server/session.js';
 import { followRun } from '../server/stream.js';
 import { Activity } from './activity.js';
 import { agentCard } from './agent.js';
-import { changes } from './diff.js';
+import { comparison } from './compare.js';
 import { figures } from './figures.js';
+import { lineageOf } from './lineage.js';
 import { resultOf } from './result.js';
+import { recheckButton, retryButton, steering } from './steering.js';
 import { timeline } from './timeline.js';
 
 const EVERY_MS = 1000;
@@ -21,7 +24,8 @@ export function runPage({ id, signal }) {
   const activity = new Activity();
   const view = runView(id, activity, signal, act, drawSoon);
   const trouble = h('div');
-  const page = h('div.stack', trouble);
+  const outage = h('div', h('p.muted', 'Loading…'));
+  const page = h('div.stack', outage, trouble);
   let run;
   let drawing;
 
@@ -50,8 +54,10 @@ export function runPage({ id, signal }) {
       run = await get(`runs/${id}`, signal);
     } catch (fault) {
       if (fault.lasting) fill(page, empty('This run cannot be shown', fault.message, h('a', { href: '#/runs' }, 'Go to the runs')));
+      else fill(outage, note('bad', `The run cannot be fetched. ${fault.message} Trying again…`));
       return !fault.lasting;
     }
+    fill(outage);
     if (first) {
       page.append(view.element);
       followRun(id, signal, onEvents).catch((fault) => fill(trouble, note('warn', `Its events cannot be shown. ${fault.message}`)));
@@ -65,25 +71,39 @@ export function runPage({ id, signal }) {
 }
 
 function runView(id, activity, signal, act, onSearch) {
-  const head = slot('div.heading', (state) => heading(id, state, act));
+  const head = slot('div.heading', (state) => heading(id, state, act, signal));
   const about = slot('div.about', aboutOf);
   const numbers = figures(id);
   const result = slot('section.card.result', resultOf);
   const lanes = slot('section.card.timeline', timeline);
+  const lineage = h('section.card.lineage');
+  const talk = session.may('run') && steering(id);
   const search = h('input', { type: 'search', placeholder: 'Find in messages', 'aria-label': 'Find in messages', oninput: onSearch });
   const groups = { agents: h('div.agents'), synthesis_agents: h('div.agents') };
-  const patches = changes(signal);
+  const candidates = comparison(id, activity, talk.followUp, signal);
   const section = (title, content, control) => h('section.stack.group', h('div.heading', h('h2', title), control), content);
   const cards = new Map();
   const everyone = (run) => [...run.agents, ...run.synthesis_agents];
+  let drawnLineage;
   return {
-    element: h('div.stack', head.element, about.element, numbers.element, h('div.columns', result.element, lanes.element),
-      section('Agents', groups.agents, search), section('Changes', patches.element), section('Setup, checks and judges', groups.synthesis_agents)),
+    element: h('div.stack', head.element, about.element, result.element, numbers.element, candidates.element, talk.element, lineage,
+      section('Agents', groups.agents, search), lanes.element, section('Setup, checks and judges', groups.synthesis_agents)),
 
     showRun(run) {
-      head.set({ status: run.status, ended: Boolean(run.finished_at) });
+      const state = stateOf(run);
+      head.set({
+        state,
+        ended: Boolean(run.finished_at),
+        anyFailed: run.agents.some(({ status }) => status === 'failed' || status === 'cancelled'),
+        hasPatches: Boolean(run.repository) && run.agents.some((agent) => agent.file_count > 0),
+      });
       about.set([run.task, run.started_by, run.created_at, run.profile, run.repository, run.metadata]);
-      result.set({ status: run.status, result: run.result });
+      result.set({ state, result: run.result });
+      if (talk) talk.show(run);
+      if ((run.parent || run.finished_at) && drawnLineage !== state) {
+        drawnLineage = state;
+        lineageOf(run, signal).then((tree) => fill(lineage, tree), (fault) => fill(lineage, `The lineage cannot be shown. ${fault.message}`));
+      }
       for (const [list, group] of Object.entries(groups)) {
         for (const agent of run[list]) {
           if (!cards.has(agent.name)) {
@@ -93,13 +113,13 @@ function runView(id, activity, signal, act, onSearch) {
           cards.get(agent.name).showAgent(agent, run);
         }
       }
-      patches.show(run);
+      candidates.show(run);
     },
 
     showActivity(run) {
       const start = Date.parse(run.created_at);
       const now = run.finished_at ? Date.parse(run.finished_at) : Date.now();
-      numbers.show(run, now - start, activity.events);
+      numbers.show(run, { elapsed: now - start, paused: activity.pausedMs(now), events: activity.events });
       lanes.set({
         start,
         now,
@@ -111,15 +131,21 @@ function runView(id, activity, signal, act, onSearch) {
   };
 }
 
-function heading(id, { status, ended }, act) {
-  const hold = status === 'paused' ? 'Resume' : 'Pause';
+function heading(id, { state, ended, anyFailed, hasPatches }, act, signal) {
+  const hold = state === 'paused' ? 'Resume' : 'Pause';
+  const erase = () => remove(`runs/${id}`).then(() => { location.hash = '#/runs'; });
+  const afterwards = () => [
+    anyFailed && retryButton(id),
+    hasPatches && recheckButton(id, signal),
+    state !== 'rejected' && h('a.button', { href: address('/new', { from: id }) }, 'Run again'),
+    button('Delete run', () => confirmation(`Delete ${id}? Its task, messages and patches are erased for good.`, 'Delete', erase, signal), '.danger'),
+  ];
+  const switches = () => state !== 'stopping' &&
+    [button(`${hold} run`, () => act(hold.toLowerCase()), '', { 'data-key': 'hold' }), button('Cancel run', () => act('cancel'), '.danger')];
   return [
-    h('div.row.crumbs', h('a', { href: '#/runs', 'data-key': 'runs' }, 'Runs'), h('span.muted', '/'), h('span.mono', id), h('span', { role: 'status' }, badge(status))),
-    h('div.row',
-      h('a.button', { href: address('/audit', { run_id: id }), 'data-key': 'audit' }, 'Audit trail'),
-      session.may('run') && (ended
-        ? status !== 'rejected' && h('a.button', { href: address('/new', { from: id }) }, 'Run again')
-        : [button(`${hold} run`, () => act(hold.toLowerCase()), '', { 'data-key': 'hold' }), button('Cancel run', () => act('cancel'), '.danger')])),
+    h('div.row.crumbs', h('a', { href: '#/runs', 'data-key': 'runs' }, 'Runs'), h('span.muted', '/'), h('span.mono', id), h('span', { role: 'status' }, badge(state))),
+    h('div.row', h('a.button', { href: address('/audit', { run_id: id }), 'data-key': 'audit' }, 'Audit trail'),
+      session.may('run') && (ended ? afterwards() : switches())),
   ];
 }
 

@@ -1,9 +1,12 @@
 import { fill, h } from '../kit/dom.js';
 import { count, duration, joined, words } from '../kit/format.js';
+import { markdown } from '../kit/markdown.js';
 import { artifact, button, longText } from '../kit/widgets.js';
 
 const PAGE = 100;
 const NEAR_END_PX = 24;
+const MAX_PROSE = 8000;
+const COMPARED = 200;
 
 /**
  * An agent's messages. At most a page of them is in the document, however many there are. It follows the newest until
@@ -16,6 +19,7 @@ export function transcript(name, lines) {
   const pages = h('div.row.pages', place,
     turn('First', () => 0), turn('Earlier', () => from - PAGE), turn('Later', () => from + PAGE), turn('Latest', () => Infinity));
   let wanted = '';
+  let known;
   let matches = [];
   let scanned = 0;
   let from = 0;
@@ -50,29 +54,35 @@ export function transcript(name, lines) {
 
   return {
     element: h('div.messages', list, pages),
-    update(search, placeholder) {
+    /** The answer has a place of its own, so a message that only says it is left out. */
+    update(search, placeholder, answer) {
       list.dataset.empty = search ? 'No message matches.' : placeholder;
-      if (search !== wanted) {
-        [wanted, matches, scanned, from, following] = [search, [], 0, 0, true];
+      if (search !== wanted || answer !== known) {
+        [wanted, known, matches, scanned, from, following] = [search, answer, [], 0, 0, true];
       } else if (scanned === lines.length && lines.length > 0) {
         return;
       }
       if (scanned === 0) list.replaceChildren();
       for (; scanned < lines.length; scanned += 1) {
-        if (!wanted || lines[scanned].text.toLowerCase().includes(wanted)) matches.push(lines[scanned]);
+        const line = lines[scanned];
+        if (wanted ? line.text.toLowerCase().includes(wanted) : !says(line, answer)) matches.push(line);
       }
       showFrom(following ? lastPage() : from);
     },
   };
 }
 
-function rowOf({ kind, text, tool, artifacts = [], observed, time }) {
+function says({ kind, text }, answer) {
+  return answer !== undefined && (kind === 'text' || kind === 'result') && text.trim().slice(0, COMPARED) === answer.trim().slice(0, COMPARED);
+}
+
+function rowOf({ kind, text, prose, tool, artifacts = [], observed, time }) {
   const failed = tool?.failed || Boolean(tool?.exit_code);
   const label = labelOf(kind, tool, failed);
   return h('li', { 'data-kind': kind, 'data-observed': observed, 'data-failed': failed, title: time },
     label && h('span.label', label),
-    longText('div', text.trimEnd(), 600),
-    artifacts.map(artifact));
+    prose && text.length <= MAX_PROSE ? markdown(text) : longText('div', text.trimEnd(), 600),
+    artifacts.map((one) => artifact(one)));
 }
 
 function labelOf(kind, tool, failed) {

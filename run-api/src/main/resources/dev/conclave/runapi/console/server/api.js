@@ -30,6 +30,10 @@ export const get = async (path, signal) => (await request(path, { signal })).jso
 
 export const post = async (path, body) => (await request(path, { method: 'POST', body })).json();
 
+export const postJson = (path, fields) => post(path, JSON.stringify(fields));
+
+export const remove = (path) => request(path, { method: 'DELETE' });
+
 export const put = async (path, fields) => (await request(path, { method: 'PUT', body: JSON.stringify(fields) })).json();
 
 export const artifactText = async (sha256, signal) =>

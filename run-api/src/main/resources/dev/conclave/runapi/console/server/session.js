@@ -1,4 +1,4 @@
-// Holds the token: for this tab, or for the browser if the user asks. It is never a cookie, so no other site can use it.
+// Holds the token: for the open tabs, or for the browser if the user asks. It is never a cookie, so no other site can use it.
 const KEY = 'conclave.token';
 const CALLER = 'conclave.caller';
 
@@ -8,6 +8,11 @@ const ROLES_THAT_MAY = {
   oversee: ['admin', 'auditor'],
   administer: ['admin'],
 };
+
+const ASK_OTHER_TABS_MS = 200;
+
+/** Only pages of this origin can hear it. A new tab gets the token from an open one, and a logout reaches all. */
+const tabs = new BroadcastChannel('conclave.session');
 
 let changed = () => {};
 
@@ -41,16 +46,33 @@ export const session = {
   },
 
   end(reason = null) {
+    tabs.postMessage({ ended: this.token, reason });
     this.reason = reason;
     [sessionStorage, localStorage].forEach(forget);
     changed();
   },
 
-  onChange(listener) {
-    changed = listener;
+  /** Calls the listener once it is known who is logged in, and whenever that changes. */
+  watch(listener) {
+    const waiting = this.token ? undefined : setTimeout(listener, ASK_OTHER_TABS_MS);
+    changed = () => {
+      clearTimeout(waiting);
+      listener();
+    };
     addEventListener('storage', (event) => {
-      if (event.key === KEY && !sessionStorage.getItem(KEY)) listener();
+      if (event.key === KEY && !sessionStorage.getItem(KEY)) changed();
     });
+    tabs.onmessage = ({ data }) => {
+      if (data.wanted && this.token) tabs.postMessage({ token: this.token, caller: this.caller });
+      if (data.token && !this.token) this.begin(data.token, data.caller, false);
+      if (data.ended && data.ended === sessionStorage.getItem(KEY)) {
+        this.reason = data.reason;
+        forget(sessionStorage);
+        changed();
+      }
+    };
+    if (this.token) listener();
+    else tabs.postMessage({ wanted: true });
   },
 };
 

@@ -3,6 +3,7 @@ import { h } from '../kit/dom.js';
 import { count, duration } from '../kit/format.js';
 import { field } from '../kit/forms.js';
 import { badge, button } from '../kit/widgets.js';
+import { session } from '../server/session.js';
 
 const LIMITS = { memory_mb: 'memory', cpus: 'CPU', processes: 'number of processes', workspace_bytes: 'workspace size' };
 const PRICE = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 9 });
@@ -13,7 +14,7 @@ function backendCard(backend, managers, actions) {
   const { alias, is_default: isDefault, is_active: isActive, cost_per_minute: price, max_concurrent: limit } = backend;
   const live = managers.flatMap(({ attempts }) => attempts).filter((attempt) => attempt.backend === alias).length;
   const facts = {
-    Sandboxes: limit == null ? `${live} now, no limit` : `${live} now, ${count(limit)} at most`,
+    [session.may('oversee') ? 'Sandboxes' : 'Your sandboxes']: limit == null ? `${live} now, no limit` : `${live} now, ${count(limit)} at most`,
     Template: backend.default_template && h('code', backend.default_template),
     'Key from': backend.api_key_env && h('code', backend.api_key_env),
     'Time-out': duration(backend.default_timeout_seconds * 1000),

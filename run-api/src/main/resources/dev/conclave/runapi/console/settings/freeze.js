@@ -1,5 +1,5 @@
 import { h, slot } from '../kit/dom.js';
-import { field } from '../kit/forms.js';
+import { field, form } from '../kit/forms.js';
 import { badge, button, card, time } from '../kit/widgets.js';
 import { post } from '../server/api.js';
 import { platform } from '../server/platform.js';
@@ -8,10 +8,11 @@ export function freezeCard(editable, signal) {
   const profile = field('freeze-profile', 'Profile to freeze', { placeholder: 'All profiles' });
   const frozen = slot('div.stack', (all) => (all.length > 0 ? all.map((one) => freezeRow(one, editable)) : h('p', 'Nothing is frozen.')));
   platform.watch(signal, ({ status }) => status?.frozen && frozen.set(status.frozen));
+  const freeze = () => flip('freeze', profile.value).then(() => profile.complain([]), (fault) => profile.complain([fault.message]));
   return card('Freeze',
     h('p.muted', 'While frozen, no agent starts and no request passes the gateway. New runs are accepted and wait.'),
     frozen.element,
-    editable && h('div.filters', profile.element, h('div.row', button('Freeze', () => flip('freeze', profile.value), '.danger'))));
+    editable && form('.filters', freeze, profile.element, h('div.row', h('button.danger', 'Freeze'))));
 }
 
 function freezeRow({ profile, actor, time: since }, editable) {

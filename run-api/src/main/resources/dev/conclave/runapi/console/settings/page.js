@@ -2,11 +2,13 @@
 import { fill, h, slot } from '../kit/dom.js';
 import { repeat } from '../kit/repeat.js';
 import { button, heading, note } from '../kit/widgets.js';
-import { get, put, request } from '../server/api.js';
+import { get, put, remove } from '../server/api.js';
 import { platform } from '../server/platform.js';
 import { session } from '../server/session.js';
 import { backendCards } from './backends.js';
+import { backendEffects } from './effects.js';
 import { freezeCard } from './freeze.js';
+import { tokens } from './tokens.js';
 import { addWorkflow, workflowTable } from './workflows.js';
 
 const EVERY_MS = 3000;
@@ -19,12 +21,15 @@ export function settingsPage({ signal }) {
     signal,
     setBackend: (alias, fields) => put(pathOf('compute-backends', alias), fields).finally(refresh),
     setWorkflow: (name, fields) => put(pathOf('execution-configs', name), fields).finally(refresh),
-    removeWorkflow: (name) => request(pathOf('execution-configs', name), { method: 'DELETE' }).finally(refresh),
+    removeWorkflow: (name) => remove(pathOf('execution-configs', name)).finally(refresh),
   };
   const trouble = h('div');
   const cards = slot('div.grid.wide', (state) => backendCards(state, actions));
   const workflows = slot('div', (state) => workflowTable(state, actions));
+  const effects = slot('div.stack', backendEffects);
+  const access = session.may('oversee') && tokens(editable, signal);
   let backends;
+  let profiles;
   let configs = [];
   let managers;
   const showCards = () => backends && managers && cards.set({ backends, managers });
@@ -34,10 +39,11 @@ export function settingsPage({ signal }) {
   });
   const refresh = repeat(signal, EVERY_MS, async () => {
     try {
-      [{ backends }, { configs }] = await Promise.all([get('settings/compute-backends', signal), get('settings/execution-configs', signal)]);
+      [{ backends, profiles }, { configs }] = await Promise.all([get('settings/compute-backends', signal), get('settings/execution-configs', signal)]);
       fill(trouble);
       showCards();
-      workflows.set({ configs, backends });
+      effects.set({ backends, profiles });
+      workflows.set({ configs, backends, profiles });
     } catch (fault) {
       if (!backends) fill(trouble, note('warn', `The settings cannot be shown yet. ${fault.message}`));
     }
@@ -47,8 +53,9 @@ export function settingsPage({ signal }) {
   return h('div.stack.settings',
     heading('Settings', h('span.muted', editable ? 'A change needs no restart, and is in the audit trail.' : 'Only an admin can change these.')),
     trouble,
-    section('Compute backends', 'Where sandboxes run. A run that names none gets the default.', cards.element),
+    section('Compute backends', 'Where sandboxes run. A run that names none gets the default.', [effects.element, cards.element]),
     section('Workflows', 'Defaults for the runs that name one.', workflows.element,
       editable && button('Add workflow', () => addWorkflow(configs, actions))),
+    access && section('Tokens', 'One for each person and each program.', access.element, access.control),
     freezeCard(editable, signal));
 }

@@ -1,19 +1,20 @@
-import { editor } from '../kit/dialog.js';
+import { confirmation, editor } from '../kit/dialog.js';
 import { h } from '../kit/dom.js';
 import { duration } from '../kit/format.js';
 import { field } from '../kit/forms.js';
 import { button, empty, table, toast } from '../kit/widgets.js';
+import { workflowEffect } from './effects.js';
 
 const ENVIRONMENTS = { local: 'Local', sandbox: 'Sandbox' };
 const INHERITED = 'The profile’s';
 
-export function workflowTable({ configs, backends }, actions) {
+export function workflowTable({ configs, backends, profiles }, actions) {
   if (configs.length === 0) return empty('No workflows', 'A workflow keeps the defaults that several run files share.');
   const own = (value) => value ?? h('span.muted', '–');
   return h('div.card.flush.workflows', table({
     Workflow: (config) => h('strong.mono', config.workflow_type),
     'Runs in': (config) => environmentSwitch(config, actions),
-    Backend: (config) => backendPicker(config, backends, actions),
+    Backend: (config) => [backendPicker(config, backends, actions), h('div.caution.fine', workflowEffect(config, { backends, profiles }))],
     Template: ({ template }) => own(template && h('code', template)),
     'At once': (config) => own(config.max_concurrent),
     'Time-out': ({ timeout_seconds: seconds }) => own(seconds && duration(seconds * 1000)),
@@ -47,7 +48,7 @@ function controls(config, { setWorkflow, removeWorkflow, signal }) {
   return h('div.row',
     control('Edit', '.small', () => editor(`Workflow ${name}`, fieldsOf(config), (fields) => setWorkflow(name, fields), signal)),
     control('Remove', '.small.quiet', () =>
-      editor(`Remove ${name}? Run files that name it will be refused.`, [], () => removeWorkflow(name), signal, 'Remove')));
+      confirmation(`Remove ${name}? Run files that name it will be refused.`, 'Remove', () => removeWorkflow(name), signal)));
 }
 
 export function addWorkflow(configs, { setWorkflow, signal }) {

@@ -1,4 +1,4 @@
-package dev.conclave.runapi;
+package dev.conclave.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,15 +21,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /** An OIDC issuer on loopback, as far as a resource server sees one. It starts out down. */
-final class TestIssuer implements AutoCloseable {
-    final JWK key = new RSAKeyGenerator(2048).keyID("first").generate();
-    final List<JWK> published = new CopyOnWriteArrayList<>(List.of(key));
-    final AtomicInteger keyFetches = new AtomicInteger();
-    volatile boolean up;
+public final class TestIssuer implements AutoCloseable {
+    public final JWK key = new RSAKeyGenerator(2048).keyID("first").generate();
+    public final List<JWK> published = new CopyOnWriteArrayList<>(List.of(key));
+    public final AtomicInteger keyFetches = new AtomicInteger();
+    public volatile boolean up;
 
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
-    TestIssuer() throws IOException, JOSEException {
+    public TestIssuer() throws IOException, JOSEException {
         serve(
                 "/acme/.well-known/openid-configuration",
                 () -> "{\"issuer\": \"" + url() + "\", \"jwks_uri\": \"" + url() + "/keys\"}");
@@ -40,11 +40,11 @@ final class TestIssuer implements AutoCloseable {
         server.start();
     }
 
-    String url() {
+    public String url() {
         return "http://127.0.0.1:" + server.getAddress().getPort() + "/acme";
     }
 
-    static String sign(JWTClaimsSet.Builder claims, JWK key, JWSAlgorithm algorithm) {
+    public static String sign(JWTClaimsSet.Builder claims, JWK key, JWSAlgorithm algorithm) {
         var jwt = new SignedJWT(
                 new JWSHeader.Builder(algorithm).keyID(key.getKeyID()).build(), claims.build());
         try {
