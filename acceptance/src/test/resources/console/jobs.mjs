@@ -160,7 +160,7 @@ step('compares candidates, and hands over a patch, its command and a check’s o
   assert.match(await saved('Download patch: careful', 'add-mul-careful.patch'), /^\+ {4}return a \* b$/m);
   assert.equal(await copied('Copy apply: loop'), 'conclave apply add-mul loop');
   await click('Check output: careless');
-  await see('test_add', page.getByRole('dialog'));
+  await see('1 failed, 0 passed', page.getByRole('dialog'));
   await page.keyboard.press('Escape');
 });
 
@@ -181,7 +181,7 @@ step('follows up a loser and rechecks, and shows the lineage as a tree', [], asy
 
 step('tells agents, decides a host from another page, and retries', [], async () => {
   const listen = 'until [ -s "$CONCLAVE_INBOX" ]; do sleep 0.1; done; cat "$CONCLAVE_INBOX" >&2';
-  const ask = (host) => `${listen}; curl -fsS -o /dev/null http://${host}/ && echo reached`;
+  const ask = (host) => `${listen}; [ $(curl -s -o /dev/null -w '%{http_code}' http://${host}/) = 404 ] && echo reached`;
   await api('runs', { id: 'steer', task: 'Fetch', network: { ask: true }, agents: [scripted('a', ask(process.env.SITE)), scripted('b', ask('tracker.example.test'))] });
   await go('/runs/steer');
   await page.getByLabel('To', { exact: true }).selectOption('a');

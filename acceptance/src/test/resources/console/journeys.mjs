@@ -93,7 +93,7 @@ step('keeps hostile text as text everywhere', [], async () => {
 });
 
 step('filters the runs', [], async () => {
-  await click('Runs', 'link');
+  await go('/runs');
   await type('Metadata', `suite:${unique}`);
   await click('Search');
   await page.getByRole('link', { name: 'Clear' }).waitFor();

@@ -1,5 +1,6 @@
 package dev.conclave.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.acceptance.Scoreboard.Baseline;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Tag;
 import tools.jackson.databind.JsonNode;
 
@@ -70,7 +72,7 @@ class AuditBenchmark {
                     "Messages from agents' output to audit rows",
                     new Figure(rows * 1000.0 / millis, "a second"),
                     new Baseline("Batched inserts", rows * 1000.0 / millisToInsert(database, batches)),
-                    0.33);
+                    0.6);
         }
     }
 
@@ -78,13 +80,31 @@ class AuditBenchmark {
     @Tag("stream")
     void latency(Scoreboard board) throws Exception {
         try (var server = BenchServer.onBubblewrap("")) {
-            Timings first = delays(server, 20);
-            Timings delays = delays(server, 30);
+            Timings first = delays(server, "first", 20);
+            Timings delays = delays(server, "second", 30);
             board.under(
                     "A line to the event stream, 200 a second, p99 (median %s; p99 of a new server %s)"
                             .formatted(new Figure(delays.median(), "ms"), new Figure(first.percentile(99), "ms")),
                     new Figure(delays.percentile(99), "ms"),
                     50);
+        }
+    }
+
+    /** A run's events are on the partition that its id hashes to, so the ids are chosen to share one. */
+    @Benchmark
+    @Tag("neighbour")
+    void besideAFlood(Scoreboard board) throws Exception {
+        List<String> ids = IntStream.range(0, 100).mapToObj(i -> "run-" + i)
+                .filter(id -> Utils.toPositive(Utils.murmur2(id.getBytes(UTF_8))) % 4 == 0).toList();
+        try (var server = BenchServer.onBubblewrap("")) {
+            server.audited(BenchServer.runFile("sh", "-c", BenchServer.printing(LINES) + " >&2; echo done"));
+            server.api.submit(BenchServer.runFile(1, List.of("sh", "-c", BenchServer.printing(900_000) + " >&2"), Map.of("id", ids.get(0))));
+            Timings delays = delays(server, ids.get(1), 20);
+            assertThat(server.api.events(ids.get(0), "type=run.finished")).as("the flood has outlasted it").isEmpty();
+            server.api.send("POST", "/runs/" + ids.get(0) + "/cancel", "");
+            board.under(
+                    "A line to the event stream beside an agent at full speed, the latest (median %s)".formatted(new Figure(delays.median(), "ms")),
+                    new Figure(delays.percentile(100), "ms"), 1000);
         }
     }
 
@@ -131,14 +151,13 @@ class AuditBenchmark {
     }
 
     /** Follows a run whose agent prints the time, for that many seconds. */
-    private static Timings delays(BenchServer server, int seconds) throws Exception {
+    private static Timings delays(BenchServer server, String id, int seconds) throws Exception {
         int lines = seconds * LINES_A_SECOND;
-        String id = server.api.submit(BenchServer.runFile(
-                "python3",
+        server.api.submit(BenchServer.runFile(1, List.of("python3",
                 "-c",
                 BenchServer.script("clock.py"),
                 Integer.toString(LINES_A_SECOND),
-                Integer.toString(lines)));
+                Integer.toString(lines)), Map.of("id", id)));
         HttpRequest request = HttpRequest.newBuilder(server.api.base().resolve("/api/v1/runs/" + id + "/events"))
                 .header("Authorization", "Bearer " + server.api.token())
                 .build();

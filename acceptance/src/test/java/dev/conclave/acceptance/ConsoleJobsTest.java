@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
@@ -38,7 +39,7 @@ class ConsoleJobsTest {
                 network: {allow_private: [127.0.0.1/32], may_allow: ['*']}
             """;
 
-    @Test
+    @Test @Timeout(300)
     void shouldReadStartCompareSteerAndOversee(@TempDir Path folder) throws Exception {
         try (TestForge forge = TestForge.start(folder);
                 var provider = ScriptedProvider.start(request -> Reply.text(answerTo(request)).using(100_000, 0, 0));

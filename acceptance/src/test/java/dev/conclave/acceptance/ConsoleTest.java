@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.conclave.testing.TestTools;
 import dev.conclave.testing.models.Reply;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,6 @@ static Command.Outcome browse(Installation user, Api api, String script, Map<Str
                 "CONCLAVE_TOKEN", api.token()));
         List<String> line =
                 List.of("node", "--test-reporter=tap", scripts.resolve(script).toString());
-        return new Command(line, environment, user.folder()).await();
+        return new Command(line, environment, user.folder()).await(Duration.ofMinutes(4));
     }
 }

@@ -39,13 +39,7 @@ class StartBenchmark {
             board.atMost(
                     "Submit to result, docker, warm pool",
                     result.conclave(),
-                    new Baseline("`docker run --rm`", result.baseline()),
-                    0.5);
-        }
-    }
-
-    @Benchmark
-    @Tag("cold")
+                    new Baseline("`docker run --rm`", result.baseline()), 0.25); } } @Benchmark @Tag("cold")
     void cold(Scoreboard board) throws Exception {
         try (var server = BenchServer.onDocker(DOCKER + NO_POOL)) {
             Result result = measure(server, ECHO_ON_DOCKER, 0, dockerRun());

@@ -71,7 +71,7 @@ export function button(label, action, classes = '', attributes = {}) {
 
 /** By a copy event, since a page that is served over plain HTTP has no navigator.clipboard. */
 export function copyButton(label, text, attributes = {}) {
-  const control = button(label, () => {
+  return button(label, () => {
     const supply = (event) => {
       event.clipboardData.setData('text/plain', text);
       event.preventDefault();
@@ -80,10 +80,9 @@ export function copyButton(label, text, attributes = {}) {
     const done = document.execCommand('copy');
     document.removeEventListener('copy', supply);
     if (!done) throw new Error('The browser refused.');
-    control.textContent = 'Copied';
-    setTimeout(() => { control.textContent = label; }, COPIED_MS);
+    const confirmation = toasts.appendChild(note('good', 'Copied.'));
+    setTimeout(() => confirmation.remove(), COPIED_MS);
   }, '.small', attributes);
-  return control;
 }
 
 /** The prefix tells the saved file from those of the same name that other agents have left. */

@@ -19,7 +19,8 @@ export function panel(kept) {
     fill(element,
       rows.map((row, index) => h('div.filters.member', { role: 'group', 'aria-label': `Entry ${index + 1}` }, row.elements,
         rows.length > 1 && h('div.row', button('Remove', () => change(values().toSpliced(index, 1)), '.quiet', { 'data-key': 'add' })))),
-      h('div.row', button('Add another kind of agent', () => change([...values(), { replicas: '1' }]), '.small', { 'data-key': 'add' })));
+      h('div.row', button('Add another kind of agent', () => change([...values(), { replicas: '1' }]), '.small', { 'data-key': 'add' }),
+        h('span.muted.fine', 'A later tier starts only if the earlier ones have not settled the task.')));
   }
   show(kept.read().agents ?? [{ replicas: '3' }]);
   element.addEventListener('input', keep);
@@ -45,7 +46,7 @@ function rowOf(entry, index) {
     input('model', 'Model', { placeholder: 'The default' }),
     input('command', 'Command', { hint: 'Run by sh -c.' }),
     input('replicas', 'Agents', { inputmode: 'numeric', placeholder: '1' }),
-    input('tier', 'Tier', { inputmode: 'numeric', placeholder: '1', hint: 'A later one starts if needed.' }),
+    input('tier', 'Tier', { inputmode: 'numeric', placeholder: '1' }),
   ]);
   function adapt() {
     const { keys } = DRIVERS.find(({ name }) => name === fields.driver.value);
