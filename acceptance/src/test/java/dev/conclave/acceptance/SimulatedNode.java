@@ -59,7 +59,7 @@ final class SimulatedNode {
 
     @Bean
     CompactedView<AgentTask> tasks(Platform platform) {
-        return CompactedView.open(platform.kafka(), Topics.AGENT_TASKS);
+        return SandboxManager.tasksOf(platform);
     }
 
     @Bean

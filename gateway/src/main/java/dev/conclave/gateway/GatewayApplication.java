@@ -144,7 +144,7 @@ public final class GatewayApplication {
             NamedBudgetStore named,
             BudgetMonitor monitor,
             CompactedView<ControlState> control) {
-        return new SandboxBiller(database, outbox, events, named, monitor, control, platform.clock());
+        return new SandboxBiller(database, outbox, events, named, monitor, control, platform.node(), platform.clock());
     }
 
     @Bean
@@ -191,7 +191,7 @@ public final class GatewayApplication {
 
     @Bean
     CompactedView<Heartbeat> services(Platform platform) {
-        return CompactedView.open(platform.kafka(), Topics.HEARTBEATS);
+        return CompactedView.open(platform.kafka(), Topics.HEARTBEATS, (_, beat) -> beat.getManager() == null ? beat : null);
     }
 
     @Bean

@@ -89,7 +89,7 @@ public class SandboxManagerApplication {
 
     @Bean
     CompactedView<ControlState> control(Platform platform) {
-        return CompactedView.open(platform.kafka(), Topics.CONTROL);
+        return CompactedView.open(platform.kafka(), Topics.CONTROL, (_, state) -> state.getBackendKey() == null ? null : state);
     }
 
     @Bean
@@ -122,7 +122,7 @@ public class SandboxManagerApplication {
 
     @Bean
     CompactedView<AgentTask> tasks(Platform platform) {
-        return CompactedView.open(platform.kafka(), Topics.AGENT_TASKS);
+        return SandboxManager.tasksOf(platform);
     }
 
     @Bean

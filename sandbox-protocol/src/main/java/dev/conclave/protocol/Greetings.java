@@ -19,7 +19,9 @@ public final class Greetings {
     /** To a TLS listener, before the token. The greeting of the bridge or the gateway follows. */
     public static final String TLS = "CONCLAVE-TLS 1 ";
 
-    private Greetings() {}
+    private static final int LONGEST = 256;
+
+private Greetings() {}
 
     public static byte[] worker(String token) {
         return line(String.join(" ", WORKER, VERSION, token));
@@ -39,6 +41,18 @@ public final class Greetings {
 
     public static byte[] tls(String token) {
         return line(TLS + token);
+    }
+
+    /** Reads one line, and not a byte more. Empty unless it is a greeting that starts so. */
+    public static Optional<String> readToken(InputStream in, String start) throws IOException {
+        byte[] line = new byte[LONGEST];
+        for (int length = 0; length < line.length && in.read(line, length, 1) > 0; length++) {
+            if (line[length] == '\n') {
+                String text = new String(line, 0, length, UTF_8);
+                return text.startsWith(start) ? Optional.of(text.substring(start.length())) : Optional.empty();
+            }
+        }
+        return Optional.empty();
     }
 
     private static byte[] line(String text) {

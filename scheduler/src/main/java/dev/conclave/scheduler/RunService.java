@@ -185,9 +185,7 @@ public final class RunService {
 
     /** The runs in which an agent waits for a host, oldest first. */
     public List<StoredRun> withOpenQuestions() {
-        return store.unfinished().stream()
-                .filter(run -> run.needs().deadline() != null)
-                .flatMap(run -> store.find(run.id()).stream())
+        return store.withDeadline().stream()
                 .filter(run -> run.state().questions().stream().anyMatch(HostQuestion::isOpen))
                 .toList();
     }

@@ -26,7 +26,7 @@ import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The {@code worker-bridge} service. Its sections are {@code tls} and {@code exec}, and it enforces the platform's limits. */
+/** The {@code worker-bridge} service. It enforces the platform's limits. */
 @Configuration(proxyBeanMethods = false)
 public class BridgeApplication {
     /** Far more than the sandboxes of one node. */
@@ -38,15 +38,15 @@ public class BridgeApplication {
     public static final Service<Settings> SERVICE = new Service<>(
             "worker-bridge",
             BridgeApplication.class,
-            Set.of(TlsSettings.SECTION, "exec"),
+            Set.of(TlsSettings.SECTION, "exec", RelaySettings.SECTION),
             (_, root) -> {
                 TlsSettings.check(root);
-                return new Settings(MOST_WAITING, ExecSettings.read(root.get("exec")));
+                return new Settings(MOST_WAITING, ExecSettings.read(root.get("exec")), RelaySettings.read(root.get(RelaySettings.SECTION)));
             },
             (_, _) -> Map.of());
 
     /** {@code mostWaiting} is how many connections may be open with no grant. */
-    public record Settings(int mostWaiting, ExecSettings calls) {}
+    public record Settings(int mostWaiting, ExecSettings calls, @Nullable RelaySettings relay) {}
 
     @Bean
     GrantView grants(Platform platform) {
@@ -57,6 +57,13 @@ public class BridgeApplication {
     @Nullable
     TlsListener tlsListener(Platform platform, GrantView grants) throws IOException {
         return TlsListener.open(platform, grants, SocketNames.BRIDGE);
+    }
+
+    @Bean TrailProgress trail(Platform platform) { return new TrailProgress(platform.kafka()); }
+
+    @Bean @Nullable GatewayRelay gatewayRelay(Platform platform, Settings settings, GrantView grants) throws IOException {
+        RelaySettings relay = settings.relay();
+        return relay == null ? null : GatewayRelay.open(relay, platform, grants);
     }
 
     @Bean
@@ -91,9 +98,9 @@ public class BridgeApplication {
             Settings settings,
             GrantView grants,
             FrameToEvent reports,
-            @Qualifier("reportPublisher") Publisher publisher,
+            @Qualifier("reportPublisher") Publisher publisher, TrailProgress trail,
             BlobStore blobs)
             throws IOException {
-        return BridgeServer.open(platform, settings.mostWaiting(), grants, reports, publisher, blobs);
+        return BridgeServer.open(platform, settings.mostWaiting(), grants, reports, publisher, trail, blobs);
     }
 }

@@ -50,7 +50,7 @@ class RulesTest {
                 "worker-bridge",
                 BridgeApplication.class,
                 Set.of(),
-                (_, _) -> new BridgeApplication.Settings(MOST_WAITING, ExecSettings.LOOPBACK),
+                (_, _) -> new BridgeApplication.Settings(MOST_WAITING, ExecSettings.LOOPBACK, null),
                 (_, _) -> Map.of()));
     }
 

@@ -22,6 +22,8 @@ public final class CheckpointSigner {
     /** Bounds the marks of one checkpoint, each of which every bundle of its runs carries. */
     private static final int MAX_ROWS = 5000;
 
+private static final Duration POLL = Duration.ofMillis(10);
+
     private static final String TAKE_TURN = """
             select pg_advisory_xact_lock('checkpoints'::regclass::oid::bigint),
                    set_config('idle_in_transaction_session_timeout', '30s', true)
@@ -29,7 +31,7 @@ public final class CheckpointSigner {
 
     private static final String NEW_HEADS = """
             select distinct on (run_id) run_id, 'head' as kind, seq, hash, position
-            from (select run_id, seq, hash, position from events where position > ? order by position limit %d) as fresh
+            from (select run_id, seq, hash, position from events where position > ? and position <= ? order by position limit %d) as fresh
             order by run_id, position desc
             """.formatted(MAX_ROWS);
 
@@ -53,13 +55,11 @@ public final class CheckpointSigner {
 
     /** Returns once every row that was stored before the call is covered. */
     public synchronized void catchUp() {
-        long end = jdbc.sql("select coalesce(max(position), 0) from events")
-                .query(Long.class)
-                .single();
+        long end = awaitSettled();
         Optional<Latest> latest = latest();
         while (through(latest) < end) {
             long before = through(latest);
-            database.transactions().executeWithoutResult(_ -> signNewHeads());
+            database.transactions().executeWithoutResult(_ -> signNewHeads(end));
             latest = latest();
             if (through(latest) == before) {
                 // The rows are gone. Verification will say so.
@@ -103,11 +103,20 @@ public final class CheckpointSigner {
         return new SignedStatement(String.valueOf(row.getString("text")), String.valueOf(row.getString("signature")));
     }
 
-    private void signNewHeads() {
+    /** The last stored position, once every writer of earlier ones has ended. */
+    private long awaitSettled() {
+        long end = jdbc.sql("select coalesce(max(position), 0) from events").query(Long.class).single();
+        while (jdbc.sql("select settled_position() < least(?, (select coalesce(max(position), 0) from events))").param(end).query(Boolean.class).single()) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+        return end;
+    }
+
+    private void signNewHeads(long end) {
         jdbc.sql(TAKE_TURN).query().singleRow();
         Optional<Latest> latest = latest();
         List<Head> heads = jdbc.sql(NEW_HEADS)
-                .param(through(latest))
+                .params(through(latest), end)
                 .query((row, _) -> new Head(mark(row), row.getLong("position")))
                 .list();
         sign(

@@ -69,8 +69,7 @@ public final class RowPager implements AutoCloseable {
         var values = new ArrayList<>(filter.values());
         values.add(position);
         String condition = filter.sql() + " and position " + direction.comparison + " ?";
-        if (filter.runId().isEmpty()) {
-            return read(condition, values, "position " + direction.order, limit);
+        if (filter.runId().isEmpty()) { values.add(lastPosition()); return read(condition + " and position <= ?", values, "position " + direction.order, limit);
         }
         // Within a run the two orders agree, and only the run's own index can serve this one.
         values.addAll(List.of(position, filter.runId().get(), direction.firstSeq));
@@ -84,9 +83,9 @@ public final class RowPager implements AutoCloseable {
                 streams.jdbc(), "run_id = ? and seq > ?", List.of(runId, seq), "seq", MAX_ROWS / 4, MAX_STREAM_BYTES);
     }
 
-    /** The position of the newest row, or 0. */
+    /** The position of the newest row behind which no other can still appear, or 0. */
     public long lastPosition() {
-        return jdbc.sql("select coalesce(max(position), 0) from events")
+        return jdbc.sql("select settled_position()")
                 .query(Long.class)
                 .single();
     }

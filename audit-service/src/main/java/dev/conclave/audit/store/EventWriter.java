@@ -1,5 +1,7 @@
 package dev.conclave.audit.store;
 
+import org.springframework.dao.PessimisticLockingFailureException;
+import org.springframework.dao.DuplicateKeyException;
 import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.rows.Column;
 import dev.conclave.audit.rows.Row;
@@ -16,22 +18,29 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
- * Appends batches of events. Writers of all instances take turns, so a row is never committed behind one with a later
- * position: that is what lets a cursor and a checkpoint be one number.
+ * Appends batches of events. Writers work side by side, each in a range of positions that it has reserved, so a row may be
+ * committed behind one with a later position. Cursors and checkpoints are still one number, since they go no further than
+ * the SQL function {@code settled_position}.
+ *
+ * <p>A run's events are in one partition, and so with one writer. Where two do meet in a run, as in a rebalance, the
+ * table's keys refuse the later one, which then tries again alone.
  */
 public final class EventWriter {
     /**
-     * The time-out frees the turn of a writer whose machine is gone. A plan made while the table is small must last. The
+     * The time-out frees the locks of a writer whose machine is gone. A plan made while the table is small must last. The
      * notices go out with the commit.
      */
-    private static final String TAKE_TURN = """
-            select pg_advisory_xact_lock('events'::regclass::oid::bigint),
+    private static final String BEGIN = """
+            select %s('events'::regclass::oid::bigint),
                    set_config('idle_in_transaction_session_timeout', '30s', true),
                    set_config('enable_seqscan', 'off', true),
                    set_config('plan_cache_mode', 'force_generic_plan', true),
                    set_config('jit', 'off', true),
                    (select count(pg_notify(?, run)) from unnest(?::text[]) as run)
             """;
+
+    private static final String BESIDE_OTHERS = BEGIN.formatted("pg_advisory_xact_lock_shared");
+    private static final String ALONE = BEGIN.formatted("pg_advisory_xact_lock");
 
     /** Unlike in a from clause, these unnests copy nothing. They run in step, and a null array gives nulls. */
     private static final String INSERT =
@@ -55,9 +64,8 @@ public final class EventWriter {
     /** Runs the work in one transaction, during which nobody else appends, and gives it the last position. */
     public void alone(LongConsumer work) {
         database.transactions().executeWithoutResult(_ -> {
-            var none = new String[0];
-            jdbc.sql(TAKE_TURN).params(CommitListener.CHANNEL, none).query().singleRow();
-            work.accept(TrailHead.read(jdbc, List.of(), none).position());
+            jdbc.sql(ALONE).params(CommitListener.CHANNEL, new String[0]).query().singleRow();
+            work.accept(Reservation.of(jdbc, List.of()).afterPosition());
         });
     }
 
@@ -68,16 +76,25 @@ public final class EventWriter {
      */
     public void append(List<Event> events) {
         events.forEach(Row::requireKeys);
+        try {
+            append(events, BESIDE_OTHERS);
+        } catch (DuplicateKeyException | PessimisticLockingFailureException metAnother) {
+            append(events, ALONE);
+        }
+    }
+
+    private void append(List<Event> events, String begin) {
         String[] runs = events.stream().map(Event::getRunId).distinct().toArray(String[]::new);
         database.transactions().executeWithoutResult(_ -> {
-            jdbc.sql(TAKE_TURN).params(CommitListener.CHANNEL, runs).query().singleRow();
+            jdbc.sql(begin).params(CommitListener.CHANNEL, runs).query().singleRow();
             TrailHead head = TrailHead.read(jdbc, events, runs);
             var seen = new HashSet<>(head.stored());
             List<Event> fresh = events.stream()
                     .filter(event -> !head.erased().contains(event.getRunId()) && seen.add(event.getId()))
                     .toList();
             if (!fresh.isEmpty()) {
-                insert(fresh, new RowNumberer(keys.keyOf(head.publicKey()), head));
+                // After the heads were read, so that within a run the positions rise as the numbers do.
+                insert(fresh, new RowNumberer(keys.keyOf(head.publicKey()), head, Reservation.of(jdbc, fresh)));
             }
         });
     }

@@ -18,11 +18,11 @@ final class RowNumberer {
     private long position;
     private long latestMs;
 
-    RowNumberer(SigningKey key, TrailHead head) {
+    RowNumberer(SigningKey key, TrailHead head, Reservation reservation) {
         this.key = key;
         heads = new HashMap<>(head.heads());
-        position = head.position();
-        latestMs = head.latestMs();
+        position = reservation.afterPosition();
+        latestMs = reservation.afterMs();
     }
 
     /** The next rows, as one array for each {@link Column}, one of seals and one of JSON texts. A column that none of them fills is null. */

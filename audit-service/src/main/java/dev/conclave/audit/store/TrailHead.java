@@ -14,26 +14,19 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /**
  * Where the trail stands for one batch of events.
  *
- * @param position the last of all runs
- * @param latestMs the latest time of all runs
  * @param heads the last link of each of the batch's runs that has one
  * @param stored those of the batch's ids that are rows already
  * @param erased those of the batch's runs that have been deleted
  * @param publicKey that of the key to seal with
  */
 record TrailHead(
-        long position,
-        long latestMs,
         Map<String, ChainLink> heads,
         Set<String> stored,
         Set<String> erased,
         @Nullable String publicKey) {
-    /** The checkpoints and their marks remember how far the trail had come when retention has taken its last rows. */
+    /** The marks of the checkpoints remember how far a run had come when retention has taken its last rows. */
     private static final String QUERY = """
-            select greatest((select max(position) from events),
-                            (select through from checkpoints order by number desc limit 1), 0) as position,
-                   coalesce((select max(latest_ms) from events), 0) as latest_ms,
-                   array(select id from events where id = any (?::text[])) as stored,
+            select array(select id from events where id = any (?::text[])) as stored,
                    array(select run_id from events where type = 'run.deleted' and run_id = any (?::text[])) as erased,
                    (select public_key from trail) as public_key,
                    coalesce(array_agg(run.id), '{}') as runs,
@@ -46,7 +39,7 @@ record TrailHead(
                 order by seq desc limit 1) as head
             """;
 
-    /** It holds only while the caller has the writers' turn. */
+    
     static TrailHead read(JdbcClient jdbc, List<Event> events, String[] runs) {
         Object ids = events.stream().map(Event::getId).toArray(String[]::new);
         return jdbc.sql(QUERY)
@@ -66,8 +59,7 @@ record TrailHead(
         var stored = (String[]) row.getArray("stored").getArray();
         var erased = (String[]) row.getArray("erased").getArray();
         return new TrailHead(
-                row.getLong("position"),
-                row.getLong("latest_ms"),
+                
                 heads,
                 Set.of(stored),
                 Set.copyOf(List.of(erased)),

@@ -37,6 +37,13 @@ final class SandboxBillStore {
         this.events = events;
     }
 
+    /** Takes or renews the lease on charging. False while another gateway has it. */
+    boolean holdLease(String node, Duration length) {
+        return jdbc.sql("""
+                update biller_lease set holder = :node, held_until = now() + :ms * interval '1 millisecond'
+                where holder = :node or held_until < now()""").param("node", node).param("ms", length.toMillis()).update() == 1;
+    }
+
     /** One transaction, which any gateway may make at any time and any number of times. */
     void charge(String runId, List<SandboxMeter> meters, NamedBudgets budgets, Instant now) {
         database.transactions().executeWithoutResult(_ -> {

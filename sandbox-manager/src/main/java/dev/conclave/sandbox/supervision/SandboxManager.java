@@ -24,10 +24,10 @@ import org.slf4j.LoggerFactory;
 /** Keeps one {@link AttemptSupervisor} for each task that is addressed to this node, and describes them in the heartbeat. */
 public final class SandboxManager implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SandboxManager.class);
-    private static final Duration LAST_LOOK = Duration.ofMillis(700);
+    private static final int ANNOUNCED_AT_ONCE = 64; private static final Duration LAST_LOOK = Duration.ofMillis(700);
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(15);
 
-    private final String node;
+    
     private final CompactedView<AgentTask> tasks;
     private final HeartbeatSender heartbeats;
     private final AttemptSupervisor.Shared shared;
@@ -43,7 +43,7 @@ public final class SandboxManager implements AutoCloseable {
             AttemptEventPublisher publisher,
             CompactedView<AgentTask> tasks,
             HeartbeatSender heartbeats) {
-        this.node = platform.node();
+        
         this.tasks = tasks;
         this.heartbeats = heartbeats;
         shared = new AttemptSupervisor.Shared(
@@ -59,7 +59,11 @@ public final class SandboxManager implements AutoCloseable {
                 publisher,
                 platform.limits().workspaceBytes(),
                 platform.clock(),
-                heartbeats::beatNow);
+                this::announceChange); }
+
+    /** The view that a manager needs. It holds nothing of another node's agents. */
+    public static CompactedView<AgentTask> tasksOf(Platform platform) {
+        return CompactedView.open(platform.kafka(), Topics.AGENT_TASKS, (_, task) -> task.getManager().equals(platform.node()) ? task : null);
     }
 
     /**
@@ -68,8 +72,7 @@ public final class SandboxManager implements AutoCloseable {
      * @return how many attempts there were to take over
      */
     public int start() {
-        List<AgentTask> inherited =
-                tasks.all().values().stream().filter(this::isMine).toList();
+        Collection<AgentTask> inherited = tasks.all().values();
         shared.journal().retain(inherited.stream().map(Attempt::of).toList());
         var recovered = new HashMap<String, AttemptSupervisor>();
         for (AgentTask task : inherited) {
@@ -116,7 +119,7 @@ public final class SandboxManager implements AutoCloseable {
     }
 
     private synchronized void reconcile(String key) {
-        AgentTask task = tasks.get(key).filter(this::isMine).orElse(null);
+        AgentTask task = tasks.get(key).orElse(null);
         AttemptSupervisor supervisor = supervisors.get(key);
         if (supervisor != null) {
             supervisor.update(task);
@@ -132,16 +135,18 @@ public final class SandboxManager implements AutoCloseable {
             try {
                 supervisor.run();
             } finally {
-                supervisors.remove(key);
-                heartbeats.beatNow();
+                supervisors.remove(key); announceChange();
             }
             // The key may have been written again while its sandbox was being removed.
             reconcile(key);
         });
     }
 
-    private boolean isMine(AgentTask task) {
-        return task.getManager().equals(node);
+    /** A heartbeat lists every attempt, so one for each change would cost the square of their number. */
+    private void announceChange() {
+        if (supervisors.size() <= ANNOUNCED_AT_ONCE) {
+            heartbeats.beatNow();
+        }
     }
 
     private ManagerState state() {

@@ -40,14 +40,13 @@ public final class ClusterView implements AutoCloseable {
     private final CompactedView<Heartbeat> view;
     private final AtomicReference<HeartbeatLog> presence;
 
-    /** The listener is run after each heartbeat of a manager or of this service, and must not block. */
+    /** The listener is run when a manager has come or gone, or offers something else. It must not block. */
     public ClusterView(Platform platform, Runnable listener) {
         clock = platform.clock();
         view = CompactedView.open(platform.kafka(), Topics.HEARTBEATS);
         presence = new AtomicReference<>(HeartbeatLog.startingAt(RUN_API + "/" + platform.node(), clock.instant()));
-        view.addListener((key, beat) -> {
-            presence.updateAndGet(known -> known.with(key, beat, clock.instant()));
-            if (key.startsWith(MANAGER) || key.startsWith(RUN_API)) {
+        view.addListener((key, beat) -> { HeartbeatLog.Heard before = known().heard().get(key); presence.updateAndGet(known -> known.with(key, beat, clock.instant()));
+            if (key.startsWith(MANAGER) && (before == null || !offerIn(before.beat()).equals(offerIn(beat)))) {
                 listener.run();
             }
         });
@@ -166,6 +165,11 @@ public final class ClusterView implements AutoCloseable {
     @Override
     public void close() {
         view.close();
+    }
+
+    private static List<?> offerIn(@Nullable Heartbeat beat) {
+        ManagerState manager = beat == null ? null : beat.getManager();
+        return manager == null ? List.of() : List.of(manager.getSlots(), manager.getBackends());
     }
 
     private HeartbeatLog known() {

@@ -32,10 +32,14 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes the decisions that span runs: who gets a free slot, whose manager is silent, whose deadline has passed. It
- * wakes when a run's needs change, and on heartbeats, which are its clock. It begins with the {@link TopicReconciler}.
+ * wakes when a run's needs or a manager's capacity change, and every two seconds. It begins with the {@link TopicReconciler}.
  */
 public final class Dispatcher extends BackgroundLoop {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+
+    /** After this long it looks again, so that a great many placements keep neither a newcomer nor the lock waiting. */
+    private static final Duration LONGEST_PASS = Duration.ofMillis(500);
+
 
     private final Database database;
     private final RunStore store;
@@ -47,7 +51,7 @@ public final class Dispatcher extends BackgroundLoop {
     private final ProfileView profiles;
     private final StepMarks marks;
     private final Clock clock;
-    private final BackendPatience patience = new BackendPatience();
+    private final NeedsCache needs; private final BackendPatience patience = new BackendPatience();
     private final Map<String, Long> lastServed = new HashMap<>();
     private long served;
     private boolean reconciled;
@@ -65,7 +69,7 @@ public final class Dispatcher extends BackgroundLoop {
             StepMarks marks,
             Clock clock) {
         super("dispatcher", HeartbeatSender.INTERVAL, Duration.ofSeconds(5));
-        this.database = database;
+        this.database = database; needs = new NeedsCache(database);
         this.store = store;
         this.freezes = freezes;
         this.settings = settings;
@@ -95,40 +99,53 @@ public final class Dispatcher extends BackgroundLoop {
     private void dispatch() {
         store.lockSlots();
         List<Demand> runs = demands();
-        Map<String, List<Input>> placements = place(runs);
+        Map<String, List<Input>> decisions = place(runs);
         lastServed.keySet().retainAll(runs.stream().map(Demand::owner).collect(Collectors.toSet()));
+        Instant now = clock.instant();
+        var silent = new HashMap<String, Boolean>();
+        var concerned = new HashMap<String, Demand>();
         for (Demand run : runs) {
             SlotNeeds need = run.needs();
-            var inputs = new ArrayList<>(placements.getOrDefault(run.runId(), List.of()));
-            if (inputs.stream().anyMatch(Input.Placed.class::isInstance)) {
-                lastServed.put(run.owner(), ++served);
+            var inputs = new LinkedHashSet<Input>();
+            for (String node : need.nodes()) {
+                if (silent.computeIfAbsent(node, cluster::isManagerSilent)) {
+                    inputs.add(new Input.ManagerSilent(node));
+                }
             }
-            need.nodes().stream()
-                    .distinct()
-                    .filter(cluster::isManagerSilent)
-                    .forEach(node -> inputs.add(new Input.ManagerSilent(node)));
-            if (need.deadline() != null && !clock.instant().isBefore(need.deadline())) {
+            if (need.deadline() != null && !now.isBefore(need.deadline())) {
                 inputs.add(new Input.Tick());
             }
             if (!inputs.isEmpty()) {
-                apply(run.runId(), inputs);
+                decisions.computeIfAbsent(run.runId(), _ -> new ArrayList<>()).addAll(inputs);
             }
+            if (decisions.containsKey(run.runId())) {
+                concerned.put(run.runId(), run);
+            }
+        }
+        carryOut(decisions, concerned);
+    }
+
+    /** In the order in which they were made, which is the fair one. */
+    private void carryOut(Map<String, List<Input>> decisions, Map<String, Demand> runs) {
+        long start = System.nanoTime();
+        for (Map.Entry<String, List<Input>> decision : decisions.entrySet()) {
+            if (System.nanoTime() - start > LONGEST_PASS.toNanos()) {
+                wake();
+                return;
+            }
+            if (decision.getValue().stream().anyMatch(Input.Placed.class::isInstance)) {
+                lastServed.put(requireNonNull(runs.get(decision.getKey())).owner(), ++served);
+            }
+            apply(decision.getKey(), decision.getValue());
         }
     }
 
     private List<Demand> demands() {
-        List<Freeze> frozen = freezes.all();
-        return store.unfinished().stream()
-                .map(run -> {
-                    boolean held = frozen.stream()
-                            .map(Freeze::getProfile)
-                            .anyMatch(profile -> profile == null || profile.equals(run.profile()));
-                    return new Demand(
-                            run.id(),
-                            run.owner(),
-                            run.profile(),
-                            held ? run.needs().frozen() : run.needs());
-                })
+        List<@Nullable String> frozen = new ArrayList<>();
+        freezes.all().forEach(freeze -> frozen.add(freeze.getProfile()));
+        return needs.current().stream()
+                .map(run -> new Demand(run.id(), run.owner(), run.profile(),
+                        frozen.contains(null) || frozen.contains(run.profile()) ? run.needs().frozen() : run.needs()))
                 .toList();
     }
 

@@ -62,7 +62,11 @@ public final class Placement {
     private final Map<String, Integer> profileRoom;
     private final Map<String, ManagerState> managers;
     private final BackendCapacity capacityLeft;
-    private final Map<String, Integer> free = new TreeMap<>();
+    private final Map<String, Integer> free = new TreeMap<>(); private final Map<String, Boolean> isServed = new HashMap<>();
+
+/** The backends for which no slot was found. Nothing is freed meanwhile, so none is looked for again. */
+private final Set<@Nullable String> full = new HashSet<>();
+
     private final Map<String, List<Input>> decisions = new LinkedHashMap<>();
 
     private Placement(Map<String, ManagerState> managers, CapacityLimits capacity, Shares shares) {
@@ -87,13 +91,11 @@ public final class Placement {
             BiPredicate<Demand, String> awaited) {
         var placement = new Placement(managers, capacity, shares);
         var owners = new HashMap<String, OwnerQueue>();
-        int age = 0;
-        for (Demand run : runs) {
-            placement.countHeld(run);
+        runs.forEach(placement::countHeld); int age = 0; for (Demand run : runs) {
             OwnerQueue owner = owners.computeIfAbsent(
                     run.owner(), name -> new OwnerQueue(shares.lastServed().getOrDefault(name, 0L)));
             owner.held += run.needs().nodes().size();
-            if (!run.needs().ready().isEmpty()) {
+            if (!run.needs().ready().isEmpty() && placement.hasRoomFor(run)) {
                 owner.claims.add(new Claim(run, age++));
             }
             if (!managers.isEmpty()) {
@@ -112,13 +114,15 @@ public final class Placement {
                 run.profile(), (_, room) -> room - needs.nodes().size());
     }
 
-    private void serve(Collection<OwnerQueue> owners) {
+    private boolean hasRoomFor(Demand run) { return profileRoom.getOrDefault(run.profile(), 1) > 0; }
+
+private void serve(Collection<OwnerQueue> owners) {
         var waiting = new PriorityQueue<>(FAIREST);
         owners.stream().filter(owner -> !owner.claims.isEmpty()).forEach(waiting::add);
         while (!waiting.isEmpty()) {
             OwnerQueue owner = waiting.remove();
             Claim claim = owner.claims.remove();
-            if (claim.room > 0 && profileRoom.getOrDefault(claim.run.profile(), 1) > 0 && placeOne(claim)) {
+            if (claim.room > 0 && hasRoomFor(claim.run) && placeOne(claim)) {
                 owner.held++;
                 owner.claims.add(claim);
             }
@@ -129,7 +133,7 @@ public final class Placement {
     }
 
     private boolean placeOne(Claim claim) {
-        for (SlotNeeds.Ready ready : claim.ready) {
+        for (SlotNeeds.Ready ready : claim.ready) { if (full.contains(ready.backend())) { continue; }
             Optional<Input.Placed> best = managers.keySet().stream()
                     .filter(node -> freeOn(node) > 0)
                     .flatMap(node -> placeOn(node, ready).stream())
@@ -145,7 +149,7 @@ public final class Placement {
                 claim.room--;
                 claim.held++;
                 return true;
-            }
+            } full.add(ready.backend());
         }
         return false;
     }
@@ -164,9 +168,7 @@ public final class Placement {
     private void refuseIfUnserved(Demand run, SlotNeeds.Ready ready, BiPredicate<Demand, String> awaited) {
         String backend = ready.backend();
         if (backend == null
-                || managers.values().stream()
-                        .flatMap(manager -> capacityLeft.offers(manager, backend))
-                        .anyMatch(BackendState::getReady)
+                || isServed.computeIfAbsent(backend, _ -> managers.values().stream() .flatMap(manager -> capacityLeft.offers(manager, backend)) .anyMatch(BackendState::getReady))
                 || (!capacityLeft.isSwitchedOff(backend) && awaited.test(run, backend))) {
             return;
         }

@@ -164,19 +164,15 @@ RepositorySource source = state.terms().source(); String repository = source == 
 
     /** Oldest first, and without any that cannot be read. */
     public List<Unfinished> unfinished() {
-        return jdbc
-                .sql("select id, owner, profile, format, needs from runs where finished_at is null order by seq")
-                .query((row, _) -> lenient.read(
-                        row.getString("id"),
-                        () -> new Unfinished(
-                                row.getString("id"),
-                                row.getString("owner"),
-                                row.getString("profile"),
-                                StoredJson.read(row.getInt("format"), row.getString("needs"), SlotNeeds.class))))
-                .list()
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
+        return jdbc.sql("select id, owner, profile, format, needs from runs where finished_at is null order by seq")
+                .query((row, _) -> unfinishedIn(row, lenient)).list().stream().flatMap(Optional::stream).toList();
+    }
+
+    /** Those of them that wait for some time to come, without any that cannot be read. */
+    public List<StoredRun> withDeadline() {
+        return jdbc.sql("select " + COLUMNS + ", task from runs where finished_at is null and needs ~ '\"deadline\":[^n]' order by seq")
+                .query((row, _) -> lenient.read(row.getString("id"), () -> runIn(row)))
+                .list().stream().flatMap(Optional::stream).toList();
     }
 
     public int countUnfinished() {
@@ -227,6 +223,11 @@ RepositorySource source = state.terms().source(); String repository = source == 
         columns.put("status", state.status());
         columns.put("finished_at", utc(state.finishedAt().orElse(null)));
         return columns;
+    }
+
+    static Optional<Unfinished> unfinishedIn(ResultSet row, LenientRows lenient) throws SQLException {
+        return lenient.read(row.getString("id"), () -> new Unfinished(row.getString("id"), row.getString("owner"), row.getString("profile"),
+                StoredJson.read(row.getInt("format"), row.getString("needs"), SlotNeeds.class)));
     }
 
     private StoredRun listedIn(ResultSet row) throws SQLException {

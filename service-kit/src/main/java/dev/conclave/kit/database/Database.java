@@ -48,7 +48,7 @@ public final class Database implements AutoCloseable {
         config.setPassword(settings.password());
         config.setSchema(schema);
         config.setMinimumIdle(2);
-        config.setMaximumPoolSize(10);
+        config.setMaximumPoolSize(settings.poolSize());
         // While Postgres is away, a caller learns so quickly.
         config.setConnectionTimeout(3000);
         config.setValidationTimeout(1000);

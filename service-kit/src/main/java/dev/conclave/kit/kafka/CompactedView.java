@@ -46,32 +46,44 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
         void onChange(String key, @Nullable T value);
     }
 
+    /** Chooses what a view holds of a value: all of it, a copy with less in it, or with null nothing. */
+    public interface Selection<T> {
+        @Nullable T of(String key, T value);
+    }
+
+    private record Held<T>(T value, long offset, boolean isWhole) {}
+
+    private final Selection<T> selection;
+    private final RecordFetcher fetcher;
     private final Topic<T> topic;
     private final TopicPartition partition;
     private final KafkaConsumer<String, byte[]> follower;
     private final KafkaConsumer<String, byte[]> endFinder;
     private final ReentrantLock endFinderLock = new ReentrantLock();
-    private final Map<String, T> values = new ConcurrentHashMap<>();
+    private final Map<String, Held<T>> values = new ConcurrentHashMap<>();
     private final List<Listener<T>> listeners = new CopyOnWriteArrayList<>();
     private final Object progress = new Object();
     private final SequencedSet<String> recentIds = new LinkedHashSet<>();
     private long position;
     private volatile long currentAtNanos = System.nanoTime();
 
-    private CompactedView(KafkaSettings kafka, Topic<T> topic) {
+    private CompactedView(KafkaSettings kafka, Topic<T> topic, Selection<T> selection) { this.selection = selection;
         this.topic = topic;
         partition = new TopicPartition(kafka.nameOf(topic), 0);
         Map<String, Object> settings =
                 kafka.client(Map.of("auto.offset.reset", "earliest", "enable.auto.commit", false));
         follower = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
         endFinder = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
-        follower.assign(List.of(partition));
+        fetcher = new RecordFetcher(kafka, partition); follower.assign(List.of(partition));
         endFinder.assign(List.of(partition));
     }
 
     /** Returns once the view has all that the topic held. */
-    public static <T extends SpecificRecord> CompactedView<T> open(KafkaSettings kafka, Topic<T> topic) {
-        var view = new CompactedView<>(kafka, topic);
+    public static <T extends SpecificRecord> CompactedView<T> open(KafkaSettings kafka, Topic<T> topic) { return open(kafka, topic, (_, value) -> value); }
+
+    /** The same, for a view that has no use for all of every value. */
+    public static <T extends SpecificRecord> CompactedView<T> open(KafkaSettings kafka, Topic<T> topic, Selection<T> selection) {
+        var view = new CompactedView<>(kafka, topic, selection);
         Thread.ofPlatform().daemon().name("view-" + topic.suffix()).start(view::follow);
         if (!view.catchUp(FIRST_READ)) {
             view.close();
@@ -81,12 +93,32 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
     }
 
     public Optional<T> get(String key) {
-        return Optional.ofNullable(values.get(key));
+        return Optional.ofNullable(values.get(key)).map(Held::value); }
+
+    /**
+     * The value with nothing left out, which is fetched again if the view holds less, and is then held until it changes.
+     *
+     * @throws KafkaException if that takes too long
+     */
+    public Optional<T> whole(String key, Duration patience) {
+        for (Held<T> held = values.get(key); held != null; held = values.get(key)) {
+            if (held.isWhole()) {
+                return Optional.of(held.value());
+            }
+            ConsumerRecord<String, byte[]> record = fetcher.from(held.offset(), patience);
+            if (record.offset() == held.offset()) {
+                values.replace(key, held, new Held<>(RecordDecoder.decode(topic, record), held.offset(), true));
+            } else if (!catchUp(patience) || held.equals(values.get(key))) {
+                // Compaction takes a record only once its key has a later one.
+                throw new KafkaException("The record of " + key + " is no longer in " + partition);
+            }
+        }
+        return Optional.empty();
     }
 
     /** A copy of all entries. */
     public Map<String, T> all() {
-        return Map.copyOf(values);
+        return values.entrySet().stream().collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, entry -> entry.getValue().value()));
     }
 
     /** Adds a listener for later changes. To miss none, add it before reading {@link #all}. */
@@ -127,7 +159,7 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
 
     @Override
     public void close() {
-        follower.wakeup();
+        fetcher.close(); follower.wakeup();
         endFinder.wakeup();
         endFinderLock.lock();
         try {
@@ -186,9 +218,7 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
         if (isRepeat(record)) {
             return;
         }
-        T value = null;
-        try {
-            value = record.value() == null ? null : RecordDecoder.decode(topic, record);
+        T whole = null; try { whole = record.value() == null ? null : RecordDecoder.decode(topic, record);
         } catch (BadRecordException e) {
             LOG.atError()
                     .addKeyValue("topic", record.topic())
@@ -196,11 +226,8 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
                     .setCause(e)
                     .log("An unreadable record withdraws its key");
         }
-        if (value == null) {
-            values.remove(record.key());
-        } else {
-            values.put(record.key(), value);
-        }
+        T value = whole == null ? null : selection.of(record.key(), whole);
+        if (value == null) { values.remove(record.key()); } else { values.put(record.key(), new Held<>(value, record.offset(), value.equals(whole))); }
         for (Listener<T> listener : listeners) {
             try {
                 listener.onChange(record.key(), value);

@@ -1,5 +1,7 @@
 package dev.conclave.kit.kafka;
 
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.springframework.kafka.support.SendResult;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.blobs.LargeValues;
@@ -94,11 +96,20 @@ public final class Publisher implements AutoCloseable {
         return send(encode(topic, key, value));
     }
 
+    /** Like {@link #publish(Event)}, for a caller who wants to know where the event has gone. */
+    public CompletableFuture<RecordMetadata> place(Event event) {
+        return transmit(encode(Topics.EVENTS, event.getRunId(), event));
+    }
+
     public CompletableFuture<Void> send(EncodedRecord encoded) {
+        return transmit(encoded).thenAccept(_ -> {});
+    }
+
+    private CompletableFuture<RecordMetadata> transmit(EncodedRecord encoded) {
         var record = new ProducerRecord<String, byte[]>(encoded.topic(), encoded.key(), encoded.value());
         encoded.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
         try {
-            return template.send(record).thenAccept(_ -> {});
+            return template.send(record).thenApply(SendResult::getRecordMetadata);
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }

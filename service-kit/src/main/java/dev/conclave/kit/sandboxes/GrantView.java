@@ -10,15 +10,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** Answers what the holder of a token may do. */
+/**
+ * Answers what the holder of a token may do. It holds no prompt, file or message, except for the tokens that it is told
+ * to {@linkplain #expect expect}.
+ */
 public final class GrantView implements AutoCloseable {
     private static final Duration CATCH_UP = Duration.ofSeconds(3);
 
-    private final CompactedView<Grant> view;
+    private final Set<String> expected = ConcurrentHashMap.newKeySet(); private final CompactedView<Grant> view;
     private final Clock clock;
 
     public GrantView(KafkaSettings kafka, Clock clock) {
-        this.view = CompactedView.open(kafka, Topics.GRANTS);
+        this.view = CompactedView.open(kafka, Topics.GRANTS, (hash, grant) -> expected.contains(hash) ? grant : withoutTexts(grant));
         this.clock = clock;
     }
 
@@ -35,10 +38,20 @@ public final class GrantView implements AutoCloseable {
 
     /** Like {@link #current}, but also the grant of an attempt that may only hand over its last messages and its patch. */
     public Optional<Grant> forReports(String tokenSha256) {
-        return view.get(tokenSha256).filter(grant -> {
-            Instant expiry = grant.getExpiresAt();
-            return expiry == null || expiry.isAfter(clock.instant());
-        });
+        return view.get(tokenSha256).filter(this::isInForce); }
+
+    /** Like {@link #forReports}, with all that its agent is told. It throws if Kafka is needed for that, and is away. */
+    public Optional<Grant> whole(String tokenSha256) {
+        return view.whole(tokenSha256, CATCH_UP).filter(this::isInForce);
+    }
+
+    /** Says whether the token's worker is connected here, so that its grant is worth holding whole when it comes. */
+    public void expect(String tokenSha256, boolean isHere) {
+        if (isHere) {
+            expected.add(tokenSha256);
+        } else {
+            expected.remove(tokenSha256);
+        }
     }
 
     /** Whether every withdrawal until a moment ago is known here. It waits a little for that. */
@@ -54,5 +67,22 @@ public final class GrantView implements AutoCloseable {
     @Override
     public void close() {
         view.close();
+    }
+
+    private boolean isInForce(Grant grant) {
+        Instant expiry = grant.getExpiresAt();
+        return expiry == null || expiry.isAfter(clock.instant());
+    }
+
+    private static Grant withoutTexts(Grant grant) {
+        Assignment whole = grant.getAssignment();
+        Assignment outline = Assignment.newBuilder()
+                .setDriver(whole.getDriver())
+                .setEnvironment(whole.getEnvironment())
+                .setModel(whole.getModel())
+                .setMaxTurns(whole.getMaxTurns())
+                .setTask("")
+                .build();
+        return Grant.newBuilder(grant).setAssignment(outline).setMessages(List.of()).build();
     }
 }

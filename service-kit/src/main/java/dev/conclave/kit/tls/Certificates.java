@@ -29,7 +29,7 @@ public final class Certificates {
     }
 
     /** At least one. */
-    static List<X509Certificate> read(Path file) throws IOException {
+    public static List<X509Certificate> read(Path file) throws IOException {
         try {
             return PemContent.load(file).getCertificates();
         } catch (IOException | IllegalStateException e) {

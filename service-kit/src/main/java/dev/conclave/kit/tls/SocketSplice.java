@@ -9,27 +9,27 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLSocket;
 
-/** Carries bytes both ways between a remote sandbox and a service's socket. Either direction may end first. */
-final class SocketSplice {
+/** Carries bytes both ways between a TLS connection and a Unix socket. Either direction may end first. */
+public final class SocketSplice {
     private static final int BUFFER = 32 * 1024;
 
-    /** Once the service has said all, how long the sandbox may stay silent. */
+    /** Once the local side has said all, how long the remote one may stay silent. */
     private static final Duration LINGER = Duration.ofSeconds(60);
 
-    private final SSLSocket sandbox;
-    private final SocketChannel service;
+    private final SSLSocket remote;
+    private final SocketChannel local;
     private final AtomicLong moved = new AtomicLong();
 
-    SocketSplice(SSLSocket sandbox, SocketChannel service) {
-        this.sandbox = sandbox;
-        this.service = service;
+    public SocketSplice(SSLSocket remote, SocketChannel local) {
+        this.remote = remote;
+        this.local = local;
     }
 
     /** Returns when there is nothing more to carry. The caller closes both. */
-    void run() throws IOException, InterruptedException {
+    public void run() throws IOException, InterruptedException {
         Thread inward = Thread.ofVirtual().name("tls-inward").start(this::carryInward);
-        copy(Channels.newInputStream(service), sandbox.getOutputStream());
-        sandbox.shutdownOutput();
+        copy(Channels.newInputStream(local), remote.getOutputStream());
+        remote.shutdownOutput();
         long before;
         do {
             before = moved.get();
@@ -39,12 +39,12 @@ final class SocketSplice {
     private void carryInward() {
         try {
             try {
-                copy(sandbox.getInputStream(), Channels.newOutputStream(service));
+                copy(remote.getInputStream(), Channels.newOutputStream(local));
             } finally {
-                service.shutdownOutput();
+                local.shutdownOutput();
             }
         } catch (IOException e) {
-            // The service may have refused early, and its reply must still get out. So nothing is closed here.
+            // The local side may have refused early, and its reply must still get out. So nothing is closed here.
         }
     }
 

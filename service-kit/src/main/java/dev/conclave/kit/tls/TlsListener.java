@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class TlsListener implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(TlsListener.class);
-    private static final int LONGEST_GREETING = 256;
+    
     private static final int KEEP_ALIVE_SECONDS = 15;
     private static final Duration GRANT_POLL = Duration.ofMillis(50);
 
@@ -152,7 +152,7 @@ public final class TlsListener implements Closeable {
             plain.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, KEEP_ALIVE_SECONDS);
             var secure = (SSLSocket) identity.sockets().createSocket(plain, null, true);
             secure.setEnabledProtocols(new String[] {"TLSv1.3"});
-            Optional<String> hash = readToken(secure.getInputStream()).map(Tokens::sha256);
+            Optional<String> hash = Greetings.readToken(secure.getInputStream(), Greetings.TLS).map(Tokens::sha256);
             if (hash.isPresent() && awaitGrant(hash.get(), plain) && lobby.leave(plain) && admitted.complete(true)) {
                 relay(secure, hash.get());
             }
@@ -190,18 +190,6 @@ public final class TlsListener implements Closeable {
         } finally {
             relayedByToken.computeIfPresent(hash, (_, count) -> count == 1 ? null : count - 1);
         }
-    }
-
-    private static Optional<String> readToken(InputStream in) throws IOException {
-        byte[] line = new byte[LONGEST_GREETING];
-        for (int length = 0; length < line.length && in.read(line, length, 1) > 0; length++) {
-            if (line[length] == '\n') {
-                return Optional.of(new String(line, 0, length, ISO_8859_1))
-                        .filter(text -> text.startsWith(Greetings.TLS))
-                        .map(text -> text.substring(Greetings.TLS.length()));
-            }
-        }
-        return Optional.empty();
     }
 
     /** An IPv4 address, or the 64 bits of an IPv6 one that its holder cannot choose. */

@@ -38,6 +38,9 @@ record SharedSettings(
 
     private static final int SHORTEST_TOKEN = 32;
 
+/** The dispatcher holds two connections at once, and so do two verifications of the trail. */
+private static final int SMALLEST_POOL = 5;
+
     static SharedSettings read(Configuration configuration) {
         return configuration.read(SECTIONS, root -> read(root, configuration));
     }
@@ -69,7 +72,7 @@ record SharedSettings(
             database.get("url").problem("must have the form jdbc:postgresql://HOST:PORT/DATABASE");
         }
         return Optional.of(new DatabaseSettings(
-                url, database.get("user").text(), database.get("password").text("")));
+                url, database.get("user").text(), database.get("password").text(""), database.get("pool_size").integer(SMALLEST_POOL, 1000).orElse(DatabaseSettings.USUAL_POOL_SIZE)));
     }
 
     @Override

@@ -62,11 +62,10 @@ public final class BridgeServer implements AutoCloseable {
             int mostWaiting,
             GrantView grants,
             FrameToEvent reports,
-            Publisher publisher,
-            BlobStore blobs)
+            Publisher publisher, TrailProgress trail, BlobStore blobs)
             throws IOException {
         var shared =
-                new FramePublisher.Shared(reports, publisher, platform.home().folder("run"), new Semaphore(1, true));
+                new FramePublisher.Shared(reports, publisher, trail, platform.home().folder("run"), new Semaphore(1, true));
         ServerSocketChannel listener = platform.sockets()
                 .bind(
                         SocketNames.BRIDGE,
@@ -97,9 +96,8 @@ public final class BridgeServer implements AutoCloseable {
         return callbacks;
     }
 
-    Optional<Grant> grantOf(String tokenSha256) {
-        return grants.forReports(tokenSha256);
-    }
+    /** It may wait for Kafka, so it is never called with the lock held. */
+    Optional<Grant> grantOf(String tokenSha256) { return grants.whole(tokenSha256); }
 
     boolean grantsAreCurrent() {
         return grants.areCurrent();
@@ -118,27 +116,24 @@ public final class BridgeServer implements AutoCloseable {
     }
 
     synchronized void onGreeted(WorkerConnection connection, String tokenSha256) {
-        WorkerConnection earlier = byToken.put(tokenSha256, connection);
+        grants.expect(tokenSha256, true); WorkerConnection earlier = byToken.put(tokenSha256, connection);
         if (earlier != null) {
             earlier.close();
         }
     }
 
     /** The attempt's intake, which outlives a connection. Empty while the token has no grant. */
-    synchronized Optional<FramePublisher> admit(WorkerConnection connection, String tokenSha256) {
+    Optional<FramePublisher> admit(WorkerConnection connection, String tokenSha256) {
+        Optional<Grant> whole = grantOf(tokenSha256);
         // Under the lock, so that a withdrawal either comes first or finds the intake to remove.
-        return grantOf(tokenSha256).map(grant -> {
-            waiting.remove(connection);
-            return intakes.computeIfAbsent(tokenSha256, _ -> new FramePublisher(grant, shared));
-        });
-    }
+        synchronized (this) {
+            return whole.filter(_ -> grants.forReports(tokenSha256).isPresent()).map(grant -> { waiting.remove(connection); return intakes.computeIfAbsent(tokenSha256, _ -> new FramePublisher(grant, shared)); });
+        } }
 
     synchronized void onClosed(WorkerConnection connection, @Nullable String tokenSha256) {
         open.remove(connection);
         waiting.remove(connection);
-        if (tokenSha256 != null) {
-            byToken.remove(tokenSha256, connection);
-        }
+        if (tokenSha256 != null && byToken.remove(tokenSha256, connection)) { grants.expect(tokenSha256, false); }
     }
 
     private synchronized void onGrant(String tokenSha256, @Nullable Grant grant) {

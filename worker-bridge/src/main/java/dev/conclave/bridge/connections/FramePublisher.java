@@ -1,5 +1,7 @@
 package dev.conclave.bridge.connections;
 
+import java.util.Queue;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.bridge.frames.Section;
@@ -45,8 +47,14 @@ final class FramePublisher {
     private static final int LARGEST_RECORD = 128;
     private static final int FRAMES_A_TURN = 64;
 
+    /** An attempt may be this many stretches of that many messages ahead of the audit trail. */
+    private static final int STRETCHES_AHEAD = 5;
+
+    private static final int STRETCH = 500;
+
+
     /** {@code largeFrames} lets one frame at a time bring its large texts into memory. */
-    record Shared(FrameToEvent reports, Publisher publisher, Path scratch, Semaphore largeFrames) {}
+    record Shared(FrameToEvent reports, Publisher publisher, TrailProgress trail, Path scratch, Semaphore largeFrames) {}
 
     private final Attempt attempt;
     private final String tokenSha256;
@@ -57,7 +65,7 @@ final class FramePublisher {
     private final Semaphore window = new Semaphore(WINDOW);
     private final MultiLineRedactor keyLines = new MultiLineRedactor();
     private final Map<String, Long> storedFiles = new HashMap<>();
-    private final AtomicLong stored = new AtomicLong();
+    private final AtomicLong stored = new AtomicLong(); private final Queue<CompletableFuture<RecordMetadata>> stretchEnds = new ArrayDeque<>();
     private long published;
     private long messageBytes;
     private boolean ended;
@@ -146,9 +154,22 @@ final class FramePublisher {
         }
         Event event = inTurn(frame, () -> shared.reports().message(attempt, number, frame, keyLines));
         int weight = (int) Math.min(1 + frame.bytes() / 1024, LARGEST_RECORD);
-        publish(event, weight, connection, () -> stored.accumulateAndGet(number, Math::max));
-        published = number;
-        messageBytes += frame.bytes();
+        CompletableFuture<RecordMetadata> sent = publish(event, weight, connection, () -> stored.accumulateAndGet(number, Math::max)); published = number; messageBytes += frame.bytes();
+        if (number % STRETCH == 0) {
+            keepPace(sent);
+        }
+    }
+
+    /** The rest waits in the worker's spool. A record that Kafka has not answered for is the window's affair. */
+    private void keepPace(CompletableFuture<RecordMetadata> stretchEnd) throws InterruptedException {
+        shared.trail().follow();
+        stretchEnds.add(stretchEnd);
+        if (stretchEnds.size() > STRETCHES_AHEAD) {
+            CompletableFuture<RecordMetadata> oldest = stretchEnds.remove();
+            if (oldest.state() == Future.State.SUCCESS) {
+                shared.trail().await(oldest.resultNow());
+            }
+        }
     }
 
     private Artifact onFile(WorkerFrame frame, InputStream in, List<Artifact> earlier) {
@@ -169,18 +190,18 @@ final class FramePublisher {
     }
 
     private void end(Event outcome, WorkerConnection connection) throws IOException, InterruptedException {
-        publish(outcome, LARGEST_RECORD, connection, () -> finished = true);
+        var _ = publish(outcome, LARGEST_RECORD, connection, () -> finished = true);
         shared.publisher().hurry();
         ended = true;
     }
 
     /** An attempt's records share a partition, so Kafka answers for them in the order in which they were given. */
-    private void publish(Event event, int weight, WorkerConnection connection, Runnable onStored)
+    private CompletableFuture<RecordMetadata> publish(Event event, int weight, WorkerConnection connection, Runnable onStored)
             throws IOException, InterruptedException {
         acquire(weight, connection);
-        CompletableFuture<Void> sent;
+        CompletableFuture<RecordMetadata> sent;
         try {
-            sent = shared.publisher().publish(event);
+            sent = shared.publisher().place(event);
             if (sent.isCompletedExceptionally()) {
                 throw new IllegalStateException("Kafka took no record", sent.exceptionNow());
             }
@@ -197,9 +218,7 @@ final class FramePublisher {
                 onStored.run();
                 listener.wake();
             }
-            window.release(weight);
-        });
-    }
+            window.release(weight); }); return sent; }
 
     /** Goes back to the last record that Kafka has, once it has answered for all the others. */
     private void rewind(WorkerConnection connection) throws IOException, InterruptedException {

@@ -136,7 +136,7 @@ final class WorkerConnection {
             FramePublisher admitted = intake;
             if (first >= 0 && admitted != null) {
                 var frames = new SequenceInputStream(new ByteArrayInputStream(new byte[] {(byte) first}), in);
-                admitted.take(new DataInputStream(new BufferedInputStream(frames, 64 * 1024)), this);
+                admitted.take(new DataInputStream(new BufferedInputStream(frames)), this);
                 in.transferTo(OutputStream.nullOutputStream());
             }
         } catch (ViolationException e) {

@@ -1,0 +1,29 @@
+package dev.conclave.audit.store;
+
+/** How far this instance has stored each partition. Its heartbeat says so, and the bridges pace a flood by that. */
+public final class StoredOffsets {
+    private static final int TOLD_EVERY = 250;
+
+    private final Map<String, Long> byPartition = new ConcurrentHashMap<>();
+    private final Runnable tell;
+    private int untold;
+
+    /** {@code tell} is run whenever a few hundred more have been stored. */
+    public StoredOffsets(Runnable tell) {
+        this.tell = tell;
+    }
+
+    /** Only the consumer's thread calls it. */
+    public void note(List<Delivery<Event>> batch) {
+        batch.forEach(stored -> byPartition.put(Integer.toString(stored.partition()), stored.offset()));
+        untold += batch.size();
+        if (untold >= TOLD_EVERY) {
+            untold = 0;
+            tell.run();
+        }
+    }
+
+    public Map<String, Long> all() {
+        return Map.copyOf(byPartition);
+    }
+}
