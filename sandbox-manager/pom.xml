@@ -14,6 +14,7 @@
 
   <properties>
     <docker-java.version>3.7.1</docker-java.version>
+    <fabric8.version>8.0.0</fabric8.version>
   </properties>
 
   <dependencies>
@@ -44,6 +45,23 @@
       <artifactId>value-annotations</artifactId>
       <version>2.10.1</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <version>${fabric8.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-httpclient-vertx-5</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

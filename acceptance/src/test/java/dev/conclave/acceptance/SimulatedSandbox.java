@@ -89,11 +89,22 @@ final class SimulatedSandbox implements Sandbox {
     @Override public void remove() { kill(); }
 
     private void work() {
-        try (SocketChannel bridge = connect(SocketNames.BRIDGE)) {
+        try {
+            // A bridge with too many waiting turns the oldest away, which then comes back.
+            while (!converse()) {
+                Thread.sleep(1000);
+            }
+            exit.complete(new Exit(0, false, ""));
+        } catch (IOException | InterruptedException e) {
+            exit.complete(new Exit(1, false, e.toString()));
+        }
+    }
+
+    /** False if it got no assignment. */
+    private boolean converse() throws IOException, InterruptedException { try (SocketChannel bridge = connect(SocketNames.BRIDGE)) {
             OutputStream out = Channels.newOutputStream(bridge);
             var in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(bridge), 256));
-            out.write(Greetings.worker(token));
-            String assignment = Frame.read(in).get(FrameField.JSON);
+            String assignment; try { out.write(Greetings.worker(token)); assignment = Frame.read(in).get(FrameField.JSON); } catch (IOException turnedAway) { return false; }
             if (assignment.contains("[\"hold\"]")) {
                 hold(in, out);
             } else if (assignment.contains("[\"wait\"]")) {
@@ -101,11 +112,7 @@ final class SimulatedSandbox implements Sandbox {
             }
             out.write(new Frame(Frame.VERDICT).put(FrameField.STATUS, Status.SUCCEEDED).put(FrameField.ANSWER, "done").encode());
             // Whether the bridge says so or the grant is withdrawn first, the end comes as the end of the stream.
-            in.transferTo(OutputStream.nullOutputStream());
-            exit.complete(new Exit(0, false, ""));
-        } catch (IOException | InterruptedException e) {
-            exit.complete(new Exit(1, false, e.toString()));
-        }
+            in.transferTo(OutputStream.nullOutputStream()); return true; }
     }
 
     private void hold(DataInputStream in, OutputStream out) throws IOException, InterruptedException {

@@ -9,6 +9,7 @@ import dev.conclave.audit.query.AuditAggregates;
 import dev.conclave.audit.query.RowPager;
 import dev.conclave.audit.store.CommitListener;
 import dev.conclave.audit.store.EventWriter;
+import dev.conclave.audit.store.StoredOffsets;
 import dev.conclave.audit.tracing.TraceExporter;
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.kafka.Delivery;

@@ -76,7 +76,7 @@ public class SandboxManagerApplication {
         var offLimits = new ArrayList<>(List.of(platform.home().root(), platform.blobFolder()));
         offLimits.addAll(platform.configuration().files());
         TlsSettings.of(platform.configuration()).ifPresent(tls -> offLimits.add(tls.keyFile()));
-        offLimits.addAll(DockerBackend.sockets(platform.environment()));
+        offLimits.addAll(DockerBackend.sockets(platform.environment())); BackendKind.all().forEach(kind -> offLimits.addAll(BackendFactories.of(kind).secretFiles(platform.configuration())));
         return new Machine(
                 platform.node(),
                 platform.environment(),

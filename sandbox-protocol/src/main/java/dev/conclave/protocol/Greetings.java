@@ -2,6 +2,10 @@ package dev.conclave.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+
 /** The line that opens each connection out of a sandbox. */
 public final class Greetings {
     /** The version of the frames that this release's worker speaks. */

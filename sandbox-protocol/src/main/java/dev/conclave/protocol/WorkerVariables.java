@@ -12,6 +12,9 @@ public final class WorkerVariables {
     public static final String TLS_GATEWAY_PORT = "CONCLAVE_TLS_GATEWAY_PORT";
     public static final String TLS_AUTHORITIES = "CONCLAVE_TLS_AUTHORITIES";
 
+    /** {@code ADDRESS:PORT} of a listener that is up, and that a sealed sandbox cannot reach. The worker tries it first. */
+    public static final String CANARY = "CONCLAVE_CANARY";
+
     /** The folders, with colons between them, that are the sandbox's alone. What a setup leaves in them is packed. */
     public static final String PRIVATE_FOLDERS = "CONCLAVE_PRIVATE_FOLDERS";
 

@@ -20,11 +20,14 @@ public final class PrivateEngine implements AutoCloseable {
     private final Path folder;
     private Process daemon;
 
-    public PrivateEngine() throws IOException {
+    public PrivateEngine() throws IOException { this("{}"); }
+
+/** With that as its {@code daemon.json}. */
+public PrivateEngine(String settings) throws IOException {
         String image = TestTools.image();
         Privileges.requireRoot("start a container engine");
         folder = Files.createTempDirectory(Path.of("/tmp"), "conclave-engine-");
-        Files.writeString(folder.resolve("daemon.json"), "{}");
+        Files.writeString(folder.resolve("daemon.json"), settings);
         daemon = launch();
         try {
             awaitAnswer();

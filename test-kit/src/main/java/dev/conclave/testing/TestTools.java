@@ -59,7 +59,10 @@ public final class TestTools {
                 .resolve(name);
     }
 
-    /** The root of the checkout. */
+    /** gVisor's runtime. */
+public static Path runsc() { return program("runsc"); }
+
+/** The root of the checkout. */
     public static Path checkout() {
         return Path.of(System.getProperty("conclave.checkout"));
     }

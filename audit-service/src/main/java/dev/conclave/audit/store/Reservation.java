@@ -1,6 +1,9 @@
 package dev.conclave.audit.store;
 
 import dev.conclave.audit.rows.Row;
+import dev.conclave.schemas.Event;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
  * The positions that one transaction may fill.

@@ -1,5 +1,11 @@
 package dev.conclave.audit.store;
 
+import dev.conclave.kit.kafka.Delivery;
+import dev.conclave.schemas.Event;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** How far this instance has stored each partition. Its heartbeat says so, and the bridges pace a flood by that. */
 public final class StoredOffsets {
     private static final int TOLD_EVERY = 250;

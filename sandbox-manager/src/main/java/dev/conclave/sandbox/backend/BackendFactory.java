@@ -1,5 +1,7 @@
 package dev.conclave.sandbox.backend;
 
+import java.util.List;
+import java.nio.file.Path;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
 import java.time.Clock;
@@ -15,4 +17,7 @@ public interface BackendFactory {
 
     /** Reads its section from the root of the configuration, so that a fault in it stops the start. */
     default void checkSettings(Value root) {}
+
+/** The files with its credentials, which no sandbox on this machine may see. */
+default List<Path> secretFiles(Configuration configuration) { return List.of(); }
 }

@@ -2,6 +2,7 @@ package dev.conclave.sandbox.backend;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** One sandbox with one main process, and all that this starts. Each call may be repeated, also after the exit. */
 public interface Sandbox {
@@ -10,6 +11,14 @@ public interface Sandbox {
 
     /** What it was started from, where the backend uses images. */
     Optional<Image> image();
+
+    /**
+     * Completes once the main process runs, or with a {@link SandboxException} if it never will. A sandbox that has to
+     * wait for room tells the listener why.
+     */
+    default CompletableFuture<Void> running(Consumer<String> progress) {
+        return CompletableFuture.completedFuture(null);
+    }
 
     /** Completes, and never exceptionally, once the main process and with it all others have ended. */
     CompletableFuture<Exit> exit();
@@ -47,6 +56,9 @@ public interface Sandbox {
      * @param code of the main process; 128 more than the signal if one killed it
      * @param outOfMemory whether it ended because of its memory limit
      * @param output the end of what the main process printed
+     * @param displaced whether it was taken away for no fault of its own, so that another attempt may do better
      */
-    record Exit(int code, boolean outOfMemory, String output) {}
+    record Exit(int code, boolean outOfMemory, String output, boolean displaced) {
+        public Exit(int code, boolean outOfMemory, String output) { this(code, outOfMemory, output, false); }
+    }
 }

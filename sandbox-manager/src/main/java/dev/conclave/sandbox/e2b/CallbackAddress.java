@@ -4,6 +4,7 @@ import dev.conclave.kit.tls.Certificates;
 import dev.conclave.kit.tls.TlsSettings;
 import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.backend.UplinkVariables;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -21,17 +22,7 @@ record CallbackAddress(InetAddress address, Map<String, String> variables) {
     static CallbackAddress to(TlsSettings tls) {
         InetAddress given = tls.address();
         InetAddress address = given == null ? lookUp(tls.host().value()) : given;
-        var variables = new HashMap<>(Map.of(
-                WorkerVariables.TLS_HOST, tls.host().value(),
-                WorkerVariables.TLS_ADDRESS, address.getHostAddress(),
-                WorkerVariables.TLS_BRIDGE_PORT, String.valueOf(tls.bridgePort()),
-                WorkerVariables.TLS_GATEWAY_PORT, String.valueOf(tls.gatewayPort())));
-        try {
-            Certificates.trustedFor(tls).ifPresent(pem -> variables.put(WorkerVariables.TLS_AUTHORITIES, pem));
-        } catch (IOException e) {
-            throw new SandboxException(String.valueOf(e.getMessage()), e);
-        }
-        return new CallbackAddress(address, variables);
+        return new CallbackAddress(address, UplinkVariables.of(tls, address));
     }
 
     /** The first that E2B could reach. On the node itself, its name often stands for a private address. */

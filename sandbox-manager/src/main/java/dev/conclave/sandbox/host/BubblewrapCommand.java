@@ -26,7 +26,9 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
     /** Those of the writable folders in which a setup may leave files, beside the workspace and the home. */
     static final String PRIVATE_FOLDERS = Layout.TMP + ":/var/tmp";
 
-    /** From the name in the folder to the place in the sandbox. */
+    private static final String FILTER = "seccomp.bpf";
+
+/** From the name in the folder to the place in the sandbox. */
     private static final Map<String, String> WRITABLE = Map.of(
             "workspace", Layout.WORKSPACE,
             "state", Layout.STATE,
@@ -45,7 +47,7 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
                 Files.setAttribute(writable, "unix:gid", agent.gid());
             }
         }
-        for (var file : ownEtc().entrySet()) {
+        Files.write(folder.resolve(FILTER), SeccompFilter.program()); for (var file : ownEtc().entrySet()) {
             Files.setPosixFilePermissions(
                     Files.writeString(folder.resolve(file.getKey()), file.getValue()),
                     PosixFilePermissions.fromString("rw-r--r--"));
@@ -62,7 +64,9 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
 
     List<String> line(Path bwrap, SandboxLaunch launch) {
         var line = new ArrayList<String>();
-        add(line, bwrap, "--die-with-parent", "--cap-drop", "ALL");
+        // Bubblewrap takes the filter only as an open file, which a Java process cannot pass on.
+        add(line, "/bin/sh", "-c", "exec \"$@\" 9<\"$0\"", folder.resolve(FILTER));
+        add(line, bwrap, "--seccomp", 9, "--die-with-parent", "--cap-drop", "ALL");
         add(line, "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try");
         add(line, "--hostname", Layout.HOST_NAME, "--proc", "/proc", "--dev", "/dev");
         WRITABLE.forEach((name, target) -> put(line, "--bind", folder.resolve(name), target));

@@ -10,10 +10,12 @@ import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.LiveAttempt;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -208,13 +210,17 @@ final class AttemptSupervisor {
         }
     }
 
-    private void start(BackendSelector.Place place) {
+    private void start(BackendSelector.Place place) throws InterruptedException, ExecutionException {
         Backend backend = place.backend();
         IdleSandbox idleSandbox = Optional.ofNullable(snapshot)
                 .flatMap(lease -> lease.start(place))
                 .orElseGet(() -> shared.pool().take(task.getPolicy().getProfile(), backend, place.spec()));
         Sandbox started = idleSandbox.sandbox();
         sandbox = started;
+        if (!awaitRunning(started)) {
+            removeSandbox();
+            return;
+        }
         note(new SandboxJournal.Entry(
                 backend.alias(),
                 started.id(),
@@ -223,6 +229,20 @@ final class AttemptSupervisor {
                 place.unenforced(),
                 Stopwatch.startedAt(shared.clock().instant())));
         shared.onChange().run();
+    }
+
+    /** False if the task is stopped or withdrawn first. The agent's time begins only afterwards. */
+    private boolean awaitRunning(Sandbox started) throws InterruptedException, ExecutionException {
+        CompletableFuture<Void> running = started.running(line -> notice("progress", line));
+        var _ = running.whenComplete((_, _) -> wake());
+        while (!running.isDone()) {
+            if (!isWanted() || isStopped()) {
+                return false;
+            }
+            awaitChange();
+        }
+        running.get();
+        return true;
     }
 
     private @Nullable AgentFinished watch(Sandbox watched, SandboxJournal.Entry first, ResourceWatchdog watchdog)

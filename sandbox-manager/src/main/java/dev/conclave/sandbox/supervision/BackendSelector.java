@@ -1,5 +1,6 @@
 package dev.conclave.sandbox.supervision;
 
+import dev.conclave.kit.sandboxes.BackendKind;
 import dev.conclave.sandbox.backend.Backend;
 import dev.conclave.sandbox.backend.OffLimits;
 import dev.conclave.sandbox.backend.SandboxException;
@@ -63,7 +64,7 @@ final class BackendSelector {
      */
     Place place(SandboxSpec asked, Notices notices) throws InterruptedException {
         SandboxSpec spec = SandboxSpec.newBuilder(asked)
-                .setMounts(offLimits.checked(asked.getMounts()))
+                .setMounts(isElsewhere(asked) ? OffLimits.withCheckedTargets(asked.getMounts()) : offLimits.checked(asked.getMounts()))
                 .build();
         if (spec.getRuntime() != null && !spec.getBackend().equals(DockerBackend.ALIAS)) {
             throw new SandboxException(
@@ -93,6 +94,11 @@ final class BackendSelector {
             warnOnce(engine.getReady() ? spec.getImage() : "", why, notices);
             return prepared(bubblewrap, fallback, spec, notices);
         }
+    }
+
+    /** The sources of its mounts are then not this machine's files. */
+    private static boolean isElsewhere(SandboxSpec spec) {
+        return BackendKind.named(spec.getBackend()).filter(kind -> kind.isolation() == BackendKind.Isolation.ELSEWHERE).isPresent();
     }
 
     private static Place prepared(Backend backend, BackendState state, SandboxSpec spec, Notices notices)

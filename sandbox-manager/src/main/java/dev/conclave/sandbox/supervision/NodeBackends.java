@@ -3,6 +3,7 @@ package dev.conclave.sandbox.supervision;
 import static java.util.Objects.requireNonNull;
 
 import dev.conclave.sandbox.backend.Backend;
+import dev.conclave.sandbox.backend.NoteKeeper;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.schemas.BackendState;
 import java.time.Duration;
@@ -46,6 +47,11 @@ public final class NodeBackends implements AutoCloseable {
             throw new SandboxException("This node has no backend " + alias + ". It has " + byAlias.keySet() + ".");
         }
         return backend;
+    }
+
+    
+    List<NoteKeeper> noteKeepers() {
+        return byAlias.values().stream().filter(NoteKeeper.class::isInstance).map(NoteKeeper.class::cast).toList();
     }
 
     /** What the last probe found, waiting only for the very first. */

@@ -3,6 +3,7 @@ package dev.conclave.sandbox.supervision;
 import dev.conclave.kit.events.Attempt;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.sandbox.backend.NoteKeeper;
 import dev.conclave.sandbox.backend.Sandbox;
 import dev.conclave.sandbox.backend.SandboxException;
 import java.io.IOException;
@@ -23,10 +24,10 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 
 /**
- * What a restarted manager must know of each sandbox and cannot ask the backend: one small file for each attempt. It is
- * written before {@code agent.started}, so an attempt with no entry has never been announced and may start anew.
+ * What a restarted manager must know of each sandbox and cannot ask the backend: one small file for each attempt, or a note
+ * where the backend keeps those. It is written before {@code agent.started}, so an attempt with no entry has never been announced and may start anew.
  */
-record SandboxJournal(Path folder) {
+record SandboxJournal(Path folder, List<NoteKeeper> keepers) {
     private static final Logger LOG = LoggerFactory.getLogger(SandboxJournal.class);
 
     /** The sandbox of one attempt. */
@@ -44,10 +45,11 @@ record SandboxJournal(Path folder) {
 
     Optional<Entry> read(Attempt attempt) {
         try {
-            return Optional.of(Json.MAPPER.readValue(Files.readAllBytes(file(attempt)), Entry.class));
-        } catch (NoSuchFileException e) {
-            return Optional.empty();
-        } catch (IOException | JacksonException e) {
+            Optional<String> text = Files.exists(file(attempt))
+                    ? Optional.of(Files.readString(file(attempt)))
+                    : keepers.stream().flatMap(keeper -> keeper.noteOf(attempt.key()).stream()).findFirst();
+            return text.map(json -> Json.MAPPER.readValue(json, Entry.class));
+        } catch (IOException | JacksonException | SandboxException e) {
             LOG.atWarn()
                     .addKeyValue("attempt", attempt.key())
                     .addKeyValue("cause", e.toString())
@@ -56,7 +58,7 @@ record SandboxJournal(Path folder) {
         }
     }
 
-    void write(Attempt attempt, Entry entry) {
+    void write(Attempt attempt, Entry entry) { for (NoteKeeper keeper : keepers) { if (keeper.alias().equals(entry.backend())) { keeper.note(entry.sandboxId(), attempt.key(), Json.MAPPER.writeValueAsString(entry)); return; } }
         Path partial = folder.resolve(file(attempt).getFileName() + ".partial");
         try {
             Files.write(partial, Json.MAPPER.writeValueAsBytes(entry));

@@ -8,7 +8,9 @@ import dev.conclave.kit.service.Platform;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.ManagerState;
+import dev.conclave.schemas.Topics;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +57,7 @@ public final class SandboxManager implements AutoCloseable {
                         (long) settings.snapshotCacheMb() << 20,
                         new SandboxedUnpacker(blobs, platform.limits().workspaceBytes()),
                         platform.clock()),
-                new SandboxJournal(platform.home().folder("attempts")),
+                new SandboxJournal(platform.home().folder("attempts"), backends.noteKeepers()),
                 publisher,
                 platform.limits().workspaceBytes(),
                 platform.clock(),

@@ -44,10 +44,13 @@ public abstract class BackendContract {
         return TestMachine.spec(backend.alias(), "none").setMounts(List.of(mount(shared, shared, false)));
     }
 
-    @BeforeEach
+    /** A new folder that its sandboxes can mount. */
+protected Path sharedFolder(String name) throws IOException { return node.shared(name); }
+
+@BeforeEach
     void open(@TempDir Path temp) throws IOException {
         node = new TestMachine(temp);
-        shared = node.shared("shared");
+        shared = sharedFolder("shared");
         backend = newBackend(node);
     }
 
@@ -96,7 +99,7 @@ public abstract class BackendContract {
 
     @Test
     void shouldMountReadOnlyAndWritableOrSayThatItCannot() throws IOException {
-        Path data = node.shared("data");
+        Path data = sharedFolder("data");
         Files.writeString(data.resolve("in"), "given");
 
         String output = run(

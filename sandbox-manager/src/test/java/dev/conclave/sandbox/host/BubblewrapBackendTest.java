@@ -242,4 +242,15 @@ class BubblewrapBackendTest extends IsolationContract {
         Files.createDirectories(link.getParent());
         Files.createSymbolicLink(link, link.getParent().relativize(target));
     }
+
+    @Test
+    void shouldRefuseUserNamespacesAndTheKernelsKeyring() {
+        String output = run("""
+                unshare --user true
+                perl -e 'require "syscall.ph"; syscall(&SYS_keyctl, 0, -3, 0); print "keyctl: $!\\n"; syscall(425, 1, 0); print "io_uring: $!\\n"'
+                grep Seccomp: /proc/self/status""").output();
+
+        assertThat(output.lines()).containsExactly("unshare: unshare failed: Operation not permitted", "keyctl: Operation not permitted",
+                "io_uring: Function not implemented", "Seccomp:\t2");
+    }
 }

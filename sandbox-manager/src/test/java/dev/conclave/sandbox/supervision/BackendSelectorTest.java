@@ -75,7 +75,7 @@ class BackendSelectorTest {
                             new Slots(1, () -> {}),
                             new WarmPool(0, Clock.systemUTC()),
                             new SnapshotCache(0, (_, _, _) -> Optional.empty(), Clock.systemUTC()),
-                            new SandboxJournal(temp),
+                            new SandboxJournal(temp, List.of()),
                             publisher,
                             Long.MAX_VALUE,
                             Clock.systemUTC(),

@@ -30,12 +30,12 @@ class SupervisionStepTest {
     @Test
     void shouldStopTheClockInAPauseEvenAcrossARestart(@TempDir Path folder) {
         var attempt = new Attempt("r", "a", 1);
-        new SandboxJournal(folder)
+        new SandboxJournal(folder, List.of())
                 .write(
                         attempt,
                         new SandboxJournal.Entry("docker", "c", "hash", null, List.of(), RUNNING.pausedAt(at(100))));
         Stopwatch paused =
-                new SandboxJournal(folder).read(attempt).orElseThrow().stopwatch();
+                new SandboxJournal(folder, List.of()).read(attempt).orElseThrow().stopwatch();
 
         assertThat(SupervisionStep.next(task("paused"), RUNNING, null, at(100))).isEqualTo(new SupervisionStep.Pause());
         assertThat(SupervisionStep.next(task("paused"), paused, null, at(5000)))

@@ -1,5 +1,7 @@
 package dev.conclave.scheduler.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.conclave.kit.database.Database;
 import dev.conclave.kit.loop.BackgroundLoop;
 import dev.conclave.kit.service.HeartbeatSender;
@@ -15,6 +17,7 @@ import dev.conclave.scheduler.settings.SettingsService;
 import dev.conclave.scheduler.state.Input;
 import dev.conclave.scheduler.state.SlotNeeds;
 import dev.conclave.scheduler.store.FreezeStore;
+import dev.conclave.scheduler.store.NeedsCache;
 import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.scheduler.store.StepMarks;
 import dev.conclave.schemas.Freeze;
@@ -24,9 +27,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,7 +1,15 @@
 package dev.conclave.scheduler.store;
 
+import dev.conclave.kit.database.Database;
 import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
  * What every unfinished run needs, kept current by reading only the runs that have changed. A change is known by its

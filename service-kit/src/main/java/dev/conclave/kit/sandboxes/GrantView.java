@@ -3,12 +3,16 @@ package dev.conclave.kit.sandboxes;
 import dev.conclave.kit.config.KafkaSettings;
 import dev.conclave.kit.kafka.CompactedView;
 import dev.conclave.kit.tokens.Tokens;
+import dev.conclave.schemas.Assignment;
 import dev.conclave.schemas.Grant;
 import dev.conclave.schemas.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Answers what the holder of a token may do. It holds no prompt, file or message, except for the tokens that it is told

@@ -13,6 +13,7 @@ import dev.conclave.sandbox.backend.BackendFactory;
 import dev.conclave.sandbox.backend.Machine;
 import dev.conclave.sandbox.backend.OffLimits;
 import dev.conclave.sandbox.backend.SandboxException;
+import dev.conclave.sandbox.docker.EngineRuntime;
 import dev.conclave.sandbox.docker.ImageBuild;
 import dev.conclave.sandbox.docker.ImagePresence;
 import dev.conclave.scheduler.plan.SandboxPlan;
@@ -28,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /** The backends, as the running server finds them or else as one would, and the profiles' images. */
@@ -66,7 +68,7 @@ final class SandboxChecks {
                     .map(rules -> Objects.requireNonNullElse(rules.image(), ImageBuild.DEFAULT_TAG))
                     .distinct()
                     .sorted()
-                    .forEach(image -> findings.add(image(image)));
+                    .forEach(image -> findings.add(image(image))); profiles.stream().flatMap(rules -> Stream.ofNullable(rules.runtime())).distinct().sorted().forEach(runtime -> findings.add(runtime(runtime)));
         }
         return findings;
     }
@@ -89,6 +91,15 @@ final class SandboxChecks {
                         && SandboxPlan.LOCAL_BACKENDS.stream().noneMatch(ready::contains));
         return new CheckResult(
                 check, needed ? CheckResult.Status.FAILED : CheckResult.Status.WARNING, backend.detail());
+    }
+
+    private CheckResult runtime(String runtime) {
+        try {
+            return EngineRuntime.obstacleTo(runtime, environment).map(obstacle -> CheckResult.failed("runtime", obstacle))
+                    .orElseGet(() -> CheckResult.ok("runtime", runtime + " is on the engine"));
+        } catch (SandboxException e) {
+            return CheckResult.failed("runtime", String.valueOf(e.getMessage()));
+        }
     }
 
     private CheckResult image(String image) {

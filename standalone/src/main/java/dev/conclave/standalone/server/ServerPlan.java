@@ -1,6 +1,7 @@
 package dev.conclave.standalone.server;
 
 import dev.conclave.bridge.BridgeApplication;
+import dev.conclave.bridge.relay.RelaySettings;
 import dev.conclave.gateway.GatewayApplication;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.config.DatabaseSettings;

@@ -1,6 +1,22 @@
 package dev.conclave.bridge.connections;
 
+import dev.conclave.kit.config.KafkaSettings;
+import dev.conclave.kit.kafka.CompactedView;
+import dev.conclave.kit.service.HeartbeatSender;
+import dev.conclave.schemas.Heartbeat;
+import dev.conclave.schemas.Topics;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * How far the audit trail has come in each partition of the events, by the audit services' heartbeats. The trail takes a

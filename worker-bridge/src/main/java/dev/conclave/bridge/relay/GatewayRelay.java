@@ -1,13 +1,37 @@
 package dev.conclave.bridge.relay;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.conclave.kit.sandboxes.GrantView;
+import dev.conclave.kit.service.Platform;
+import dev.conclave.kit.tls.SocketSplice;
+import dev.conclave.protocol.Greetings;
+import dev.conclave.protocol.SocketNames;
 import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.pem.PemSslStore;
 import org.springframework.boot.ssl.pem.PemSslStoreBundle;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Serves {@code gateway.sock}, and carries each connection that shows a granted token to a gateway elsewhere. It decides nothing else. */
 public final class GatewayRelay implements Closeable {

@@ -1,8 +1,15 @@
 package dev.conclave.bridge.relay;
 
-import dev.conclave.kit.document.Value;
 import dev.conclave.kit.config.Configuration;
+import dev.conclave.kit.document.Value;
+import dev.conclave.kit.hosts.HostName;
+import dev.conclave.kit.tls.Certificates;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The section {@code gateway_relay}: the TLS listener of the gateways that this node's sandboxes use.

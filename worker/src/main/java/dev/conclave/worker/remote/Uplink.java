@@ -29,7 +29,7 @@ import javax.net.ssl.SSLSocket;
  */
 public final class Uplink implements Closeable {
 
-    private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
+    private static final Duration SEAL_PATIENCE = Duration.ofSeconds(10); private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
 
     private final WorkerEnvironment sandbox;
     private final TlsDialer dialer;
@@ -56,10 +56,10 @@ public final class Uplink implements Closeable {
                 rest.remove(WorkerVariables.TLS_AUTHORITIES));
         int bridge = Integer.parseInt(take(rest, WorkerVariables.TLS_BRIDGE_PORT));
         int gateway = Integer.parseInt(take(rest, WorkerVariables.TLS_GATEWAY_PORT));
-        var uplink = new Uplink(WorkerEnvironment.of(rest), dialer, patience);
+        String canary = rest.remove(WorkerVariables.CANARY); var uplink = new Uplink(WorkerEnvironment.of(rest), dialer, patience);
         try {
             uplink.serve(SocketNames.BRIDGE, bridge);
-            uplink.serve(SocketNames.GATEWAY, gateway);
+            uplink.serve(SocketNames.GATEWAY, gateway); if (canary != null) { SealCheck.require(canary, SEAL_PATIENCE); }
         } catch (IOException e) {
             uplink.close();
             throw e;
@@ -141,7 +141,7 @@ public final class Uplink implements Closeable {
                 if (giveUp - System.nanoTime() < 0) {
                     throw new IOException(
                             dialer.describe(port) + " cannot be reached from the sandbox: " + e.getMessage()
-                                    + "\nOpen that port to the internet, or correct tls.address.",
+                                    + "\nOpen that port to the sandboxes, or correct tls.address.",
                             e);
                 }
                 LockSupport.parkNanos(RETRY_PAUSE.toNanos());
