@@ -24,7 +24,6 @@ kind: Role
 metadata: {name: manager, namespace: {{ $namespace }}}
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [create, get, list, watch, patch, delete]}
-  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
   - {apiGroups: [""], resources: [secrets], verbs: [create, list, delete]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, list, patch, delete]}

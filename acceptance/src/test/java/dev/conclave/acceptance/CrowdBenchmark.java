@@ -53,6 +53,10 @@ class CrowdBenchmark {
                 measure(board);
             } finally {
                 nodes.parallelStream().forEach(ConfigurableApplicationContext::close);
+                // A stop by the command would first cancel each of the queued runs.
+                ProcessHandle process = server.user.serverProcess();
+                process.destroy();
+                process.onExit().join();
             }
         }
     }
@@ -61,6 +65,8 @@ class CrowdBenchmark {
         addNodes(FEW);
         // Were the small crowd the first, the JVM's warming up would flatter the ratios.
         hold(FEW);
+        release();
+        submit(FEW, BenchServer.runFile("answer"));
         release();
         double idle = oneMoreRun();
         Cost few = costOf(FEW);

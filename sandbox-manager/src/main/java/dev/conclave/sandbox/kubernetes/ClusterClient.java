@@ -38,7 +38,7 @@ import java.util.stream.Stream;
 final class ClusterClient implements AutoCloseable {
     private static final String MANAGER_LABEL = "dev.conclave/manager";
     private static final Duration EXEC_PATIENCE = Duration.ofSeconds(20);
-    private static final int LOG_LINES = 500;
+    
 
     private final KubernetesClient client;
     private final String manager;
@@ -108,16 +108,6 @@ final class ClusterClient implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new KubernetesClientException("Interrupted", e);
         }
-    }
-
-    String outputOf(String name) {
-        var tail = new OutputTail();
-        try (InputStream log = client.pods().withName(name).inContainer(PodDesign.CONTAINER).tailingLines(LOG_LINES).withReadyWaitTimeout(0).getLogInputStream()) {
-            log.transferTo(tail);
-        } catch (IOException | KubernetesClientException e) {
-            return "(The pod's log cannot be read: " + reason(e) + ")";
-        }
-        return tail.text();
     }
 
     /** Without waiting for its node, which ends whatever still runs as soon as it hears of this. */

@@ -49,15 +49,19 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
             set -e; cp -a /opt/conclave/worker /supplied/runtime
             printf 'root:x:0:0::/:/bin/sh\\n%s' "$1" >/supplied/passwd; printf 'root:x:0:\\n%s' "$2" >/supplied/group""";
 
-    /** An image sets these variables for its own Java. The worker's would obey them too, so they reach the agent by another name. */
+    /**
+     * An image sets these variables for its own Java. The worker's would obey them too, so they reach the agent by another
+     * name. The end of the output goes into the pod's status, since a runtime may drop the last of a container's log.
+     */
     private static final String BEGIN = """
-            echo $$ >%s
             for name in JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS; do
               eval "[ -z \\"\\${$name+set}\\" ] || export %s$name=\\"\\$$name\\""; unset $name
             done
             export LANG="${LANG:-%s}"
-            exec "$@"
-            """.formatted(MAIN_PID, WorkerVariables.IMAGE_PREFIX, Layout.LANG);
+            /bin/sh -c 'echo $$ >%s; exec "$@" >"$0" 2>&1' %4$s "$@"; code=$?
+            tail -c 2000 %4$s | tee /dev/termination-log
+            exit $code
+            """.formatted(WorkerVariables.IMAGE_PREFIX, Layout.LANG, MAIN_PID, Layout.STATE + "/main.out");
 
     /** Its variables come from the Secret of the same name. */
     Pod of(ObjectMeta identity, SandboxLaunch launch) {

@@ -171,7 +171,7 @@ final class PodSandbox implements Sandbox {
             case PodState.ImageFault(String reason, boolean lasting) when lasting || pulledTooLong -> fail(reason);
             case PodState.ImageFault fault -> tell(fault.reason());
             case PodState.Running() -> running.complete(null);
-            case PodState.Exited(int code, boolean outOfMemory) -> end(new Exit(code, outOfMemory && !killed, killed ? "" : cluster.outputOf(id())));
+            case PodState.Exited(int code, boolean outOfMemory, String output) -> end(new Exit(code, outOfMemory && !killed, output));
             case PodState.Displaced(String reason) -> end(new Exit(KILLED, false, reason.strip(), !killed));
             case PodState.Broken(String reason) -> fail(reason);
         }
@@ -241,13 +241,17 @@ final class PodSandbox implements Sandbox {
     }
 
     private void signal(String script, String done) {
-        var _ = running.exceptionally(_ -> null).join();
         if (!trySignal(script) && !endsWithin(KILL_PATIENCE)) {
             throw new SandboxException("The pod " + id() + " could not be " + done + ". The manager needs the right to pods/exec, and the node must answer.");
         }
     }
 
     private boolean trySignal(String script) {
+        Pod latest = pod;
+        if (latest != null && latest.getSpec().getNodeName() != null) {
+            // Its processes start a moment before its status says so.
+            var _ = running.exceptionally(_ -> null).completeOnTimeout(null, KILL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join();
+        }
         try {
             return running.isDone() && !exit.isDone() && cluster.exec(id(), script);
         } catch (KubernetesClientException e) {

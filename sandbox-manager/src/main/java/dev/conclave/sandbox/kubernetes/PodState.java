@@ -26,7 +26,7 @@ sealed interface PodState {
     record Running() implements PodState {}
 
     /** Its main process has ended by itself, or by its memory limit. */
-    record Exited(int code, boolean outOfMemory) implements PodState {}
+    record Exited(int code, boolean outOfMemory, String output) implements PodState {}
 
     /** The cluster has taken it away: an eviction, a preemption, a lost node or somebody's deletion. */
     record Displaced(String reason) implements PodState {}
@@ -55,7 +55,7 @@ sealed interface PodState {
             // The reason stays OOMKilled also when only a child was killed, and the main process went on.
             return "StartError".equals(end.get().getReason())
                     ? new Broken("The pod could not start. Its image needs /bin/sh and glibc. " + end.get().getMessage())
-                    : new Exited(end.get().getExitCode(), end.get().getExitCode() == 137 && "OOMKilled".equals(end.get().getReason()));
+                    : new Exited(end.get().getExitCode(), end.get().getExitCode() == 137 && "OOMKilled".equals(end.get().getReason()), requireNonNullElse(end.get().getMessage(), "").strip());
         }
         return states(status.getContainerStatuses(), ContainerState::getRunning).findAny().isPresent() ? new Running() : beforeStart(status);
     }
