@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.conclave.audit.store.EventWriter;
 import dev.conclave.kit.config.DatabaseSettings;
+import dev.conclave.kit.database.Database;
 import dev.conclave.kit.kafka.BadRecordException;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.tokens.Tokens;
@@ -26,6 +27,8 @@ import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
@@ -250,5 +253,46 @@ class StoringTest {
         } catch (UncheckedIOException broken) {
             return true;
         }
+    }
+
+    @Test
+    void shouldLetAWriterPassASlowOneAndShowNoCursorBeyondThat() throws Exception {
+        Database database = audit.context().getBean(Database.class);
+        var written = new CountDownLatch(1);
+        var mayCommit = new CompletableFuture<Void>();
+        CompletableFuture<Void> slow = CompletableFuture.runAsync(() -> database.transactions().executeWithoutResult(_ -> {
+            audit.store(message("slow-writer", "side by side"));
+            written.countDown();
+            mayCommit.join();
+        }), Thread::startVirtualThread);
+        written.await();
+
+        try {
+            audit.store(message("quick-writer", "side by side"));
+
+            assertThat(audit.rows("run_id=quick-writer")).hasSize(1);
+            assertThat(audit.rows("words=by+side")).isEmpty();
+        } finally {
+            mayCommit.complete(null);
+        }
+        slow.join();
+        assertThat(audit.rows("words=by+side&limit=1")).extracting(row -> row.get("run_id").asString()).containsExactly("slow-writer", "quick-writer");
+        assertThat(audit.rows("words=by+side&limit=1&order=newest")).extracting(row -> row.get("run_id").asString()).containsExactly("quick-writer", "slow-writer");
+        assertThat(audit.json("/audit/verify").get("problems")).isEmpty();
+    }
+
+    @Test
+    void shouldKeepOneChainWhenWritersMeetInARun() {
+        List<Event> events = IntStream.range(0, 60).mapToObj(i -> message("contested", "line " + i)).toList();
+
+        IntStream.range(0, 4)
+                .mapToObj(_ -> CompletableFuture.runAsync(() -> events.forEach(audit::store), Thread::startVirtualThread))
+                .toList()
+                .forEach(CompletableFuture::join);
+
+        List<String> ids = events.stream().map(Event::getId).toList();
+        assertThat(audit.ids("run_id=contested")).isEqualTo(ids);
+        assertThat(audit.ids("run_id=contested&order=newest&limit=7")).isEqualTo(ids.reversed());
+        assertThat(audit.json("/audit/verify?run_id=contested").get("problems")).isEmpty();
     }
 }

@@ -1,6 +1,7 @@
 package dev.conclave.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.conclave.kit.database.Database;
 import dev.conclave.schemas.ControlState;
@@ -11,6 +12,7 @@ import dev.conclave.schemas.Topics;
 import dev.conclave.testing.models.Reply;
 import dev.conclave.testing.models.ScriptedProvider;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
@@ -18,6 +20,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Two gateways charge the same meters, at a cent a second. */
 @Tag("server")
@@ -109,5 +112,20 @@ class SandboxTimeTest {
     private static void awaitCharge(String run, Predicate<SandboxCharge> wanted) {
         gateway.events.await(
                 event -> event.getRunId().equals(run) && event.getSandbox() != null && wanted.test(event.getSandbox()));
+    }
+
+    @Test
+    void shouldLeaveTheMetersToTheHolderOfTheLeaseUntilItLapses() {
+        JdbcClient jdbc = gateway.bean(Database.class).jdbc();
+        jdbc.sql("update biller_lease set holder = 'elsewhere', held_until = now() + interval '1 hour'").update();
+        publish(runningFor("leased", 30));
+
+        try {
+            await().during(Duration.ofMillis(1500)).until(() -> jdbc.sql("select from sandbox_time where run_id = 'leased'").query().listOfRows().isEmpty());
+        } finally {
+            jdbc.sql("update biller_lease set held_until = now()").update();
+        }
+
+        awaitCharge("leased", _ -> true);
     }
 }

@@ -40,6 +40,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -555,5 +556,18 @@ class RunApiTest {
 
     private static List<String> texts(JsonNode node, String... pointers) {
         return Stream.of(pointers).map(pointer -> node.at(pointer).asString("")).toList();
+    }
+
+    @Test
+    void shouldStartOneRunForOneKeyAndFindItByItsWords() {
+        Function<String, HttpResponse<String>> sent = task -> stage.send(stage.request("/runs").header("Idempotency-Key", "first try")
+                .POST(HttpRequest.BodyPublishers.ofString("{task: '%s', %s}".formatted(task, ONE))));
+        String id = Stage.json(sent.apply("Tune the Oboe 100%")).path("id").asString();
+
+        assertThat(Stage.json(sent.apply("Tune the Oboe 100%")).path("id").asString()).isEqualTo(id);
+        assertThat(sent.apply("Another task").statusCode()).isEqualTo(409);
+        assertThat(Stage.json(stage.get("/runs?q=100%25+oboe+" + id.substring(2, 8))).path("runs")).hasSize(1);
+        assertThat(Stage.json(stage.get("/runs?q=oboe+t_ne")).path("runs")).isEmpty();
+        stage.post("/runs/" + id + "/cancel", "");
     }
 }

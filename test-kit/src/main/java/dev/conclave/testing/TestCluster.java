@@ -1,5 +1,6 @@
 package dev.conclave.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -81,7 +82,7 @@ public final class TestCluster {
 
     private static String start() throws IOException {
         var _ = TestTools.image();
-        Privileges.requireRoot("start a cluster");
+        Privileges.requireRoot("start a cluster"); assumeTrue(Files.isDirectory(Path.of("/sys/fs/cgroup/memory")), "The test cluster needs version 1 of control groups.");
         Path log = Files.createTempFile("conclave-cluster-", ".log");
         Process keeper = new ProcessBuilder(TestTools.checkout().resolve("infra/test-cluster/start").toString()).redirectError(log.toFile()).start();
         String folder = keeper.inputReader().readLine();

@@ -70,7 +70,7 @@ function approval({ run_id: run, agent, host, port, expires_at: expiry }) {
   const entry = `${host.includes(':') ? `[${host}]` : host}:${port}`;
   const decide = (label, classes) => button(label, () => postJson(`runs/${run}/${label.toLowerCase()}`, { host: label === 'Allow' ? entry : host })
     .finally(() => platform.refresh()), classes, { 'aria-label': `${label} ${host} for ${run}`, 'data-key': `${label} ${run} ${host}` });
-  return note('accent', `${agent} of `, runLink(run), ' asks for ', h('strong', entry), ', and waits until ', time(expiry), '. ',
+  return note('accent', `The agent ${agent} of `, runLink(run), ' asks for ', h('strong', entry), ', and waits until ', time(expiry), '. ',
     session.may('run') && [decide('Allow', '.small'), ' ', decide('Deny', '.small.danger')]);
 }
 

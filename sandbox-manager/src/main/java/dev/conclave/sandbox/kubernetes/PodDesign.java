@@ -44,10 +44,10 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
     private static final Map<String, String> WRITABLE = new TreeMap<>(Map.of(
             "workspace", Layout.WORKSPACE, "state", Layout.STATE, "sockets", Layout.SOCKETS, "home", Layout.HOME, "tmp", Layout.TMP));
 
-    /** The times are kept, since the worker's AOT cache checks them. */
+    /** The times are kept, since the worker's AOT cache checks them. A volume's own folder is root's, where git would not work. */
     private static final String SUPPLY = """
-            set -e; cp -a /opt/conclave/worker /supplied/runtime
-            printf 'root:x:0:0::/:/bin/sh\\n%s' "$1" >/supplied/passwd; printf 'root:x:0:\\n%s' "$2" >/supplied/group""";
+            set -e; cd /supplied; cp -a /opt/conclave/worker runtime; mkdir $3
+            printf 'root:x:0:0::/:/bin/sh\\n%s' "$1" >passwd; printf 'root:x:0:\\n%s' "$2" >group""";
 
     /**
      * An image sets these variables for its own Java. The worker's would obey them too, so they reach the agent by another
@@ -71,10 +71,7 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
         }
         var volumes = new ArrayList<Volume>();
         var mounts = new ArrayList<VolumeMount>();
-        WRITABLE.forEach((name, path) -> {
-            volumes.add(new VolumeBuilder().withName(name).withNewEmptyDir().endEmptyDir().build());
-            mounts.add(mount(name, "", path, false));
-        });
+        WRITABLE.forEach((name, path) -> mounts.add(mount(SUPPLIED, name, path, false)));
         volumes.add(new VolumeBuilder().withName(SUPPLIED).withNewEmptyDir().endEmptyDir().build());
         mounts.addAll(List.of(mount(SUPPLIED, "runtime", Layout.RUNTIME, true), mount(SUPPLIED, "passwd", "/etc/passwd", true), mount(SUPPLIED, "group", "/etc/group", true)));
         volumes.add(new VolumeBuilder().withName("shm").withNewEmptyDir().withMedium("Memory")
@@ -105,7 +102,7 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
                 .endSecurityContext()
                 .withVolumes(volumes)
                 .withInitContainers(confined("runtime", settings.runtimeImage(), spec)
-                        .withCommand(literal(Stream.of("/bin/sh", "-c", SUPPLY, "supply", AGENT.passwdLine(), AGENT.groupLine())))
+                        .withCommand(literal(Stream.of("/bin/sh", "-c", SUPPLY, "supply", AGENT.passwdLine(), AGENT.groupLine(), String.join(" ", WRITABLE.keySet()))))
                         .withVolumeMounts(mount(SUPPLIED, "", "/supplied", false))
                         .build())
                 .withContainers(confined(CONTAINER, spec.getImage(), spec)

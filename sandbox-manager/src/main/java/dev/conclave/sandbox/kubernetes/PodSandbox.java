@@ -133,11 +133,7 @@ final class PodSandbox implements Sandbox {
     @Override
     public void remove() {
         try {
-            if (!exit.isDone()) {
-                kill();
-            }
-            delete();
-        } catch (SandboxException e) {
+            delete(); } catch (SandboxException e) {
             LOG.atWarn().addKeyValue("id", id()).addKeyValue("cause", e.getMessage()).log("Could not delete a pod, and will try again");
         } finally {
             end(new Exit(KILLED, false, ""));

@@ -101,7 +101,7 @@ class KubernetesBackendTest extends BackendContract {
         try (Backend own = backend(node, "runtime_class: other, node_selector: {kubernetes.io/hostname: node-2}", "")) {
             Sandbox sandbox = own.start(TestMachine.shell("""
                     grep -E '^(CapBnd|NoNewPrivs|Seccomp:)' /proc/self/status | tr -d '\\t'
-                    id -un; pwd; cat /etc/resolv.conf; ls /var/run/secrets 2>/dev/null; echo '$(GIVEN) $$'
+                    id -un; git init -q && git rev-parse --show-toplevel; cat /etc/resolv.conf; ls /var/run/secrets 2>/dev/null; echo '$(GIVEN) $$'
                     touch /conclave/runtime/x 2>/dev/null && echo wrote; head -c 100M /dev/zero >/dev/shm/large""", spec()));
 
             assertThat(exitOf(sandbox).output().lines()).containsExactly(

@@ -77,6 +77,8 @@ public record Logging(String level, boolean json, Optional<Path> file) {
         // On a busy machine it calls each late heartbeat of the embedded broker an error, though nothing follows.
         context.getLogger("org.apache.kafka.controller.ReplicationControlManager")
                 .setLevel(Level.OFF);
+        // It logs as an error each signal that comes too late for a pod, and then throws the same.
+        context.getLogger("io.fabric8.kubernetes.client.dsl.internal.core").setLevel(Level.OFF);
         // The command reports a start that failed, in one line.
         context.getLogger("org.springframework.boot").setLevel(Level.OFF);
         SLF4JBridgeHandler.removeHandlersForRootLogger();

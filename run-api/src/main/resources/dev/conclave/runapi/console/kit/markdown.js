@@ -8,11 +8,12 @@ import { longText } from './widgets.js';
 const MAX_PARAGRAPH = 10_000;
 const MAX_CHARACTERS = 200_000;
 const FENCED = /^```[^]*?^```/gm;
+const NEW_BLOCK = /\n(?= {0,3}(?:\r?\n|[-*+] \S))|(?<=\|)\n(?=\|)/;
 const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' };
 const TOP_HEADING = 3;
 
 export function markdown(text) {
-  if (text.length > MAX_CHARACTERS || text.replace(FENCED, '').split(/\n\s*?\n/).some(({ length }) => length > MAX_PARAGRAPH)) {
+  if (text.length > MAX_CHARACTERS || text.replace(FENCED, '').split(NEW_BLOCK).some(({ length }) => length > MAX_PARAGRAPH)) {
     return longText('div', text, MAX_CHARACTERS);
   }
   try {

@@ -81,7 +81,7 @@ function comparison({ agents, panel }) {
       Passed: (row) => `${count(row.passed)} of ${count(row.scored)}`,
       Rate: (row) => (row.scored > 0 ? [percent(row.pass_rate), h('span.muted', ` (${percent(row.pass_rate_low)} to ${percent(row.pass_rate_high)})`)] : '–'),
       Alone: (row) => row.passed_alone ?? '–',
-      'Cost of a task': (row) => usd(costOf(row)),
+      'Per task': (row) => usd(costOf(row)),
       Time: (row) => duration(row.mean_duration_ms),
     }, rows));
 }

@@ -15,7 +15,7 @@ const GROUPS = { '': 'Profile', owner: 'Owner', 'metadata.team': 'Team, by metad
 
 export function spendPage({ query, signal }) {
   const chosen = query.get('budget');
-  const filters = filterBar('/spend', query, { by: { label: 'By', options: GROUPS }, budget: { label: 'Budget', list: 'budgets' }, ...PERIOD });
+  const filters = filterBar('/spend', query, { by: { label: 'By', options: GROUPS }, budget: { label: 'Budget', list: 'budgets' }, ...(!chosen && PERIOD) });
   const results = h('div.stack', h('p.muted', 'Adding up…'));
   const budgets = live(signal, EVERY_MS, () => get('budgets', signal), ({ budgets: all }) => all.length > 0 && [
     h('div.grid.wide', all.map((budget) => budgetCard(budget, query))), h('datalist', { id: 'budgets' }, all.map(({ name }) => h('option', { value: name }))),

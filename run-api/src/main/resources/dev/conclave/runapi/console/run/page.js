@@ -1,9 +1,9 @@
 // One run. The run object says how things stand, and the event stream says how they came about.
 import { confirmation } from '../kit/dialog.js';
 import { fill, h, slot } from '../kit/dom.js';
-import { joined } from '../kit/format.js';
+import { joined, shorten } from '../kit/format.js';
 import { repeat } from '../kit/repeat.js';
-import { address, badge, button, empty, longText, note, stateOf, time } from '../kit/widgets.js';
+import { address, badge, button, disclosure, empty, longText, note, stateOf, time } from '../kit/widgets.js';
 import { get, post, remove } from '../server/api.js';
 import { session } from '../server/session.js';
 import { followRun } from '../server/stream.js';
@@ -18,6 +18,7 @@ import { timeline } from './timeline.js';
 
 const EVERY_MS = 1000;
 const DRAW_MS = 100;
+const MAX_TITLE = 160;
 const CHANGES_THE_RUN = /^(run|agent|synthesis)\.|^control$/;
 
 export function runPage({ id, signal }) {
@@ -152,5 +153,10 @@ function heading(id, { state, ended, anyFailed, hasPatches }, act, signal) {
 function aboutOf([task, by, created, profile, repository, metadata = {}]) {
   const facts = joined(`by ${by}`, profile && `profile ${profile}`, repository?.name,
     repository?.base_commit && `at ${repository.base_commit.slice(0, 10)}`, ...Object.entries(metadata).map((entry) => entry.join('=')));
-  return [longText('h1', task || 'A run with no task', 200), h('p.muted.fine.text', 'Started ', time(created), ' ', facts)];
+  const title = shorten(task.trim().split('\n', 1)[0], MAX_TITLE);
+  return [
+    h('h1.text', title || 'A run with no task'),
+    h('p.muted.fine.text', 'Started ', time(created), ' ', facts),
+    title !== task.trim() && disclosure('The whole task', () => longText('div', task, 20_000)),
+  ];
 }
