@@ -83,7 +83,20 @@ class StartBenchmark {
             conclave.time(() -> runs.add(server.result(runFile)));
         }
         assertThat(Api.texts(runs, "/result/final_answer")).containsOnly("hello");
-        return new Result(new Figure(conclave.median(), "ms"), baseline.median());
+        printSteps(server, runs);
+        return new Result(new Figure(conclave.median(), "ms"), baseline.median()); }
+
+    /** The median time of each event, from the run's acceptance. */
+    private static void printSteps(BenchServer server, List<JsonNode> runs) {
+        var steps = new LinkedHashMap<String, Timings>();
+        for (JsonNode run : runs) {
+            Instant start = Instant.parse(run.path("created_at").asString());
+            for (JsonNode event : server.api.events(run.path("id").asString(), "")) {
+                steps.computeIfAbsent(event.path("type").asString(), _ -> new Timings())
+                        .add((double) Duration.between(start, Instant.parse(event.path("time").asString())).toMillis());
+            }
+        }
+        steps.forEach((type, times) -> System.out.printf("%s after %.0f ms%n", type, times.median()));
     }
 
     /** With the confinement and the limits that the profile gets. */

@@ -8,13 +8,13 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** How far this instance has stored each partition. Its heartbeat says so, and the bridges pace a flood by that. */
 public final class StoredOffsets {
-    private static final int TOLD_EVERY = 250;
+    private static final int TOLD_EVERY = 125;
 
     private final Map<String, Long> byPartition = new ConcurrentHashMap<>();
     private final Runnable tell;
     private int untold;
 
-    /** {@code tell} is run whenever a few hundred more have been stored. */
+    /** {@code tell} is run whenever a hundred or so more have been stored. */
     public StoredOffsets(Runnable tell) {
         this.tell = tell;
     }

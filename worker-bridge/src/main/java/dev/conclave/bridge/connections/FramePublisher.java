@@ -52,7 +52,7 @@ final class FramePublisher {
     /** An attempt may be this many stretches of that many messages ahead of the audit trail. */
     private static final int STRETCHES_AHEAD = 5;
 
-    private static final int STRETCH = 500;
+    private static final int STRETCH = 250;
 
 
     /** {@code largeFrames} lets one frame at a time bring its large texts into memory. */
