@@ -27,7 +27,9 @@ class RefusedError(ConclaveError):
 
     def __init__(self, response: httpx.Response) -> None:
         is_problem = response.headers.get("Content-Type", "").startswith("application/problem+json")
-        problem: dict[str, Any] = response.json() if is_problem else {"detail": f"The server answered {response.status_code}."}
+        problem: dict[str, Any] = (
+            response.json() if is_problem else {"detail": f"The server answered {response.status_code}."}
+        )
         self.status = response.status_code
         self.faults = [Fault(each["field"], each.get("line"), each["message"]) for each in problem.get("errors", [])]
         super().__init__("\n".join([problem["detail"], *map(str, self.faults)]))

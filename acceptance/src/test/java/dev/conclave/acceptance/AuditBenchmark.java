@@ -94,17 +94,24 @@ class AuditBenchmark {
     @Benchmark
     @Tag("neighbour")
     void besideAFlood(Scoreboard board) throws Exception {
-        List<String> ids = IntStream.range(0, 100).mapToObj(i -> "run-" + i)
-                .filter(id -> Utils.toPositive(Utils.murmur2(id.getBytes(UTF_8))) % 4 == 0).toList();
+        List<String> ids = IntStream.range(0, 100)
+                .mapToObj(i -> "run-" + i)
+                .filter(id -> Utils.toPositive(Utils.murmur2(id.getBytes(UTF_8))) % 4 == 0)
+                .toList();
         try (var server = BenchServer.onBubblewrap("")) {
             server.audited(BenchServer.runFile("sh", "-c", BenchServer.printing(LINES) + " >&2; echo done"));
-            server.api.submit(BenchServer.runFile(1, List.of("sh", "-c", BenchServer.printing(900_000) + " >&2"), Map.of("id", ids.get(0))));
+            server.api.submit(BenchServer.runFile(
+                    1, List.of("sh", "-c", BenchServer.printing(900_000) + " >&2"), Map.of("id", ids.get(0))));
             Timings delays = delays(server, ids.get(1), 20);
-            assertThat(server.api.events(ids.get(0), "type=run.finished")).as("the flood has outlasted it").isEmpty();
+            assertThat(server.api.events(ids.get(0), "type=run.finished"))
+                    .as("the flood has outlasted it")
+                    .isEmpty();
             server.api.send("POST", "/runs/" + ids.get(0) + "/cancel", "");
             board.under(
-                    "A line to the event stream beside an agent at full speed, the latest (median %s)".formatted(new Figure(delays.median(), "ms")),
-                    new Figure(delays.percentile(100), "ms"), 1000);
+                    "A line to the event stream beside an agent at full speed, the latest (median %s)"
+                            .formatted(new Figure(delays.median(), "ms")),
+                    new Figure(delays.percentile(100), "ms"),
+                    1000);
         }
     }
 
@@ -153,11 +160,15 @@ class AuditBenchmark {
     /** Follows a run whose agent prints the time, for that many seconds. */
     private static Timings delays(BenchServer server, String id, int seconds) throws Exception {
         int lines = seconds * LINES_A_SECOND;
-        server.api.submit(BenchServer.runFile(1, List.of("python3",
-                "-c",
-                BenchServer.script("clock.py"),
-                Integer.toString(LINES_A_SECOND),
-                Integer.toString(lines)), Map.of("id", id)));
+        server.api.submit(BenchServer.runFile(
+                1,
+                List.of(
+                        "python3",
+                        "-c",
+                        BenchServer.script("clock.py"),
+                        Integer.toString(LINES_A_SECOND),
+                        Integer.toString(lines)),
+                Map.of("id", id)));
         HttpRequest request = HttpRequest.newBuilder(server.api.base().resolve("/api/v1/runs/" + id + "/events"))
                 .header("Authorization", "Bearer " + server.api.token())
                 .build();

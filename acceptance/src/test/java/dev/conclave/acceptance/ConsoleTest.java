@@ -29,16 +29,26 @@ class ConsoleTest {
     }
 
     /** Runs a script of the console's tests against the server. */
-    static Command.Outcome browse(Installation user, Api api, String script) { return browse(user, api, script, Map.of()); }
+    static Command.Outcome browse(Installation user, Api api, String script) {
+        return browse(user, api, script, Map.of());
+    }
 
-static Command.Outcome browse(Installation user, Api api, String script, Map<String, String> scene) {
+    static Command.Outcome browse(Installation user, Api api, String script, Map<String, String> scene) {
         Path scripts = TestTools.checkout().resolve("acceptance/src/test/resources/console");
-        var environment = new HashMap<>(scene); environment.putAll(Map.of("PICTURES", Path.of("target/console").toAbsolutePath().toString(),
-                "PATH", System.getenv("PATH"),
-                "HOME", user.folder().toString(),
-                "NODE_PATH", TestTools.nodeModules().toString(),
-                "CONCLAVE_URL", api.base().toString(),
-                "CONCLAVE_TOKEN", api.token()));
+        var environment = new HashMap<>(scene);
+        environment.putAll(Map.of(
+                "PICTURES",
+                Path.of("target/console").toAbsolutePath().toString(),
+                "PATH",
+                System.getenv("PATH"),
+                "HOME",
+                user.folder().toString(),
+                "NODE_PATH",
+                TestTools.nodeModules().toString(),
+                "CONCLAVE_URL",
+                api.base().toString(),
+                "CONCLAVE_TOKEN",
+                api.token()));
         List<String> line =
                 List.of("node", "--test-reporter=tap", scripts.resolve(script).toString());
         return new Command(line, environment, user.folder()).await(Duration.ofMinutes(4));

@@ -48,7 +48,11 @@ class CrowdBenchmark {
                 var started = BenchServer.onBubblewrap(CONFIGURATION + BenchServer.models(provider))) {
             server = started;
             crowd = new SimulatedSandbox.Crowd(server.user.home().resolve("run/sockets"));
-            server.api.send("POST", "/admin/managers/" + server.api.get("/status").at("/managers/0/node").asString() + "/drain", "");
+            server.api.send(
+                    "POST",
+                    "/admin/managers/"
+                            + server.api.get("/status").at("/managers/0/node").asString() + "/drain",
+                    "");
             try {
                 measure(board);
             } finally {
@@ -74,22 +78,51 @@ class CrowdBenchmark {
         addNodes(MANY);
         Cost many = costOf(MANY);
         String among = "1,000 agents";
-        board.atMost("Processor time to start one of 10,000 agents", new Figure(many.startMs(), "ms"), new Baseline(among, few.startMs()), 1.5);
-        board.atMost("And for a minute of its life", new Figure(many.minuteMs(), "ms"), new Baseline(among, few.minuteMs()), 1.5);
-        board.atMost("Both in the managers, with the simulation", new Figure(many.managersMs(), "ms"), new Baseline(among, few.managersMs()), 1.5);
-        board.atMost("The server's live heap for each", new Figure(many.kilobytes(), "kB"), new Baseline(among, few.kilobytes()), 1.5);
+        board.atMost(
+                "Processor time to start one of 10,000 agents",
+                new Figure(many.startMs(), "ms"),
+                new Baseline(among, few.startMs()),
+                1.5);
+        board.atMost(
+                "And for a minute of its life",
+                new Figure(many.minuteMs(), "ms"),
+                new Baseline(among, few.minuteMs()),
+                1.5);
+        board.atMost(
+                "Both in the managers, with the simulation",
+                new Figure(many.managersMs(), "ms"),
+                new Baseline(among, few.managersMs()),
+                1.5);
+        board.atMost(
+                "The server's live heap for each",
+                new Figure(many.kilobytes(), "kB"),
+                new Baseline(among, few.kilobytes()),
+                1.5);
 
         submit(MANY + 1, BenchServer.runFile(1, List.of("wait"), Map.of("profile", "queue", "timeout_seconds", 7200)));
-        board.atMost("One more run, beside those and 10,000 queued runs", new Figure(oneMoreRun(), "ms"), new Baseline("An idle server", idle), 3);
+        board.atMost(
+                "One more run, beside those and 10,000 queued runs",
+                new Figure(oneMoreRun(), "ms"),
+                new Baseline("An idle server", idle),
+                3);
 
-        release(); patiently().until(() -> count("audit.events where type = 'run.finished'") == count("runs.runs where finished_at is not null"));
-        board.none("Lines, calls and agents that were lost", crowd.faults.sum() + Math.abs(crowd.calls.sum() - count("audit.events where type = 'model.completed'")) + Math.abs(crowd.lines.sum() - count("audit.events where type = 'message'"))
-                + count("audit.events where type = 'agent.finished' and strpos(json, '\"status\":\"succeeded\"') = 0"));
+        release();
+        patiently()
+                .until(() -> count("audit.events where type = 'run.finished'")
+                        == count("runs.runs where finished_at is not null"));
+        board.none(
+                "Lines, calls and agents that were lost",
+                crowd.faults.sum()
+                        + Math.abs(crowd.calls.sum() - count("audit.events where type = 'model.completed'"))
+                        + Math.abs(crowd.lines.sum() - count("audit.events where type = 'message'"))
+                        + count(
+                                "audit.events where type = 'agent.finished' and strpos(json, '\"status\":\"succeeded\"') = 0"));
     }
 
     private void addNodes(int agents) throws IOException {
         while (nodes.size() < agents / FEW) {
-            nodes.add(SimulatedNode.start(server.user, "node-" + nodes.size(), new SimulatedNode.Settings(crowd, FEW + 10)));
+            nodes.add(SimulatedNode.start(
+                    server.user, "node-" + nodes.size(), new SimulatedNode.Settings(crowd, FEW + 10)));
         }
         patiently().until(() -> server.api.get("/status").path("managers").size() > nodes.size());
     }
@@ -102,7 +135,8 @@ class CrowdBenchmark {
         double up = serverMillis();
         Thread.sleep(WATCHED);
         double minute = (serverMillis() - up) * 60 / WATCHED.toSeconds();
-        // What the first agents did while the last were starting is part of their life, and they were half of all on average.
+        // What the first agents did while the last were starting is part of their life, and they were half of all on
+        // average.
         double start = up - before - minute * seconds / 60 / 2;
         double managers = millisOf(ProcessHandle.current()) - own;
         System.out.printf("%d agents were live after %.0f s%n", agents, seconds);
@@ -110,8 +144,12 @@ class CrowdBenchmark {
     }
 
     private void hold(int agents) throws Exception {
-        submit(agents / IN_A_RUN, BenchServer.runFile(IN_A_RUN, List.of("hold"),
-                Map.of("task", "A long task. ".repeat(300), "timeout_seconds", 7200, "max_cost_usd", 100)));
+        submit(
+                agents / IN_A_RUN,
+                BenchServer.runFile(
+                        IN_A_RUN,
+                        List.of("hold"),
+                        Map.of("task", "A long task. ".repeat(300), "timeout_seconds", 7200, "max_cost_usd", 100)));
         patiently().until(() -> crowd.holding.sum() == agents);
     }
 
@@ -122,7 +160,8 @@ class CrowdBenchmark {
 
     private void submit(int runs, String runFile) throws Exception {
         try (ExecutorService clients = Executors.newFixedThreadPool(4)) {
-            for (Future<String> run : clients.invokeAll(Collections.<Callable<String>>nCopies(runs, () -> server.api.submit(runFile)))) {
+            for (Future<String> run :
+                    clients.invokeAll(Collections.<Callable<String>>nCopies(runs, () -> server.api.submit(runFile)))) {
                 run.get();
             }
         }
@@ -140,7 +179,8 @@ class CrowdBenchmark {
     /** Of the server's process, which has the broker, and of its Postgres. */
     private double serverMillis() throws IOException {
         ProcessHandle process = server.user.serverProcess();
-        return millisOf(process) + process.descendants().mapToDouble(CrowdBenchmark::millisOf).sum();
+        return millisOf(process)
+                + process.descendants().mapToDouble(CrowdBenchmark::millisOf).sum();
     }
 
     private static double millisOf(ProcessHandle process) {
@@ -148,12 +188,14 @@ class CrowdBenchmark {
     }
 
     private double liveKilobytes() throws IOException {
-        String total = server.jcmd("GC.class_histogram").strip().lines().toList().getLast();
+        String total =
+                server.jcmd("GC.class_histogram").strip().lines().toList().getLast();
         return Long.parseLong(total.replaceAll(".* ", "")) / 1000.0;
     }
 
     private long count(String rows) throws Exception {
-        try (Connection connection = server.user.database(); Statement statement = connection.createStatement();
+        try (Connection connection = server.user.database();
+                Statement statement = connection.createStatement();
                 ResultSet found = statement.executeQuery("select count(*) from " + rows)) {
             found.next();
             return found.getLong(1);

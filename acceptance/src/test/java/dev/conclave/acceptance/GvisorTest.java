@@ -13,20 +13,20 @@ import org.junit.jupiter.api.Test;
 /** Docker sandboxes with a kernel of their own, by Debian's {@code runsc}. */
 @Tag("slow")
 class GvisorTest {
-    private static final String RUNTIMES = """
-            {"runtimes": {"runsc": {"path": "%1$s", "runtimeArgs": ["--network=none", "--host-uds=open"]},
-                          "bare": {"path": "%1$s", "runtimeArgs": ["--network=none"]}}}""";
 
     @Test
     void shouldRunAnAgentUnderGvisorAndNameTheFlagThatARuntimeLacks() throws IOException {
-        try (var engine = new PrivateEngine(RUNTIMES.formatted(TestTools.runsc()));
+        try (var engine = new PrivateEngine("""
+            {"runtimes": {"runsc": {"path": "%1$s", "runtimeArgs": ["--network=none", "--host-uds=open"]},
+                          "bare": {"path": "%1$s", "runtimeArgs": ["--network=none"]}}}""".formatted(TestTools.runsc()));
                 var provider = ScriptedProvider.start(_ -> Reply.text("through the gateway"));
                 var user = new Installation(BenchServer.models(provider) + """
                         sandbox: {warm: 0}
                         profiles:
                           default: {sandbox: {backend: docker, image: "%1$s", runtime: runsc}}
                           bare: {sandbox: {backend: docker, image: "%1$s", runtime: bare}}
-                        """.formatted(TestTools.image())).with("DOCKER_HOST", engine.host())) {
+                        """.formatted(TestTools.image()))
+                        .with("DOCKER_HOST", engine.host())) {
             user.conclave("start").succeeded();
 
             String answer = user.api().answer(BenchServer.runFile("sh", "-c", """
@@ -35,7 +35,8 @@ class GvisorTest {
                     """));
 
             assertThat(answer).contains("Starting gVisor", "through the gateway");
-            assertThat(user.conclave("doctor").exited(1).out().replaceAll("\\s+", " ")).contains("runsc is on the engine", "The runtime bare lacks --host-uds=open");
+            assertThat(user.conclave("doctor").exited(1).out().replaceAll("\\s+", " "))
+                    .contains("runsc is on the engine", "The runtime bare lacks --host-uds=open");
         }
     }
 }

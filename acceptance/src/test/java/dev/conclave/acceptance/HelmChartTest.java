@@ -27,7 +27,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.JsonNode;
 
@@ -37,20 +36,6 @@ import tools.jackson.databind.JsonNode;
 class HelmChartTest {
     private static final String NAMESPACE = "team-" + Tokens.random().substring(0, 8);
     private static final String SANDBOXES = NAMESPACE + "-sandboxes";
-    private static final String VOLUME = """
-            ---
-            {apiVersion: v1, kind: PersistentVolume, metadata: {name: %1$s-%2$d},
-             spec: {storageClassName: %1$s, capacity: {storage: 10Gi}, accessModes: [ReadWriteOnce], hostPath: {path: %3$s}}}
-            """;
-    private static final String VALUES = """
-            image: %s
-            sandboxImage: %s
-            trial: {enabled: true, storageClass: %s, kafkaImage: %s, postgresImage: %s, seaweedfsImage: %s}
-            sandboxes: {namespace: %s, warm: 0}
-            roles: {api: {replicas: 1}, gateway: {replicas: 2, resources: {requests: {cpu: 50m}}}, manager: {replicas: 1}}
-            javaOptions: -XX:TieredStopAtLevel=1
-            config: {profiles: {default: {sandbox: {memory_mb: 512}}}}
-            """;
 
     private static TestCluster cluster;
     private static Installation user;
@@ -63,22 +48,54 @@ class HelmChartTest {
         cluster = TestCluster.get();
         Map<String, String> images = TestImages.forChart();
         cluster.load(images.values());
-        cluster.apply("{\"apiVersion\": \"v1\", \"kind\": \"Namespace\", \"metadata\": {\"name\": \"%s\", \"labels\": {\"pod-security.kubernetes.io/enforce\": \"restricted\"}}}".formatted(NAMESPACE));
+        cluster.apply(
+                "{\"apiVersion\": \"v1\", \"kind\": \"Namespace\", \"metadata\": {\"name\": \"%s\", \"labels\": {\"pod-security.kubernetes.io/enforce\": \"restricted\"}}}"
+                        .formatted(NAMESPACE));
         for (int number = 0; number < 3; number++) {
-            cluster.apply(VOLUME.formatted(NAMESPACE, number, cluster.newVolume()));
+            cluster.apply("""
+            ---
+            {apiVersion: v1, kind: PersistentVolume, metadata: {name: %1$s-%2$d},
+             spec: {storageClassName: %1$s, capacity: {storage: 10Gi}, accessModes: [ReadWriteOnce], hostPath: {path: %3$s}}}
+            """.formatted(NAMESPACE, number, cluster.newVolume()));
         }
         user = new Installation("");
-        user.write("values.yaml", VALUES.formatted(images.get("CONCLAVE_IMAGE"), TestTools.image(), NAMESPACE,
-                images.get("KAFKA_IMAGE"), images.get("POSTGRES_IMAGE"), images.get("SEAWEEDFS_IMAGE"), SANDBOXES));
+        user.write("values.yaml", """
+            image: %s
+            sandboxImage: %s
+            trial: {enabled: true, storageClass: %s, kafkaImage: %s, postgresImage: %s, seaweedfsImage: %s}
+            sandboxes: {namespace: %s, warm: 0}
+            roles: {api: {replicas: 1}, gateway: {replicas: 2, resources: {requests: {cpu: 50m}}}, manager: {replicas: 1}}
+            javaOptions: -XX:TieredStopAtLevel=1
+            config: {profiles: {default: {sandbox: {memory_mb: 512}}}}
+            """.formatted(
+                        images.get("CONCLAVE_IMAGE"),
+                        TestTools.image(),
+                        NAMESPACE,
+                        images.get("KAFKA_IMAGE"),
+                        images.get("POSTGRES_IMAGE"),
+                        images.get("SEAWEEDFS_IMAGE"),
+                        SANDBOXES));
         helm("install");
         connect();
     }
 
     @AfterAll
     static void uninstall() throws IOException {
-        Files.writeString(Files.createDirectories(Path.of("target/server-logs")).resolve(NAMESPACE + ".log"),
-                new Command(cluster.kubectlLine("logs", "--namespace", NAMESPACE, "--selector", "app.kubernetes.io/name=conclave", "--prefix", "--tail=300"),
-                        System.getenv(), user.folder()).await().out());
+        Files.writeString(
+                Files.createDirectories(Path.of("target/server-logs")).resolve(NAMESPACE + ".log"),
+                new Command(
+                                cluster.kubectlLine(
+                                        "logs",
+                                        "--namespace",
+                                        NAMESPACE,
+                                        "--selector",
+                                        "app.kubernetes.io/name=conclave",
+                                        "--prefix",
+                                        "--tail=300"),
+                                System.getenv(),
+                                user.folder())
+                        .await()
+                        .out());
         Optional.ofNullable(forwarding).ifPresent(Command::terminate);
         cluster.kubectl("delete", "namespace", NAMESPACE, SANDBOXES, "--wait=false", "--ignore-not-found");
         FileSystemUtils.deleteRecursively(user.folder());
@@ -86,12 +103,17 @@ class HelmChartTest {
 
     @AfterEach
     void leavesNoPodAndNoSecret() {
-        Waiting.patiently().pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> assertThat(sandboxes("get", "pods,secrets", "--output", "name")).isEmpty());
+        Waiting.patiently()
+                .pollInterval(Duration.ofSeconds(1))
+                .untilAsserted(() -> assertThat(sandboxes("get", "pods,secrets", "--output", "name"))
+                        .isEmpty());
     }
 
     @Test
     void shouldRunTheHelloExampleInSealedPods() {
-        JsonNode run = user.conclave("run", "--json", Installation.example("hello.yaml")).succeeded().json();
+        JsonNode run = user.conclave("run", "--json", Installation.example("hello.yaml"))
+                .succeeded()
+                .json();
 
         assertThat(run.at("/result/final_answer").asString()).isEqualTo("42");
         assertThat(Api.texts(run.path("agents"), "/backend")).containsOnly("kubernetes");
@@ -109,15 +131,32 @@ class HelmChartTest {
                 synthesis: {check: [grep, -x, "3", sum]}
                 id: best
                 """);
-        user.shell("git init -q project; cd project; echo 4 > sum; git add sum; git -c user.name=test -c user.email=test@example.test commit -qm Start").succeeded();
+        user.shell(
+                        "git init -q project; cd project; echo 4 > sum; git add sum; git -c user.name=test -c user.email=test@example.test commit -qm Start")
+                .succeeded();
 
-        assertThat(user.launch("run", "--json", "best.yaml").await(Duration.ofMinutes(4)).succeeded().json().at("/result/winner").asString()).isEqualTo("right");
-        assertThat(user.shell("cd project; conclave apply best >&2; cat sum").succeeded().out()).isEqualTo("3\n");
+        assertThat(user.launch("run", "--json", "best.yaml")
+                        .await(Duration.ofMinutes(4))
+                        .succeeded()
+                        .json()
+                        .at("/result/winner")
+                        .asString())
+                .isEqualTo("right");
+        assertThat(user.shell("cd project; conclave apply best >&2; cat sum")
+                        .succeeded()
+                        .out())
+                .isEqualTo("3\n");
     }
 
     @Test
     void shouldLoseNoLineAndStartNoAgentAgainInAnUpgrade() throws IOException {
-        String id = api.submit(BenchServer.runFile(2, List.of("sh", "-c", "i=0; until [ -e /tmp/enough ]; do i=$((i+1)); echo $i >&2; sleep 0.2; done; echo $i"), Map.of("timeout_seconds", 900)));
+        String id = api.submit(BenchServer.runFile(
+                2,
+                List.of(
+                        "sh",
+                        "-c",
+                        "i=0; until [ -e /tmp/enough ]; do i=$((i+1)); echo $i >&2; sleep 0.2; done; echo $i"),
+                Map.of("timeout_seconds", 900)));
         List.of("agent-1", "agent-2").forEach(agent -> api.awaitEvent(id, "type=message&agent=" + agent));
         String before = pods();
 
@@ -126,15 +165,26 @@ class HelmChartTest {
 
         assertThat(pods().split(" ", -1)).as("every service was replaced").doesNotContain(before.split(" ", -1));
         api.send("POST", "/runs/" + id + "/pause", "");
-        Waiting.patiently().until(() -> sandboxes("get", "pods", "--output", "jsonpath={..annotations}").split("running_?[sS]ince\\\\\":[^n]", -1).length == 1);
+        Waiting.patiently()
+                .until(() -> sandboxes("get", "pods", "--output", "jsonpath={..annotations}")
+                                .split("running_?[sS]ince\\\\\":[^n]", -1)
+                                .length
+                        == 1);
         api.send("POST", "/runs/" + id + "/resume", "");
-        List.of("agent-1", "agent-2").forEach(agent -> Waiting.patiently().until(() -> user.conclave("exec", id, agent, "--", "touch", "/tmp/enough").exit() == 0));
+        List.of("agent-1", "agent-2")
+                .forEach(agent -> Waiting.patiently()
+                        .until(() -> user.conclave("exec", id, agent, "--", "touch", "/tmp/enough")
+                                        .exit()
+                                == 0));
         for (JsonNode agent : api.await(id).path("agents")) {
             assertThat(agent.path("attempt").asInt()).isOne();
             assertThat(api.events(id, "type=message&agent=" + agent.path("name").asString()))
                     .filteredOn(event -> event.at("/message/kind").asString().equals("stderr"))
                     .extracting(event -> event.at("/message/content").asString())
-                    .isEqualTo(IntStream.rangeClosed(1, Integer.parseInt(agent.path("answer").asString())).mapToObj(Integer::toString).toList());
+                    .isEqualTo(IntStream.rangeClosed(
+                                    1, Integer.parseInt(agent.path("answer").asString()))
+                            .mapToObj(Integer::toString)
+                            .toList());
         }
         user.conclave("audit", "verify").succeeded();
     }
@@ -148,7 +198,10 @@ class HelmChartTest {
 
         api.awaitEvent(id, "type=message&attempt=2");
         api.send("POST", "/runs/" + id + "/cancel", "");
-        assertThat(api.awaitEvent(id, "type=agent.finished&attempt=1").at("/agent_finished/failure/kind").asString()).isEqualTo("lost");
+        assertThat(api.awaitEvent(id, "type=agent.finished&attempt=1")
+                        .at("/agent_finished/failure/kind")
+                        .asString())
+                .isEqualTo("lost");
     }
 
     @Test
@@ -157,7 +210,8 @@ class HelmChartTest {
         try {
             JsonNode run = api.run(BenchServer.runFile("echo", "unsealed"));
 
-            assertThat(run.at("/agents/0/failure/message").asString()).contains("not sealed", "does not enforce NetworkPolicy");
+            assertThat(run.at("/agents/0/failure/message").asString())
+                    .contains("not sealed", "does not enforce NetworkPolicy");
             assertThat(api.events(run.path("id").asString(), "type=message")).isEmpty();
         } finally {
             cluster.setUnenforced(false);
@@ -165,10 +219,31 @@ class HelmChartTest {
     }
 
     private static void helm(String verb, String... options) {
-        var line = new ArrayList<>(List.of("helm", verb, "conclave", TestTools.checkout().resolve("infra/helm/conclave").toString(),
-                "--kubeconfig", cluster.kubeconfig().toString(), "--namespace", NAMESPACE, "--values", "values.yaml", "--wait", "--timeout", "6m"));
+        var line = new ArrayList<>(List.of(
+                "helm",
+                verb,
+                "conclave",
+                TestTools.checkout().resolve("infra/helm/conclave").toString(),
+                "--kubeconfig",
+                cluster.kubeconfig().toString(),
+                "--namespace",
+                NAMESPACE,
+                "--values",
+                "values.yaml",
+                "--wait",
+                "--timeout",
+                "6m"));
         line.addAll(List.of(options));
-        new Command(line, Map.of("PATH", System.getenv("PATH"), "HOME", user.folder().toString()), user.folder()).await(Duration.ofMinutes(7)).succeeded();
+        new Command(
+                        line,
+                        Map.of(
+                                "PATH",
+                                System.getenv("PATH"),
+                                "HOME",
+                                user.folder().toString()),
+                        user.folder())
+                .await(Duration.ofMinutes(7))
+                .succeeded();
     }
 
     /** As the chart's notes say. */
@@ -178,18 +253,49 @@ class HelmChartTest {
         try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        forwarding = new Command(cluster.kubectlLine("port-forward", "--namespace", NAMESPACE, "--address", "127.0.0.1", "service/conclave-api", port + ":7070"), System.getenv(), user.folder());
-        String token = cluster.kubectl("get", "secret", "conclave-generated", "--namespace", NAMESPACE, "--output", "jsonpath={.data.admin\\.token}");
-        api = new Api(URI.create("http://127.0.0.1:" + port), new String(Base64.getDecoder().decode(token), UTF_8));
+        forwarding = new Command(
+                cluster.kubectlLine(
+                        "port-forward",
+                        "--namespace",
+                        NAMESPACE,
+                        "--address",
+                        "127.0.0.1",
+                        "service/conclave-api",
+                        port + ":7070"),
+                System.getenv(),
+                user.folder());
+        String token = cluster.kubectl(
+                "get",
+                "secret",
+                "conclave-generated",
+                "--namespace",
+                NAMESPACE,
+                "--output",
+                "jsonpath={.data.admin\\.token}");
+        api = new Api(
+                URI.create("http://127.0.0.1:" + port),
+                new String(Base64.getDecoder().decode(token), UTF_8));
         user.with("CONCLAVE_URL", api.base().toString()).with("CONCLAVE_TOKEN", api.token());
-        Waiting.patiently().pollInterval(Duration.ofSeconds(1)).ignoreExceptions().until(() -> api.send("GET", "/health", "").statusCode() == 200);
+        Waiting.patiently()
+                .pollInterval(Duration.ofSeconds(1))
+                .ignoreExceptions()
+                .until(() -> api.send("GET", "/health", "").statusCode() == 200);
     }
 
     private static String pods() {
-        return cluster.kubectl("get", "pods", "--namespace", NAMESPACE, "--selector", "app.kubernetes.io/component in (api, gateway, manager)", "--output", "jsonpath={.items[*].metadata.uid}");
+        return cluster.kubectl(
+                "get",
+                "pods",
+                "--namespace",
+                NAMESPACE,
+                "--selector",
+                "app.kubernetes.io/component in (api, gateway, manager)",
+                "--output",
+                "jsonpath={.items[*].metadata.uid}");
     }
 
     private static String sandboxes(String... arguments) {
-        return cluster.kubectl(Stream.concat(Stream.of("--namespace", SANDBOXES), Stream.of(arguments)).toArray(String[]::new));
+        return cluster.kubectl(Stream.concat(Stream.of("--namespace", SANDBOXES), Stream.of(arguments))
+                .toArray(String[]::new));
     }
 }

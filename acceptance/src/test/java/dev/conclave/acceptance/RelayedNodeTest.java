@@ -17,14 +17,24 @@ class RelayedNodeTest {
             String tls = certificate.section("localhost");
             String blobs = "blobs: {folder: %s}\n".formatted(deployment.folder.resolve("blobs"));
             deployment.add("centre", "centre", blobs + tls, "run-api", "gateway", "audit-service", "synthesis-service");
-            Member node = deployment.add("node", "node", blobs + "gateway_relay: {host: localhost, port: %s, ca_file: %s}\n"
-                    .formatted(tls.replaceFirst("(?s).*gateway_port: (\\d+).*", "$1"), certificate.certificate()), "sandbox-manager", "worker-bridge");
+            Member node = deployment.add(
+                    "node",
+                    "node",
+                    blobs
+                            + "gateway_relay: {host: localhost, port: %s, ca_file: %s}\n"
+                                    .formatted(
+                                            tls.replaceFirst("(?s).*gateway_port: (\\d+).*", "$1"),
+                                            certificate.certificate()),
+                    "sandbox-manager",
+                    "worker-bridge");
             deployment.links.get(node).postgres().cut();
             deployment.provider.script(_ -> Reply.text("relayed"));
             deployment.start();
-            Waiting.patiently().until(() -> deployment.api().send("GET", "/health", "").statusCode() == 200);
+            Waiting.patiently()
+                    .until(() -> deployment.api().send("GET", "/health", "").statusCode() == 200);
 
-            assertThat(deployment.api().answer("{task: Say it, profile: bubblewrap, agents: [{model: claude-x}]}")).isEqualTo("relayed");
+            assertThat(deployment.api().answer("{task: Say it, profile: bubblewrap, agents: [{model: claude-x}]}"))
+                    .isEqualTo("relayed");
         }
     }
 }

@@ -26,7 +26,6 @@ import dev.conclave.sandbox.supervision.SandboxManager;
 import dev.conclave.sandbox.supervision.SandboxSettings;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.BackendState;
-import dev.conclave.schemas.Topics;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -43,18 +42,33 @@ import org.springframework.context.annotation.Bean;
 final class SimulatedNode {
     record Settings(SimulatedSandbox.Crowd crowd, int slots) {}
 
-    static ConfigurableApplicationContext start(Installation server, String name, Settings settings) throws IOException {
+    static ConfigurableApplicationContext start(Installation server, String name, Settings settings)
+            throws IOException {
         Home home = Home.open(server.folder().resolve(name));
         KafkaSettings kafka = KafkaSettings.of(
                 Files.readString(server.home().resolve("run/kafka.address")),
-                EmbeddedBroker.clientProperties(Files.readString(server.home().resolve("kafka.password")).strip()),
+                EmbeddedBroker.clientProperties(Files.readString(server.home().resolve("kafka.password"))
+                        .strip()),
                 "conclave.");
         var configuration = Configuration.load(Files.writeString(home.root().resolve("conclave.yaml"), "{}"), Map.of());
-        var platform = new Platform(configuration, home, name, Map.of(), new InetSocketAddress(0), "", kafka,
-                () -> { throw new IllegalStateException("A manager has no database"); },
-                Set.of(), server.home().resolve("blobs"), new SocketFolder(settings.crowd().sockets),
-                configuration.read(Set.of("limits"), root -> Limits.read(root.get("limits"))), Clock.systemUTC());
-        return new Service<>("sandbox-manager", SimulatedNode.class, Set.of(), (_, _) -> settings, (_, _) -> Map.of()).start(platform);
+        var platform = new Platform(
+                configuration,
+                home,
+                name,
+                Map.of(),
+                new InetSocketAddress(0),
+                "",
+                kafka,
+                () -> {
+                    throw new IllegalStateException("A manager has no database");
+                },
+                Set.of(),
+                server.home().resolve("blobs"),
+                new SocketFolder(settings.crowd().sockets),
+                configuration.read(Set.of("limits"), root -> Limits.read(root.get("limits"))),
+                Clock.systemUTC());
+        return new Service<>("sandbox-manager", SimulatedNode.class, Set.of(), (_, _) -> settings, (_, _) -> Map.of())
+                .start(platform);
     }
 
     @Bean
@@ -73,28 +87,63 @@ final class SimulatedNode {
     }
 
     @Bean
-    SandboxManager manager(Platform platform, Settings settings, BlobStore blobs, NodeBackends backends, AttemptEventPublisher reports,
-            CompactedView<AgentTask> tasks, HeartbeatSender heartbeats) {
+    SandboxManager manager(
+            Platform platform,
+            Settings settings,
+            BlobStore blobs,
+            NodeBackends backends,
+            AttemptEventPublisher reports,
+            CompactedView<AgentTask> tasks,
+            HeartbeatSender heartbeats) {
         Path home = platform.home().root();
         var machine = new Machine(platform.node(), Map.of(), Account.ROOT, home, home, home, new OffLimits(List.of()));
-        var manager = new SandboxManager(platform, new SandboxSettings(settings.slots(), 0, 0), machine, blobs, backends, reports, tasks, heartbeats);
+        var manager = new SandboxManager(
+                platform,
+                new SandboxSettings(settings.slots(), 0, 0),
+                machine,
+                blobs,
+                backends,
+                reports,
+                tasks,
+                heartbeats);
         manager.start();
         return manager;
     }
 
     private record Simulation(SimulatedSandbox.Crowd crowd) implements Backend {
-        @Override public String alias() { return "process"; }
+        @Override
+        public String alias() {
+            return "process";
+        }
 
-        @Override public BackendState probe() { return BackendState.newBuilder().setAlias(alias()).setReady(true).setDetail("simulated").build(); }
+        @Override
+        public BackendState probe() {
+            return BackendState.newBuilder()
+                    .setAlias(alias())
+                    .setReady(true)
+                    .setDetail("simulated")
+                    .build();
+        }
 
-        @Override public String runtimeFolder() { return "/"; }
+        @Override
+        public String runtimeFolder() {
+            return "/";
+        }
 
-        @Override public Sandbox start(SandboxLaunch launch) { return new SimulatedSandbox(crowd, launch.environment().get(WorkerVariables.SANDBOX_TOKEN)); }
+        @Override
+        public Sandbox start(SandboxLaunch launch) {
+            return new SimulatedSandbox(crowd, launch.environment().get(WorkerVariables.SANDBOX_TOKEN));
+        }
 
-        @Override public Optional<Sandbox> adopt(String sandboxId) { return Optional.empty(); }
+        @Override
+        public Optional<Sandbox> adopt(String sandboxId) {
+            return Optional.empty();
+        }
 
-        @Override public void sweep() {}
+        @Override
+        public void sweep() {}
 
-        @Override public void close() {}
+        @Override
+        public void close() {}
     }
 }

@@ -35,7 +35,8 @@ import java.util.concurrent.atomic.LongAdder;
 final class SimulatedSandbox implements Sandbox {
     private static final int LINE_MS = 10_000;
     private static final int LINES_A_CALL = 60;
-    private static final String CALL = "{\"model\": \"claude-bench\", \"max_tokens\": 10, \"messages\": [{\"role\": \"user\", \"content\": \"Hi\"}]}";
+    private static final String CALL =
+            "{\"model\": \"claude-bench\", \"max_tokens\": 10, \"messages\": [{\"role\": \"user\", \"content\": \"Hi\"}]}";
 
     /** What the sandboxes of one benchmark share. */
     static final class Crowd {
@@ -69,24 +70,46 @@ final class SimulatedSandbox implements Sandbox {
         worker = Thread.ofVirtual().start(this::work);
     }
 
-    @Override public String id() { return id; }
+    @Override
+    public String id() {
+        return id;
+    }
 
-    @Override public Optional<Image> image() { return Optional.empty(); }
+    @Override
+    public Optional<Image> image() {
+        return Optional.empty();
+    }
 
-    @Override public CompletableFuture<Exit> exit() { return exit; }
+    @Override
+    public CompletableFuture<Exit> exit() {
+        return exit;
+    }
 
-    @Override public void pause() { throw new UnsupportedOperationException("The benchmark pauses nothing"); }
+    @Override
+    public void pause() {
+        throw new UnsupportedOperationException("The benchmark pauses nothing");
+    }
 
-    @Override public void resume() { throw new UnsupportedOperationException("The benchmark pauses nothing"); }
+    @Override
+    public void resume() {
+        throw new UnsupportedOperationException("The benchmark pauses nothing");
+    }
 
-    @Override public void terminate() { kill(); }
+    @Override
+    public void terminate() {
+        kill();
+    }
 
-    @Override public void kill() {
+    @Override
+    public void kill() {
         exit.complete(new Exit(137, false, ""));
         worker.interrupt();
     }
 
-    @Override public void remove() { kill(); }
+    @Override
+    public void remove() {
+        kill();
+    }
 
     private void work() {
         try {
@@ -101,18 +124,30 @@ final class SimulatedSandbox implements Sandbox {
     }
 
     /** False if it got no assignment. */
-    private boolean converse() throws IOException, InterruptedException { try (SocketChannel bridge = connect(SocketNames.BRIDGE)) {
+    private boolean converse() throws IOException, InterruptedException {
+        try (SocketChannel bridge = connect(SocketNames.BRIDGE)) {
             OutputStream out = Channels.newOutputStream(bridge);
             var in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(bridge), 256));
-            String assignment; try { out.write(Greetings.worker(token)); assignment = Frame.read(in).get(FrameField.JSON); } catch (IOException turnedAway) { return false; }
+            String assignment;
+            try {
+                out.write(Greetings.worker(token));
+                assignment = Frame.read(in).get(FrameField.JSON);
+            } catch (IOException turnedAway) {
+                return false;
+            }
             if (assignment.contains("[\"hold\"]")) {
                 hold(in, out);
             } else if (assignment.contains("[\"wait\"]")) {
                 Thread.sleep(Duration.ofDays(1));
             }
-            out.write(new Frame(Frame.VERDICT).put(FrameField.STATUS, Status.SUCCEEDED).put(FrameField.ANSWER, "done").encode());
+            out.write(new Frame(Frame.VERDICT)
+                    .put(FrameField.STATUS, Status.SUCCEEDED)
+                    .put(FrameField.ANSWER, "done")
+                    .encode());
             // Whether the bridge says so or the grant is withdrawn first, the end comes as the end of the stream.
-            in.transferTo(OutputStream.nullOutputStream()); return true; }
+            in.transferTo(OutputStream.nullOutputStream());
+            return true;
+        }
     }
 
     private void hold(DataInputStream in, OutputStream out) throws IOException, InterruptedException {
@@ -121,9 +156,14 @@ final class SimulatedSandbox implements Sandbox {
         try {
             ThreadLocalRandom random = ThreadLocalRandom.current();
             int turn = random.nextInt(LINES_A_CALL);
-            for (int number = 1; !release.await(number == 1 ? random.nextInt(LINE_MS) : LINE_MS, TimeUnit.MILLISECONDS); number++) {
-                out.write(new Frame(Frame.MESSAGE).put(FrameField.NUMBER, number).put(FrameField.KIND, "text")
-                        .put(FrameField.CONTENT, "A line of output. ".repeat(5) + number).encode());
+            for (int number = 1;
+                    !release.await(number == 1 ? random.nextInt(LINE_MS) : LINE_MS, TimeUnit.MILLISECONDS);
+                    number++) {
+                out.write(new Frame(Frame.MESSAGE)
+                        .put(FrameField.NUMBER, number)
+                        .put(FrameField.KIND, "text")
+                        .put(FrameField.CONTENT, "A line of output. ".repeat(5) + number)
+                        .encode());
                 crowd.lines.increment();
                 if (Frame.read(in).type() != Frame.ACKNOWLEDGED) {
                     crowd.faults.increment();
@@ -141,8 +181,10 @@ final class SimulatedSandbox implements Sandbox {
         try (SocketChannel gateway = connect(SocketNames.GATEWAY)) {
             OutputStream out = Channels.newOutputStream(gateway);
             out.write(Greetings.gateway(token));
-            out.write(("POST /v1/messages HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: "
-                    + CALL.length() + "\r\n\r\n" + CALL).getBytes(UTF_8));
+            out.write(
+                    ("POST /v1/messages HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: "
+                                    + CALL.length() + "\r\n\r\n" + CALL)
+                            .getBytes(UTF_8));
             return new String(Channels.newInputStream(gateway).readAllBytes(), UTF_8).startsWith("HTTP/1.1 200");
         }
     }

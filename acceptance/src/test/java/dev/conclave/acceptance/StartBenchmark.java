@@ -7,7 +7,10 @@ import dev.conclave.acceptance.Scoreboard.Figure;
 import dev.conclave.testing.TestTools;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,7 +42,13 @@ class StartBenchmark {
             board.atMost(
                     "Submit to result, docker, warm pool",
                     result.conclave(),
-                    new Baseline("`docker run --rm`", result.baseline()), 0.25); } } @Benchmark @Tag("cold")
+                    new Baseline("`docker run --rm`", result.baseline()),
+                    0.25);
+        }
+    }
+
+    @Benchmark
+    @Tag("cold")
     void cold(Scoreboard board) throws Exception {
         try (var server = BenchServer.onDocker(DOCKER + NO_POOL)) {
             Result result = measure(server, ECHO_ON_DOCKER, 0, dockerRun());
@@ -84,7 +93,8 @@ class StartBenchmark {
         }
         assertThat(Api.texts(runs, "/result/final_answer")).containsOnly("hello");
         printSteps(server, runs);
-        return new Result(new Figure(conclave.median(), "ms"), baseline.median()); }
+        return new Result(new Figure(conclave.median(), "ms"), baseline.median());
+    }
 
     /** The median time of each event, from the run's acceptance. */
     private static void printSteps(BenchServer server, List<JsonNode> runs) {
@@ -93,7 +103,9 @@ class StartBenchmark {
             Instant start = Instant.parse(run.path("created_at").asString());
             for (JsonNode event : server.api.events(run.path("id").asString(), "")) {
                 steps.computeIfAbsent(event.path("type").asString(), _ -> new Timings())
-                        .add((double) Duration.between(start, Instant.parse(event.path("time").asString())).toMillis());
+                        .add((double) Duration.between(
+                                        start, Instant.parse(event.path("time").asString()))
+                                .toMillis());
             }
         }
         steps.forEach((type, times) -> System.out.printf("%s after %.0f ms%n", type, times.median()));

@@ -28,9 +28,16 @@ final class TestImages {
 
     private static Map<String, String> build(String... options) {
         TestTools.dockerHost();
-        String script = TestTools.checkout().resolve("infra/scripts/test-images").toString();
-        Map<String, String> names = Command.tool(Path.of("target"), Stream.concat(Stream.of(script), Stream.of(options)).toArray(String[]::new))
-                .succeeded().out().lines().map(line -> line.split("=", 2)).collect(toMap(pair -> pair[0], pair -> pair[1]));
+        String script =
+                TestTools.checkout().resolve("infra/scripts/test-images").toString();
+        Map<String, String> names = Command.tool(
+                        Path.of("target"),
+                        Stream.concat(Stream.of(script), Stream.of(options)).toArray(String[]::new))
+                .succeeded()
+                .out()
+                .lines()
+                .map(line -> line.split("=", 2))
+                .collect(toMap(pair -> pair[0], pair -> pair[1]));
         System.err.println("The images under test: " + names);
         return names;
     }

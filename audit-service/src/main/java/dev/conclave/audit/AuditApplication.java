@@ -115,7 +115,12 @@ public class AuditApplication {
     /** The group is named after the trail, so an empty database starts from the oldest event that the topic holds. */
     @Bean
     MessageListenerContainer eventListener(
-            Subscriptions subscriptions, Keyring keys, EventWriter writer, TrailEraser eraser, CheckpointTimer timer, StoredOffsets offsets) {
+            Subscriptions subscriptions,
+            Keyring keys,
+            EventWriter writer,
+            TrailEraser eraser,
+            CheckpointTimer timer,
+            StoredOffsets offsets) {
         return subscriptions.pacedAt(BATCH_INTERVAL).listen(Topics.EVENTS, "audit-" + keys.openTrail(), batch -> {
             List<Event> events = batch.stream().map(Delivery::value).toList();
             int from = 0;
@@ -127,13 +132,23 @@ public class AuditApplication {
                 }
             }
             writer.append(events.subList(from, events.size()));
-            timer.stored(events); offsets.note(batch);
+            timer.stored(events);
+            offsets.note(batch);
         });
     }
 
-    @Bean StoredOffsets storedOffsets(HeartbeatSender heartbeats) { return new StoredOffsets(heartbeats::beatNow); }
+    @Bean
+    StoredOffsets storedOffsets(HeartbeatSender heartbeats) {
+        return new StoredOffsets(heartbeats::beatNow);
+    }
 
-@Bean InitializingBean announcement(HeartbeatSender heartbeats, StoredOffsets offsets, AuditSettings settings, Environment environment) {
-        return () -> heartbeats.describeWith(heartbeat -> { heartbeat.setUrl(settings.announcedUrl(environment.getRequiredProperty("local.server.port", Integer.class))); heartbeat.setStoredOffsets(offsets.all()); });
+    @Bean
+    InitializingBean announcement(
+            HeartbeatSender heartbeats, StoredOffsets offsets, AuditSettings settings, Environment environment) {
+        return () -> heartbeats.describeWith(heartbeat -> {
+            heartbeat.setUrl(
+                    settings.announcedUrl(environment.getRequiredProperty("local.server.port", Integer.class)));
+            heartbeat.setStoredOffsets(offsets.all());
+        });
     }
 }

@@ -260,11 +260,13 @@ class StoringTest {
         Database database = audit.context().getBean(Database.class);
         var written = new CountDownLatch(1);
         var mayCommit = new CompletableFuture<Void>();
-        CompletableFuture<Void> slow = CompletableFuture.runAsync(() -> database.transactions().executeWithoutResult(_ -> {
-            audit.store(message("slow-writer", "side by side"));
-            written.countDown();
-            mayCommit.join();
-        }), Thread::startVirtualThread);
+        CompletableFuture<Void> slow = CompletableFuture.runAsync(
+                () -> database.transactions().executeWithoutResult(_ -> {
+                    audit.store(message("slow-writer", "side by side"));
+                    written.countDown();
+                    mayCommit.join();
+                }),
+                Thread::startVirtualThread);
         written.await();
 
         try {
@@ -276,17 +278,24 @@ class StoringTest {
             mayCommit.complete(null);
         }
         slow.join();
-        assertThat(audit.rows("words=by+side&limit=1")).extracting(row -> row.get("run_id").asString()).containsExactly("slow-writer", "quick-writer");
-        assertThat(audit.rows("words=by+side&limit=1&order=newest")).extracting(row -> row.get("run_id").asString()).containsExactly("quick-writer", "slow-writer");
+        assertThat(audit.rows("words=by+side&limit=1"))
+                .extracting(row -> row.get("run_id").asString())
+                .containsExactly("slow-writer", "quick-writer");
+        assertThat(audit.rows("words=by+side&limit=1&order=newest"))
+                .extracting(row -> row.get("run_id").asString())
+                .containsExactly("quick-writer", "slow-writer");
         assertThat(audit.json("/audit/verify").get("problems")).isEmpty();
     }
 
     @Test
     void shouldKeepOneChainWhenWritersMeetInARun() {
-        List<Event> events = IntStream.range(0, 60).mapToObj(i -> message("contested", "line " + i)).toList();
+        List<Event> events = IntStream.range(0, 60)
+                .mapToObj(i -> message("contested", "line " + i))
+                .toList();
 
         IntStream.range(0, 4)
-                .mapToObj(_ -> CompletableFuture.runAsync(() -> events.forEach(audit::store), Thread::startVirtualThread))
+                .mapToObj(
+                        _ -> CompletableFuture.runAsync(() -> events.forEach(audit::store), Thread::startVirtualThread))
                 .toList()
                 .forEach(CompletableFuture::join);
 

@@ -191,7 +191,8 @@ public final class GatewayApplication {
 
     @Bean
     CompactedView<Heartbeat> services(Platform platform) {
-        return CompactedView.open(platform.kafka(), Topics.HEARTBEATS, (_, beat) -> beat.getManager() == null ? beat : null);
+        return CompactedView.open(
+                platform.kafka(), Topics.HEARTBEATS, (_, beat) -> beat.getManager() == null ? beat : null);
     }
 
     @Bean

@@ -117,11 +117,16 @@ class SandboxTimeTest {
     @Test
     void shouldLeaveTheMetersToTheHolderOfTheLeaseUntilItLapses() {
         JdbcClient jdbc = gateway.bean(Database.class).jdbc();
-        jdbc.sql("update biller_lease set holder = 'elsewhere', held_until = now() + interval '1 hour'").update();
+        jdbc.sql("update biller_lease set holder = 'elsewhere', held_until = now() + interval '1 hour'")
+                .update();
         publish(runningFor("leased", 30));
 
         try {
-            await().during(Duration.ofMillis(1500)).until(() -> jdbc.sql("select from sandbox_time where run_id = 'leased'").query().listOfRows().isEmpty());
+            await().during(Duration.ofMillis(1500))
+                    .until(() -> jdbc.sql("select from sandbox_time where run_id = 'leased'")
+                            .query()
+                            .listOfRows()
+                            .isEmpty());
         } finally {
             jdbc.sql("update biller_lease set held_until = now()").update();
         }

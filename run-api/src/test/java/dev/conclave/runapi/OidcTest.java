@@ -1,6 +1,5 @@
 package dev.conclave.runapi;
 
-import dev.conclave.testing.TestIssuer;
 import static dev.conclave.runapi.Holder.assertRefused;
 import static dev.conclave.runapi.Stage.json;
 import static dev.conclave.runapi.Stage.soon;
@@ -18,6 +17,7 @@ import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import dev.conclave.kit.config.Configuration;
+import dev.conclave.testing.TestIssuer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

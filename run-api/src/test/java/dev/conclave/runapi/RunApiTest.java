@@ -560,13 +560,17 @@ class RunApiTest {
 
     @Test
     void shouldStartOneRunForOneKeyAndFindItByItsWords() {
-        Function<String, HttpResponse<String>> sent = task -> stage.send(stage.request("/runs").header("Idempotency-Key", "first try")
+        Function<String, HttpResponse<String>> sent = task -> stage.send(stage.request("/runs")
+                .header("Idempotency-Key", "first try")
                 .POST(HttpRequest.BodyPublishers.ofString("{task: '%s', %s}".formatted(task, ONE))));
         String id = Stage.json(sent.apply("Tune the Oboe 100%")).path("id").asString();
 
-        assertThat(Stage.json(sent.apply("Tune the Oboe 100%")).path("id").asString()).isEqualTo(id);
+        assertThat(Stage.json(sent.apply("Tune the Oboe 100%")).path("id").asString())
+                .isEqualTo(id);
         assertThat(sent.apply("Another task").statusCode()).isEqualTo(409);
-        assertThat(Stage.json(stage.get("/runs?q=100%25+oboe+" + id.substring(2, 8))).path("runs")).hasSize(1);
+        assertThat(Stage.json(stage.get("/runs?q=100%25+oboe+" + id.substring(2, 8)))
+                        .path("runs"))
+                .hasSize(1);
         assertThat(Stage.json(stage.get("/runs?q=oboe+t_ne")).path("runs")).isEmpty();
         stage.post("/runs/" + id + "/cancel", "");
     }

@@ -16,7 +16,8 @@ public final class BackendFactories {
         return switch (kind) {
             case DOCKER -> context -> new DockerBackend(context.machine(), context.clock());
             case BUBBLEWRAP -> context -> new BubblewrapBackend(context.machine());
-            case E2B -> new E2bFactory(); case KUBERNETES -> new KubernetesFactory();
+            case E2B -> new E2bFactory();
+            case KUBERNETES -> new KubernetesFactory();
             case PROCESS -> context -> new ProcessBackend(context.machine());
         };
     }

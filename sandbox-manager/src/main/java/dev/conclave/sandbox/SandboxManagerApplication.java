@@ -76,7 +76,9 @@ public class SandboxManagerApplication {
         var offLimits = new ArrayList<>(List.of(platform.home().root(), platform.blobFolder()));
         offLimits.addAll(platform.configuration().files());
         TlsSettings.of(platform.configuration()).ifPresent(tls -> offLimits.add(tls.keyFile()));
-        offLimits.addAll(DockerBackend.sockets(platform.environment())); BackendKind.all().forEach(kind -> offLimits.addAll(BackendFactories.of(kind).secretFiles(platform.configuration())));
+        offLimits.addAll(DockerBackend.sockets(platform.environment()));
+        BackendKind.all()
+                .forEach(kind -> offLimits.addAll(BackendFactories.of(kind).secretFiles(platform.configuration())));
         return new Machine(
                 platform.node(),
                 platform.environment(),
@@ -89,7 +91,8 @@ public class SandboxManagerApplication {
 
     @Bean
     CompactedView<ControlState> control(Platform platform) {
-        return CompactedView.open(platform.kafka(), Topics.CONTROL, (_, state) -> state.getBackendKey() == null ? null : state);
+        return CompactedView.open(
+                platform.kafka(), Topics.CONTROL, (_, state) -> state.getBackendKey() == null ? null : state);
     }
 
     @Bean

@@ -25,7 +25,7 @@ public final class Greetings {
 
     private static final int LONGEST = 256;
 
-private Greetings() {}
+    private Greetings() {}
 
     public static byte[] worker(String token) {
         return line(String.join(" ", WORKER, VERSION, token));

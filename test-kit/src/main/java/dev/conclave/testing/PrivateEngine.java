@@ -20,10 +20,12 @@ public final class PrivateEngine implements AutoCloseable {
     private final Path folder;
     private Process daemon;
 
-    public PrivateEngine() throws IOException { this("{}"); }
+    public PrivateEngine() throws IOException {
+        this("{}");
+    }
 
-/** With that as its {@code daemon.json}. */
-public PrivateEngine(String settings) throws IOException {
+    /** With that as its {@code daemon.json}. */
+    public PrivateEngine(String settings) throws IOException {
         String image = TestTools.image();
         Privileges.requireRoot("start a container engine");
         folder = Files.createTempDirectory(Path.of("/tmp"), "conclave-engine-");

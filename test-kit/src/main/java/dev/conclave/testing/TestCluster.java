@@ -1,7 +1,7 @@
 package dev.conclave.testing;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -41,12 +41,17 @@ public final class TestCluster {
 
     /** A new folder that any user on both nodes may write to. */
     public Path newVolume() throws IOException {
-        return Files.setPosixFilePermissions(Files.createTempDirectory(folder.resolve("volumes"), "v"), PosixFilePermissions.fromString("rwxrwxrwx"));
+        return Files.setPosixFilePermissions(
+                Files.createTempDirectory(folder.resolve("volumes"), "v"),
+                PosixFilePermissions.fromString("rwxrwxrwx"));
     }
 
     /** Puts images of the tests' engine on both nodes. */
     public void load(Collection<String> images) {
-        var _ = run(Stream.concat(Stream.of(folder.resolve("load").toString()), images.stream()).toList(), "");
+        var _ = run(
+                Stream.concat(Stream.of(folder.resolve("load").toString()), images.stream())
+                        .toList(),
+                "");
     }
 
     /** What it prints. It must succeed. */
@@ -55,7 +60,15 @@ public final class TestCluster {
     }
 
     public List<String> kubectlLine(String... arguments) {
-        return Stream.concat(Stream.of("kubectl", "--kubeconfig", kubeconfig().toString(), "--cache-dir", folder.resolve("cache").toString()), Stream.of(arguments)).toList();
+        return Stream.concat(
+                        Stream.of(
+                                "kubectl",
+                                "--kubeconfig",
+                                kubeconfig().toString(),
+                                "--cache-dir",
+                                folder.resolve("cache").toString()),
+                        Stream.of(arguments))
+                .toList();
     }
 
     public void apply(String objects) {
@@ -82,9 +95,15 @@ public final class TestCluster {
 
     private static String start() throws IOException {
         var _ = TestTools.image();
-        Privileges.requireRoot("start a cluster"); assumeTrue(Files.isDirectory(Path.of("/sys/fs/cgroup/memory")), "The test cluster needs version 1 of control groups.");
+        Privileges.requireRoot("start a cluster");
+        assumeTrue(
+                Files.isDirectory(Path.of("/sys/fs/cgroup/memory")),
+                "The test cluster needs version 1 of control groups.");
         Path log = Files.createTempFile("conclave-cluster-", ".log");
-        Process keeper = new ProcessBuilder(TestTools.checkout().resolve("infra/test-cluster/start").toString()).redirectError(log.toFile()).start();
+        Process keeper = new ProcessBuilder(
+                        TestTools.checkout().resolve("infra/test-cluster/start").toString())
+                .redirectError(log.toFile())
+                .start();
         String folder = keeper.inputReader().readLine();
         String said = Files.readString(log);
         Files.delete(log);

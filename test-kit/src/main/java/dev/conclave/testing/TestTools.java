@@ -60,9 +60,11 @@ public final class TestTools {
     }
 
     /** gVisor's runtime. */
-public static Path runsc() { return program("runsc"); }
+    public static Path runsc() {
+        return program("runsc");
+    }
 
-/** The root of the checkout. */
+    /** The root of the checkout. */
     public static Path checkout() {
         return Path.of(System.getProperty("conclave.checkout"));
     }

@@ -17,11 +17,15 @@ import org.junit.jupiter.api.Test;
 class GrantViewTest {
     @Test
     void shouldHoldAPromptOnlyForAWorkerThatIsHereAndFetchAnyOtherWhenAsked() throws Exception {
-        try (TestPlatform platform = TestPlatform.create(""); var grants = new GrantView(platform.platform().kafka(), Clock.systemUTC())) {
+        try (TestPlatform platform = TestPlatform.create("");
+                var grants = new GrantView(platform.platform().kafka(), Clock.systemUTC())) {
             grants.expect(Tokens.sha256("here"), true);
-            List.of("first", "here", "elsewhere", "last").forEach(token -> platform.publish(Topics.GRANTS, Tokens.sha256(token), grantOf(token)));
+            List.of("first", "here", "elsewhere", "last")
+                    .forEach(token -> platform.publish(Topics.GRANTS, Tokens.sha256(token), grantOf(token)));
 
-            assertThat(grants.ofToken("last").orElseThrow().toString()).contains("the-model").doesNotContain("private");
+            assertThat(grants.ofToken("last").orElseThrow().toString())
+                    .contains("the-model")
+                    .doesNotContain("private");
             assertThat(grants.ofToken("here")).contains(grantOf("here"));
             for (String token : List.of("elsewhere", "first", "last")) {
                 assertThat(grants.whole(Tokens.sha256(token))).contains(grantOf(token));
@@ -31,10 +35,24 @@ class GrantViewTest {
     }
 
     private static Grant grantOf(String token) {
-        return Grant.newBuilder().setTokenSha256(Tokens.sha256(token)).setRunId(token).setAgent("a").setAttempt(1)
-                .setPolicy(Policy.newBuilder().setProfile("default").setNetworkMode("allowlist").build())
-                .setAssignment(Assignment.newBuilder().setDriver("builtin").setEnvironment("sandbox").setModel("the-model").setMaxTurns(1)
-                        .setTask("a private task").setFiles("{\"a\":\"a private file\"}").setEnv("{\"A\":\"private\"}").build())
+        return Grant.newBuilder()
+                .setTokenSha256(Tokens.sha256(token))
+                .setRunId(token)
+                .setAgent("a")
+                .setAttempt(1)
+                .setPolicy(Policy.newBuilder()
+                        .setProfile("default")
+                        .setNetworkMode("allowlist")
+                        .build())
+                .setAssignment(Assignment.newBuilder()
+                        .setDriver("builtin")
+                        .setEnvironment("sandbox")
+                        .setModel("the-model")
+                        .setMaxTurns(1)
+                        .setTask("a private task")
+                        .setFiles("{\"a\":\"a private file\"}")
+                        .setEnv("{\"A\":\"private\"}")
+                        .build())
                 .setMessages(List.of("a private word"))
                 .build();
     }

@@ -44,12 +44,16 @@ public class BridgeApplication {
             Set.of(TlsSettings.SECTION, "exec", RelaySettings.SECTION),
             (_, root) -> {
                 TlsSettings.check(root);
-                return new Settings(MOST_WAITING, ExecSettings.read(root.get("exec")), RelaySettings.read(root.get(RelaySettings.SECTION)));
+                return new Settings(
+                        MOST_WAITING,
+                        ExecSettings.read(root.get("exec")),
+                        RelaySettings.read(root.get(RelaySettings.SECTION)));
             },
             (_, _) -> Map.of());
 
     /** {@code mostWaiting} is how many connections may be open with no grant. */
-    public record Settings(int mostWaiting, ExecSettings calls, @Nullable RelaySettings relay) {}
+    public record Settings(
+            int mostWaiting, ExecSettings calls, @Nullable RelaySettings relay) {}
 
     @Bean
     GrantView grants(Platform platform) {
@@ -62,9 +66,14 @@ public class BridgeApplication {
         return TlsListener.open(platform, grants, SocketNames.BRIDGE);
     }
 
-    @Bean TrailProgress trail(Platform platform) { return new TrailProgress(platform.kafka()); }
+    @Bean
+    TrailProgress trail(Platform platform) {
+        return new TrailProgress(platform.kafka());
+    }
 
-    @Bean @Nullable GatewayRelay gatewayRelay(Platform platform, Settings settings, GrantView grants) throws IOException {
+    @Bean
+    @Nullable
+    GatewayRelay gatewayRelay(Platform platform, Settings settings, GrantView grants) throws IOException {
         RelaySettings relay = settings.relay();
         return relay == null ? null : GatewayRelay.open(relay, platform, grants);
     }
@@ -101,7 +110,8 @@ public class BridgeApplication {
             Settings settings,
             GrantView grants,
             FrameToEvent reports,
-            @Qualifier("reportPublisher") Publisher publisher, TrailProgress trail,
+            @Qualifier("reportPublisher") Publisher publisher,
+            TrailProgress trail,
             BlobStore blobs)
             throws IOException {
         return BridgeServer.open(platform, settings.mostWaiting(), grants, reports, publisher, trail, blobs);

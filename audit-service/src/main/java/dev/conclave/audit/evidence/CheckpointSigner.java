@@ -24,7 +24,7 @@ public final class CheckpointSigner {
     /** Bounds the marks of one checkpoint, each of which every bundle of its runs carries. */
     private static final int MAX_ROWS = 5000;
 
-private static final Duration POLL = Duration.ofMillis(10);
+    private static final Duration POLL = Duration.ofMillis(10);
 
     private static final String TAKE_TURN = """
             select pg_advisory_xact_lock('checkpoints'::regclass::oid::bigint),
@@ -107,8 +107,13 @@ private static final Duration POLL = Duration.ofMillis(10);
 
     /** The last stored position, once every writer of earlier ones has ended. */
     private long awaitSettled() {
-        long end = jdbc.sql("select coalesce(max(position), 0) from events").query(Long.class).single();
-        while (jdbc.sql("select settled_position() < least(?, (select coalesce(max(position), 0) from events))").param(end).query(Boolean.class).single()) {
+        long end = jdbc.sql("select coalesce(max(position), 0) from events")
+                .query(Long.class)
+                .single();
+        while (jdbc.sql("select settled_position() < least(?, (select coalesce(max(position), 0) from events))")
+                .param(end)
+                .query(Boolean.class)
+                .single()) {
             LockSupport.parkNanos(POLL.toNanos());
         }
         return end;

@@ -1,6 +1,5 @@
 package dev.conclave.audit.http;
 
-import java.util.Optional;
 import dev.conclave.audit.query.AuditAggregates;
 import dev.conclave.audit.query.CostGroup;
 import dev.conclave.audit.query.Csv;
@@ -12,6 +11,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.http.HttpHeaders;
 import org.springframework.util.MultiValueMap;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -40,9 +40,14 @@ class QueryRoutes {
         Request request = QueryParameters.read(
                 query,
                 given -> new Request(
-                        RowFilter.read(given), given.oneOf("order", List.of("oldest", "newest")).equals(Optional.of("newest")), given.cursor(),
+                        RowFilter.read(given),
+                        given.oneOf("order", List.of("oldest", "newest")).equals(Optional.of("newest")),
+                        given.cursor(),
                         given.whole("limit", 1, RowPager.MAX_ROWS).orElse(DEFAULT_ROWS)));
-        RowPage page = request.newestFirst() ? pages.before(request.cursor() == 0 ? Long.MAX_VALUE : request.cursor(), request.filter(), (int) request.limit()) : pages.after(request.cursor(), request.filter(), (int) request.limit());
+        RowPage page = request.newestFirst()
+                ? pages.before(request.cursor() == 0 ? Long.MAX_VALUE : request.cursor(), request.filter(), (int)
+                        request.limit())
+                : pages.after(request.cursor(), request.filter(), (int) request.limit());
 
         Writer out = ResponseWriter.text(response, "application/json");
         out.write("{\"events\":[");

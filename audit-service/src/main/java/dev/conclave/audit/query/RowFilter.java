@@ -70,7 +70,10 @@ public record RowFilter(Optional<String> runId, List<String> conditions, List<Ob
         filter.addLabels(parameters);
         filter.addTimes(parameters);
         parameters.get("q", RowFilter::containing).ifPresent(pattern -> filter.add("json ilike ?", pattern));
-parameters.get("words", Texts::words).orElse(List.of()).forEach(word -> filter.add("json ilike ?", containing(word)));
+        parameters
+                .get("words", Texts::words)
+                .orElse(List.of())
+                .forEach(word -> filter.add("json ilike ?", containing(word)));
         return filter;
     }
 

@@ -69,11 +69,14 @@ public final class RowPager implements AutoCloseable {
         var values = new ArrayList<>(filter.values());
         values.add(position);
         String condition = filter.sql() + " and position " + direction.comparison + " ?";
-        if (filter.runId().isEmpty()) { values.add(lastPosition()); return read(condition + " and position <= ?", values, "position " + direction.order, limit);
+        if (filter.runId().isEmpty()) {
+            values.add(lastPosition());
+            return read(condition + " and position <= ?", values, "position " + direction.order, limit);
         }
         // Within a run the two orders agree, and only the run's own index can serve this one.
         values.addAll(List.of(position, filter.runId().get(), direction.firstSeq));
-        condition += " and seq " + direction.comparison + " coalesce((select seq from events where position = ? and run_id = ?), ?)";
+        condition += " and seq " + direction.comparison
+                + " coalesce((select seq from events where position = ? and run_id = ?), ?)";
         return read(condition, values, "seq " + direction.order, limit);
     }
 
@@ -85,9 +88,7 @@ public final class RowPager implements AutoCloseable {
 
     /** The position of the newest row behind which no other can still appear, or 0. */
     public long lastPosition() {
-        return jdbc.sql("select settled_position()")
-                .query(Long.class)
-                .single();
+        return jdbc.sql("select settled_position()").query(Long.class).single();
     }
 
     /** Whether the run has a {@code run.finished} with that number or a lower one. */

@@ -46,9 +46,12 @@ public record Row(EnumMap<Column, String> columns, String json) {
         } catch (JacksonException | IllegalArgumentException e) {
             throw new BadRecordException("The event has no JSON form: " + e.getMessage(), e);
         }
-        return of(tree, json, previous, position, timeOf(event), latestMs); }
+        return of(tree, json, previous, position, timeOf(event), latestMs);
+    }
 
-    public static long timeOf(Event event) { return Math.clamp(event.getTime().toEpochMilli(), 0, MAX_TIME_MS); }
+    public static long timeOf(Event event) {
+        return Math.clamp(event.getTime().toEpochMilli(), 0, MAX_TIME_MS);
+    }
 
     /** What stays of this row when its run is erased: at the same position and time, but after that link. */
     public Row erasedAfter(ChainLink previous) {

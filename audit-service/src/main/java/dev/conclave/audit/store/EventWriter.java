@@ -1,7 +1,5 @@
 package dev.conclave.audit.store;
 
-import org.springframework.dao.PessimisticLockingFailureException;
-import org.springframework.dao.DuplicateKeyException;
 import dev.conclave.audit.keys.Keyring;
 import dev.conclave.audit.rows.Column;
 import dev.conclave.audit.rows.Row;
@@ -15,6 +13,8 @@ import java.util.concurrent.CompletionException;
 import java.util.function.LongConsumer;
 import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.dao.PessimisticLockingFailureException;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
@@ -64,7 +64,10 @@ public final class EventWriter {
     /** Runs the work in one transaction, during which nobody else appends, and gives it the last position. */
     public void alone(LongConsumer work) {
         database.transactions().executeWithoutResult(_ -> {
-            jdbc.sql(ALONE).params(CommitListener.CHANNEL, new String[0]).query().singleRow();
+            jdbc.sql(ALONE)
+                    .params(CommitListener.CHANNEL, new String[0])
+                    .query()
+                    .singleRow();
             work.accept(Reservation.of(jdbc, List.of()).afterPosition());
         });
     }

@@ -13,7 +13,9 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 record Reservation(long afterPosition, long afterMs) {
     static Reservation of(JdbcClient jdbc, List<Event> events) {
         return jdbc.sql("select after_position, after_ms from reserve_positions(?, ?)")
-                .params(events.size(), events.stream().mapToLong(Row::timeOf).max().orElse(0))
+                .params(
+                        events.size(),
+                        events.stream().mapToLong(Row::timeOf).max().orElse(0))
                 .query((row, _) -> new Reservation(row.getLong(1), row.getLong(2)))
                 .single();
     }

@@ -39,7 +39,6 @@ record TrailHead(
                 order by seq desc limit 1) as head
             """;
 
-    
     static TrailHead read(JdbcClient jdbc, List<Event> events, String[] runs) {
         Object ids = events.stream().map(Event::getId).toArray(String[]::new);
         return jdbc.sql(QUERY)
@@ -58,11 +57,6 @@ record TrailHead(
         }
         var stored = (String[]) row.getArray("stored").getArray();
         var erased = (String[]) row.getArray("erased").getArray();
-        return new TrailHead(
-                
-                heads,
-                Set.of(stored),
-                Set.copyOf(List.of(erased)),
-                row.getString("public_key"));
+        return new TrailHead(heads, Set.of(stored), Set.copyOf(List.of(erased)), row.getString("public_key"));
     }
 }

@@ -99,7 +99,8 @@ public final class TraceExporter extends BackgroundLoop {
         return jdbc.sql("""
                 select position, run_id, time_ms from events
                 where type = 'run.finished' and position > (select position from trace_cursor) and position <= ?
-                order by position limit ?""").params(pages.lastPosition(), RUNS_AT_ONCE)
+                order by position limit ?""")
+                .params(pages.lastPosition(), RUNS_AT_ONCE)
                 .query((row, _) -> new Ending(row.getLong(1), row.getString(2), Instant.ofEpochMilli(row.getLong(3))))
                 .list();
     }

@@ -1,5 +1,10 @@
 package dev.conclave.cli.display;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.commonmark.ext.gfm.tables.TableBlock;
 import org.commonmark.ext.gfm.tables.TablesExtension;
 import org.commonmark.node.BlockQuote;
@@ -21,11 +26,6 @@ import org.commonmark.node.StrongEmphasis;
 import org.commonmark.node.Text;
 import org.commonmark.node.ThematicBreak;
 import org.commonmark.parser.Parser;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Markdown as a terminal shows it. An entity can spell a control character, so each piece is made safe after parsing. */
 final class MarkdownText {
@@ -70,7 +70,8 @@ final class MarkdownText {
             case IndentedCodeBlock code -> code(code.getLiteral());
             case HtmlBlock html -> html.getLiteral().lines().toList();
             case ThematicBreak _ -> List.of(STYLE.dim("─".repeat(20)));
-            case BlockQuote _ -> blocks(block, true).stream().map(line -> STYLE.dim("│ ") + line).toList();
+            case BlockQuote _ ->
+                blocks(block, true).stream().map(line -> STYLE.dim("│ ") + line).toList();
             case ListBlock list -> items(list);
             case TableBlock _ -> table(block);
             default -> inline(block).lines().toList();
@@ -83,7 +84,8 @@ final class MarkdownText {
 
     private static List<String> items(ListBlock list) {
         var lines = new ArrayList<String>();
-        int number = list instanceof OrderedList ordered ? Objects.requireNonNullElse(ordered.getMarkerStartNumber(), 1) : 0;
+        int number =
+                list instanceof OrderedList ordered ? Objects.requireNonNullElse(ordered.getMarkerStartNumber(), 1) : 0;
         for (Node item : children(list).toList()) {
             String marker = list instanceof OrderedList ? number++ + ". " : "• ";
             List<String> body = blocks(item, !list.isTight());

@@ -189,9 +189,11 @@ public final class RunReport {
         section(heading, text == null ? List.of() : linesOf(text).toList());
     }
 
-    private void markdown(String heading, @Nullable String text) { section(heading, text == null ? List.of() : MarkdownText.lines(text, style)); }
+    private void markdown(String heading, @Nullable String text) {
+        section(heading, text == null ? List.of() : MarkdownText.lines(text, style));
+    }
 
-private void bullets(String heading, List<String> items) {
+    private void bullets(String heading, List<String> items) {
         section(
                 heading,
                 items.stream()

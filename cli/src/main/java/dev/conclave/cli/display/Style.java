@@ -33,9 +33,11 @@ public enum Style {
         return paint(2, text);
     }
 
-    public String italic(String text) { return paint(3, text); }
+    public String italic(String text) {
+        return paint(3, text);
+    }
 
-public String bad(String text) {
+    public String bad(String text) {
         return paint(31, text);
     }
 

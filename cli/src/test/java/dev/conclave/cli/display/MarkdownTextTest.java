@@ -1,6 +1,7 @@
 package dev.conclave.cli.display;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -48,13 +49,16 @@ class MarkdownTextTest {
 
     @Test
     void shouldLeaveItAsItIsInAPipe() {
-        assertThat(MarkdownText.lines(ANSWER, Style.PLAIN)).isEqualTo(ANSWER.lines().toList());
+        assertThat(MarkdownText.lines(ANSWER, Style.PLAIN))
+                .isEqualTo(ANSWER.lines().toList());
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"a&#27;[2Jb", "[a](x&#27;[2J)", "a&#x202e;b", "`a\033[2J`"})
     void shouldLetNoControlCharacterThrough(String text) {
-        assertThat(String.join("", MarkdownText.lines(text, Style.COLOURED))).contains("a").doesNotContain("\033[2J", "\u202e");
+        assertThat(String.join("", MarkdownText.lines(text, Style.COLOURED)))
+                .contains("a")
+                .doesNotContain("\033[2J", "\u202e");
     }
 
     @ParameterizedTest

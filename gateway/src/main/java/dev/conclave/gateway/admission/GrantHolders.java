@@ -38,7 +38,11 @@ public final class GrantHolders implements AutoCloseable {
         this.clock = clock;
         timers.setRemoveOnCancelPolicy(true);
         grants.addListener((tokenHash, _) -> review(tokenHash));
-        control.addListener((_, state) -> { if (state != null && state.getFreeze() != null) { cutFrozen(); } });
+        control.addListener((_, state) -> {
+            if (state != null && state.getFreeze() != null) {
+                cutFrozen();
+            }
+        });
     }
 
     /** Empty for a token with no grant. */

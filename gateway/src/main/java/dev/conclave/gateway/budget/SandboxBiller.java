@@ -24,12 +24,14 @@ import org.slf4j.LoggerFactory;
 public final class SandboxBiller extends BackgroundLoop {
     private static final Logger LOG = LoggerFactory.getLogger(SandboxBiller.class);
     private static final Duration TICK = Duration.ofMillis(500);
-    private static final Duration LEASE = TICK.multipliedBy(2); private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration LEASE = TICK.multipliedBy(2);
+    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(2);
 
     private final SandboxBillStore bills;
     private final CompactedView<ControlState> control;
     private final BudgetMonitor monitor;
-    private final Clock clock; private final String node;
+    private final Clock clock;
+    private final String node;
     /** The meters of each run as they were last charged. While none of them runs or changes, nothing is owed. */
     private final Map<String, List<SandboxMeter>> charged = new HashMap<>();
 
@@ -41,12 +43,15 @@ public final class SandboxBiller extends BackgroundLoop {
             EventFactory events,
             NamedBudgetStore named,
             BudgetMonitor monitor,
-            CompactedView<ControlState> control, String node, Clock clock) {
+            CompactedView<ControlState> control,
+            String node,
+            Clock clock) {
         super("gateway-meters", TICK, CLOSING_PATIENCE);
         this.bills = new SandboxBillStore(database, outbox, events, named);
         this.monitor = monitor;
         this.control = control;
-        this.clock = clock; this.node = node;
+        this.clock = clock;
+        this.node = node;
         control.addListener((_, _) -> wake());
     }
 
@@ -59,7 +64,8 @@ public final class SandboxBiller extends BackgroundLoop {
         long lookedAt = System.nanoTime() - 2 * TICK.toNanos();
         for (Map.Entry<String, List<SandboxMeter>> run : byRun.entrySet()) {
             if (System.nanoTime() - lookedAt > TICK.toNanos()) {
-                // One that is cut off from Kafka misses new meters, and must leave the lease to a gateway that sees them.
+                // One that is cut off from Kafka misses new meters, and must leave the lease to a gateway that sees
+                // them.
                 if (control.isCurrent(TICK) && !bills.holdLease(node, LEASE)) {
                     return;
                 }

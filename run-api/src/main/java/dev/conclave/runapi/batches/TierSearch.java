@@ -1,12 +1,11 @@
 package dev.conclave.runapi.batches;
 
-import java.util.function.IntToDoubleFunction;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -84,8 +83,8 @@ final class TierSearch {
         if (tiersLeft == 1 && passed < bestAgent.passed()) {
             return;
         }
-        double cost = before.costUsd()
-                + open.stream().mapToDouble(next.costUsd()).sum();
+        double cost =
+                before.costUsd() + open.stream().mapToDouble(next.costUsd()).sum();
         if (cost >= cheapest.costUsd()) {
             return;
         }
@@ -104,7 +103,13 @@ final class TierSearch {
         }
     }
 
-    private Stage stage(List<AgentRecord> members, IntPredicate settles) { double[] costs = IntStream.range(0, tasks).mapToDouble(task -> members.stream().mapToDouble(member -> member.costsUsd().get(task)).sum()).toArray(); return new Stage(
+    private Stage stage(List<AgentRecord> members, IntPredicate settles) {
+        double[] costs = IntStream.range(0, tasks)
+                .mapToDouble(task -> members.stream()
+                        .mapToDouble(member -> member.costsUsd().get(task))
+                        .sum())
+                .toArray();
+        return new Stage(
                 members.stream().map(AgentRecord::agent).toList(),
                 where(settles),
                 where(task ->

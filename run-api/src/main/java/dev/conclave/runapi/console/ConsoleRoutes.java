@@ -1,6 +1,5 @@
 package dev.conclave.runapi.console;
 
-import org.webjars.WebJarVersionLocator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.conclave.kit.text.Json;
@@ -18,6 +17,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
+import org.webjars.WebJarVersionLocator;
 
 /** The console's page and the files that it loads. */
 @RestController

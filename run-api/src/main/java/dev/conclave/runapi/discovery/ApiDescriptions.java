@@ -47,8 +47,12 @@ final class ApiDescriptions {
         run.withObject("/properties/profile").put("type", "string").put("description", "The profile that bounds it.");
         run.withObject("/properties/owner").put("type", "string").put("description", "Whose run it is.");
         ObjectNode agent = schemas.add(AgentResult.getClassSchema());
- Stream.of(run, agent).forEach(stoppable -> stoppable.withObject("/properties/stopping").put("type", "boolean").put("description", "True from when it is told to stop until it has ended."));
- agent.withObject("/properties/paused")
+        Stream.of(run, agent)
+                .forEach(stoppable -> stoppable
+                        .withObject("/properties/stopping")
+                        .put("type", "boolean")
+                        .put("description", "True from when it is told to stop until it has ended."));
+        agent.withObject("/properties/paused")
                 .put("type", "boolean")
                 .put("description", "True while it or its run is paused.");
         // The rows of a deleted run keep only whose it was and what it spent.

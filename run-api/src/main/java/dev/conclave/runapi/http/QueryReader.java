@@ -57,7 +57,9 @@ public final class QueryReader {
 
     public static RunFilter runQuery(Value query, Caller caller) {
         return new RunFilter(
-                query.get("status").parse(QueryReader::statuses).orElse(List.of()), query.get("q").parse(Texts::words).orElse(List.of()), query.get("since").parse(QueryReader::time).orElse(null),
+                query.get("status").parse(QueryReader::statuses).orElse(List.of()),
+                query.get("q").parse(Texts::words).orElse(List.of()),
+                query.get("since").parse(QueryReader::time).orElse(null),
                 query.get("until").parse(QueryReader::time).orElse(null),
                 query.get("started_by").textOrNull(),
                 caller.isConfined() ? caller.id() : null,

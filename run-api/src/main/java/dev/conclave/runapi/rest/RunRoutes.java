@@ -76,7 +76,10 @@ final class RunRoutes {
     @PostMapping
     void submit(HttpServletRequest request, Caller caller, HttpServletResponse response) throws IOException {
         RunFile file = RunFile.parse(request.getInputStream().readNBytes(limits.requestBytes() + 1), limits);
-        start(file.id().or(() -> idOfKey(request, caller)), id -> intake.accept(id, file, Submitter.of(caller)), response);
+        start(
+                file.id().or(() -> idOfKey(request, caller)),
+                id -> intake.accept(id, file, Submitter.of(caller)),
+                response);
     }
 
     @PostMapping("/{id}/retry")
@@ -90,7 +93,10 @@ final class RunRoutes {
         rerun(
                 id + "/retry",
                 body,
-                () -> orders.retry(id, agents, body.without("id", "agents"), caller), request, caller, response);
+                () -> orders.retry(id, agents, body.without("id", "agents"), caller),
+                request,
+                caller,
+                response);
     }
 
     @PostMapping("/{id}/recheck")
@@ -104,12 +110,20 @@ final class RunRoutes {
     }
 
     private void rerun(
-            String what, Document body, Supplier<RunOrder> order, HttpServletRequest request, Caller caller, HttpServletResponse response)
+            String what,
+            Document body,
+            Supplier<RunOrder> order,
+            HttpServletRequest request,
+            Caller caller,
+            HttpServletResponse response)
             throws IOException {
         Optional<String> ownId =
                 body.only("id"::equals).read(keys -> keys.get("id").parse(NameRule::check));
         String content = Tokens.sha256(what + body.without("id").toText());
-        start(ownId.or(() -> idOfKey(request, caller)), id -> intake.accept(id, content, order, Submitter.of(caller)), response);
+        start(
+                ownId.or(() -> idOfKey(request, caller)),
+                id -> intake.accept(id, content, order, Submitter.of(caller)),
+                response);
     }
 
     /** A request that is sent again under the same key gets the same id, and so the run that the first one started. */

@@ -70,7 +70,8 @@ final class StatusRoutes {
         cluster.managers()
                 .forEach((node, manager) -> managers.addObject()
                         .put("node", node)
-                        .put("drained", drained.contains(node)).put("in_use", manager.getAttempts().size())
+                        .put("drained", drained.contains(node))
+                        .put("in_use", manager.getAttempts().size())
                         .setAll(PlainJson.of(manager)));
         status.putArray("providers")
                 .addAll(cluster.providers().stream().map(PlainJson::of).toList());

@@ -20,7 +20,6 @@ import dev.conclave.scheduler.settings.SettingsSnapshot;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -43,9 +42,11 @@ public final class SettingsRoutes {
 
     private final SettingsService settings;
     private final DrainService drains;
-    private final ClusterView cluster; private final Profiles profiles;
+    private final ClusterView cluster;
+    private final Profiles profiles;
 
-    SettingsRoutes(SettingsService settings, DrainService drains, ClusterView cluster, Profiles profiles) { this.profiles = profiles;
+    SettingsRoutes(SettingsService settings, DrainService drains, ClusterView cluster, Profiles profiles) {
+        this.profiles = profiles;
         this.settings = settings;
         this.drains = drains;
         this.cluster = cluster;
@@ -54,7 +55,8 @@ public final class SettingsRoutes {
     @GetMapping("/settings/compute-backends")
     ResponseEntity<byte[]> backends(Caller caller) {
         ObjectNode reply = Json.MAPPER.createObjectNode();
-        reply.putArray("backends").addAll(settings.backends().stream().map(this::described).toList());
+        reply.putArray("backends")
+                .addAll(settings.backends().stream().map(this::described).toList());
         ArrayNode effects = reply.putArray("profiles");
         SettingsSnapshot now = settings.snapshot();
         profiles.byName().values().stream()
@@ -79,7 +81,10 @@ public final class SettingsRoutes {
     @GetMapping("/settings/execution-configs")
     ResponseEntity<byte[]> workflows() {
         ObjectNode reply = Json.MAPPER.createObjectNode();
-        reply.putArray("configs").addAll(settings.workflows().stream().map(ExecutionConfig::toJson).toList());
+        reply.putArray("configs")
+                .addAll(settings.workflows().stream()
+                        .map(ExecutionConfig::toJson)
+                        .toList());
         return JsonResponses.ok(reply);
     }
 
@@ -119,10 +124,14 @@ public final class SettingsRoutes {
     /** The backend that a run of the profile gets if it names none, and those that it may name. */
     private static ObjectNode effectOn(Profile profile, SettingsSnapshot now) {
         String own = profile.sandbox().backend();
-        ObjectNode effect = Json.MAPPER.createObjectNode()
+        ObjectNode effect = Json.MAPPER
+                .createObjectNode()
                 .put("name", profile.name())
                 .put("follows_default", own.equals(SandboxPlan.AUTO))
-                .put("backend", now.backend(own.equals(SandboxPlan.AUTO) ? now.auto(false) : own).alias());
+                .put(
+                        "backend",
+                        now.backend(own.equals(SandboxPlan.AUTO) ? now.auto(false) : own)
+                                .alias());
         now.backends().keySet().stream().filter(profile::admitsBackend).forEach(effect.putArray("may_name")::add);
         return effect;
     }

@@ -1,10 +1,10 @@
 package dev.conclave.sandbox.backend;
 
-import java.util.List;
-import java.nio.file.Path;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
+import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** Makes one kind of backend. */
@@ -18,6 +18,8 @@ public interface BackendFactory {
     /** Reads its section from the root of the configuration, so that a fault in it stops the start. */
     default void checkSettings(Value root) {}
 
-/** The files with its credentials, which no sandbox on this machine may see. */
-default List<Path> secretFiles(Configuration configuration) { return List.of(); }
+    /** The files with its credentials, which no sandbox on this machine may see. */
+    default List<Path> secretFiles(Configuration configuration) {
+        return List.of();
+    }
 }

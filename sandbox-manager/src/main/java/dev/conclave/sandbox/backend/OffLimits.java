@@ -21,11 +21,19 @@ public record OffLimits(List<Path> paths) {
      * @throws SandboxException if one is missing, or would show what is off limits, or would hide the worker
      */
     public List<Mount> checked(List<Mount> mounts) {
-        return withCheckedTargets(mounts.stream().map(mount -> Mount.newBuilder(mount).setSource(source(mount.getSource())).build()).toList()); }
+        return withCheckedTargets(mounts.stream()
+                .map(mount -> Mount.newBuilder(mount)
+                        .setSource(source(mount.getSource()))
+                        .build())
+                .toList());
+    }
 
     /** The same for mounts whose sources are somewhere else. */
     public static List<Mount> withCheckedTargets(List<Mount> mounts) {
-        return mounts.stream().map(mount -> Mount.newBuilder(mount).setTarget(target(mount.getTarget())).build())
+        return mounts.stream()
+                .map(mount -> Mount.newBuilder(mount)
+                        .setTarget(target(mount.getTarget()))
+                        .build())
                 .sorted(Comparator.comparing(Mount::getTarget))
                 .toList();
     }

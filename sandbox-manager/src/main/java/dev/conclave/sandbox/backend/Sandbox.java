@@ -59,6 +59,8 @@ public interface Sandbox {
      * @param displaced whether it was taken away for no fault of its own, so that another attempt may do better
      */
     record Exit(int code, boolean outOfMemory, String output, boolean displaced) {
-        public Exit(int code, boolean outOfMemory, String output) { this(code, outOfMemory, output, false); }
+        public Exit(int code, boolean outOfMemory, String output) {
+            this(code, outOfMemory, output, false);
+        }
     }
 }

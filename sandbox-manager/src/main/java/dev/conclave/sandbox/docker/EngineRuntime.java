@@ -22,7 +22,12 @@ public final class EngineRuntime {
     public static Optional<String> obstacleTo(String runtime, Map<String, String> environment) {
         var engine = new Engine(environment);
         try (engine) {
-            return obstacleTo(runtime, Json.MAPPER.<JsonNode>valueToTree(engine.client().infoCmd().exec().getRawValues()).path("Runtimes"));
+            return obstacleTo(
+                    runtime,
+                    Json.MAPPER
+                            .<JsonNode>valueToTree(
+                                    engine.client().infoCmd().exec().getRawValues())
+                            .path("Runtimes"));
         } catch (RuntimeException e) {
             throw new SandboxException(engine.unreachable(e), e);
         }
@@ -30,13 +35,24 @@ public final class EngineRuntime {
 
     private static Optional<String> obstacleTo(String runtime, JsonNode runtimes) {
         boolean isGvisor = runtimes.path(runtime).path("path").asString(runtime).endsWith("runsc");
-        String fix = " in the engine's daemon.json, and restart it: \"runtimes\": {\"%s\": {\"path\": \"runsc\", \"runtimeArgs\": %s}}"
-                .formatted(runtime, Json.MAPPER.writeValueAsString(FOR_GVISOR));
+        String fix =
+                " in the engine's daemon.json, and restart it: \"runtimes\": {\"%s\": {\"path\": \"runsc\", \"runtimeArgs\": %s}}"
+                        .formatted(runtime, Json.MAPPER.writeValueAsString(FOR_GVISOR));
         if (!runtimes.has(runtime)) {
-            return Optional.of("The engine has no runtime " + runtime + (isGvisor ? ". Install gVisor, put this" + fix : ". It has " + runtimes.propertyNames() + "."));
+            return Optional.of("The engine has no runtime " + runtime
+                    + (isGvisor ? ". Install gVisor, put this" + fix : ". It has " + runtimes.propertyNames() + "."));
         }
-        List<String> given = runtimes.path(runtime).path("runtimeArgs").valueStream().map(flag -> flag.asString().replace("uds=all", "uds=open")).toList();
-        List<String> lacking = FOR_GVISOR.stream().filter(flag -> isGvisor && !given.contains(flag)).toList();
-        return lacking.isEmpty() ? Optional.empty() : Optional.of("The runtime " + runtime + " lacks " + String.join(" and ", lacking) + ". Put this" + fix);
+        List<String> given = runtimes.path(runtime)
+                .path("runtimeArgs")
+                .valueStream()
+                .map(flag -> flag.asString().replace("uds=all", "uds=open"))
+                .toList();
+        List<String> lacking = FOR_GVISOR.stream()
+                .filter(flag -> isGvisor && !given.contains(flag))
+                .toList();
+        return lacking.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "The runtime " + runtime + " lacks " + String.join(" and ", lacking) + ". Put this" + fix);
     }
 }

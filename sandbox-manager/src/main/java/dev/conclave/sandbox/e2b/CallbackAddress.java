@@ -1,15 +1,11 @@
 package dev.conclave.sandbox.e2b;
 
-import dev.conclave.kit.tls.Certificates;
 import dev.conclave.kit.tls.TlsSettings;
-import dev.conclave.protocol.WorkerVariables;
 import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.sandbox.backend.UplinkVariables;
-import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.util.HashMap;
 import java.util.Map;
 
 /**

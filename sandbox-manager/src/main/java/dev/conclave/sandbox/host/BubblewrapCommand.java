@@ -28,7 +28,7 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
 
     private static final String FILTER = "seccomp.bpf";
 
-/** From the name in the folder to the place in the sandbox. */
+    /** From the name in the folder to the place in the sandbox. */
     private static final Map<String, String> WRITABLE = Map.of(
             "workspace", Layout.WORKSPACE,
             "state", Layout.STATE,
@@ -47,7 +47,8 @@ record BubblewrapCommand(Machine machine, HostView host, Path folder) {
                 Files.setAttribute(writable, "unix:gid", agent.gid());
             }
         }
-        Files.write(folder.resolve(FILTER), SeccompFilter.program()); for (var file : ownEtc().entrySet()) {
+        Files.write(folder.resolve(FILTER), SeccompFilter.program());
+        for (var file : ownEtc().entrySet()) {
             Files.setPosixFilePermissions(
                     Files.writeString(folder.resolve(file.getKey()), file.getValue()),
                     PosixFilePermissions.fromString("rw-r--r--"));

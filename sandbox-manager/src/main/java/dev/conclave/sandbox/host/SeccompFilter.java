@@ -52,7 +52,10 @@ final class SeccompFilter {
         KNOWN.forEach(calls -> program.addAll(when(IF_EQUAL, calls.architecture(), rulesOf(calls))));
         program.add(ENOSYS);
         ByteBuffer bytes = ByteBuffer.allocate(8 * program.size()).order(ByteOrder.nativeOrder());
-        program.forEach(step -> bytes.putShort((short) step.code()).put((byte) step.skipIfTrue()).put((byte) step.skipIfFalse()).putInt(step.operand()));
+        program.forEach(step -> bytes.putShort((short) step.code())
+                .put((byte) step.skipIfTrue())
+                .put((byte) step.skipIfFalse())
+                .putInt(step.operand()));
         return bytes.array();
     }
 
@@ -61,7 +64,8 @@ final class SeccompFilter {
         rules.addAll(when(IF_ANY_BIT, X32, List.of(ENOSYS)));
         ABSENT.forEach(call -> rules.addAll(when(IF_EQUAL, call, List.of(ENOSYS))));
         calls.denied().forEach(call -> rules.addAll(when(IF_EQUAL, call, List.of(EPERM))));
-        List<Instruction> unlessNewUser = List.of(new Instruction(LOAD, 0, 0, FLAGS), new Instruction(IF_ANY_BIT, 0, 1, CLONE_NEWUSER), EPERM, ALLOW);
+        List<Instruction> unlessNewUser = List.of(
+                new Instruction(LOAD, 0, 0, FLAGS), new Instruction(IF_ANY_BIT, 0, 1, CLONE_NEWUSER), EPERM, ALLOW);
         rules.addAll(when(IF_EQUAL, calls.cloneCall(), unlessNewUser));
         rules.addAll(when(IF_EQUAL, calls.unshare(), unlessNewUser));
         rules.add(ALLOW);
@@ -70,6 +74,7 @@ final class SeccompFilter {
 
     /** The body, which always returns, is skipped unless the test holds. */
     private static List<Instruction> when(int test, int operand, List<Instruction> body) {
-        return Stream.concat(Stream.of(new Instruction(test, 0, body.size(), operand)), body.stream()).toList();
+        return Stream.concat(Stream.of(new Instruction(test, 0, body.size(), operand)), body.stream())
+                .toList();
     }
 }

@@ -29,7 +29,10 @@ final class Canary implements Closeable {
             socket.connect(new InetSocketAddress(address, listener.getLocalPort()), CONNECT_MILLIS);
             return place;
         } catch (IOException e) {
-            throw new SandboxException("This manager cannot reach its own canary at " + place + ". Set kubernetes.canary_address to an address of its own.", e);
+            throw new SandboxException(
+                    "This manager cannot reach its own canary at " + place
+                            + ". Set kubernetes.canary_address to an address of its own.",
+                    e);
         }
     }
 

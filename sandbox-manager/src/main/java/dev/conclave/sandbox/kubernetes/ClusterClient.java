@@ -3,7 +3,6 @@ package dev.conclave.sandbox.kubernetes;
 import dev.conclave.kit.text.Json;
 import dev.conclave.kit.tokens.Tokens;
 import dev.conclave.sandbox.backend.Machine;
-import dev.conclave.sandbox.backend.OutputTail;
 import dev.conclave.sandbox.backend.SandboxException;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
@@ -20,8 +19,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,7 +35,6 @@ import java.util.stream.Stream;
 final class ClusterClient implements AutoCloseable {
     private static final String MANAGER_LABEL = "dev.conclave/manager";
     private static final Duration EXEC_PATIENCE = Duration.ofSeconds(20);
-    
 
     private final KubernetesClient client;
     private final String manager;
@@ -62,8 +58,12 @@ final class ClusterClient implements AutoCloseable {
 
     /** What a new pod and its Secret are known by. They go with the manager's lease. */
     ObjectMeta identity(String name) {
-        return new ObjectMetaBuilder().withName(name).addToLabels("app.kubernetes.io/name", "conclave-sandbox").addToLabels(MANAGER_LABEL, manager)
-                .withOwnerReferences(lease.asOwner()).build();
+        return new ObjectMetaBuilder()
+                .withName(name)
+                .addToLabels("app.kubernetes.io/name", "conclave-sandbox")
+                .addToLabels(MANAGER_LABEL, manager)
+                .withOwnerReferences(lease.asOwner())
+                .build();
     }
 
     ManagerLease lease() {
@@ -72,15 +72,22 @@ final class ClusterClient implements AutoCloseable {
 
     /** The Secret comes first, since a pod that misses its own waits many seconds for the next try. It may be repeated. */
     void create(Pod pod, Map<String, String> variables) {
-        createOnce(new SecretBuilder().withMetadata(pod.getMetadata()).withImmutable(true).withStringData(variables).build());
+        createOnce(new SecretBuilder()
+                .withMetadata(pod.getMetadata())
+                .withImmutable(true)
+                .withStringData(variables)
+                .build());
         createOnce(pod);
     }
 
     /** Returns once it knows all that there are. */
     SharedIndexInformer<Pod> follow(ResourceEventHandler<Pod> listener) {
-        SharedIndexInformer<Pod> pods = client.pods().withLabel(MANAGER_LABEL, manager).runnableInformer(0);
+        SharedIndexInformer<Pod> pods =
+                client.pods().withLabel(MANAGER_LABEL, manager).runnableInformer(0);
         // Once it has started, no fault may end it.
-        return pods.exceptionHandler((started, _) -> started).addEventHandler(listener).run();
+        return pods.exceptionHandler((started, _) -> started)
+                .addEventHandler(listener)
+                .run();
     }
 
     /** The names of this manager's pods and Secrets. */
@@ -93,14 +100,21 @@ final class ClusterClient implements AutoCloseable {
     }
 
     void annotate(String name, Map<String, String> annotations) {
-        var _ = client.pods().withName(name).patch(PatchContext.of(PatchType.JSON_MERGE),
-                Json.MAPPER.writeValueAsString(Map.of("metadata", Map.of("annotations", annotations))));
+        var _ = client.pods()
+                .withName(name)
+                .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        Json.MAPPER.writeValueAsString(Map.of("metadata", Map.of("annotations", annotations))));
     }
 
     /** Runs a script beside the agent, and says whether it ended well. */
     boolean exec(String name, String script) {
-        try (ExecWatch watch = client.pods().withName(name).inContainer(PodDesign.CONTAINER).writingOutput(OutputStream.nullOutputStream())
-                .withReadyWaitTimeout(0).exec("/bin/sh", "-c", script)) {
+        try (ExecWatch watch = client.pods()
+                .withName(name)
+                .inContainer(PodDesign.CONTAINER)
+                .writingOutput(OutputStream.nullOutputStream())
+                .withReadyWaitTimeout(0)
+                .exec("/bin/sh", "-c", script)) {
             return Objects.equals(watch.exitCode().get(EXEC_PATIENCE.toSeconds(), TimeUnit.SECONDS), 0);
         } catch (ExecutionException | TimeoutException e) {
             throw new KubernetesClientException("A command in the pod " + name + " gave no answer", e);
@@ -118,7 +132,9 @@ final class ClusterClient implements AutoCloseable {
 
     /** The API server's own words, where it has answered. */
     static String reason(Exception failure) {
-        return failure instanceof KubernetesClientException refusal && refusal.getStatus() != null && refusal.getStatus().getMessage() != null
+        return failure instanceof KubernetesClientException refusal
+                        && refusal.getStatus() != null
+                        && refusal.getStatus().getMessage() != null
                 ? refusal.getStatus().getMessage()
                 : SandboxException.reason(failure);
     }

@@ -47,7 +47,8 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
     private final TlsSettings tls;
     private final PodDesign design;
     private final Map<String, PodSandbox> held = new ConcurrentHashMap<>();
-    private final Object news = new Object(); private @Nullable ClusterClient cluster;
+    private final Object news = new Object();
+    private @Nullable ClusterClient cluster;
     private @Nullable SharedIndexInformer<Pod> pods;
     private @Nullable Canary canary;
 
@@ -69,9 +70,12 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
         try {
             String version = cluster().version();
             var _ = wayBack();
-            return state.setReady(true).setDetail("Kubernetes " + version + ", in the namespace " + settings.namespace()).build();
+            return state.setReady(true)
+                    .setDetail("Kubernetes " + version + ", in the namespace " + settings.namespace())
+                    .build();
         } catch (KubernetesClientException e) {
-            return state.setDetail("The cluster cannot be used: " + ClusterClient.reason(e)).build();
+            return state.setDetail("The cluster cannot be used: " + ClusterClient.reason(e))
+                    .build();
         } catch (RuntimeException e) {
             return state.setDetail(SandboxException.reason(e)).build();
         }
@@ -87,7 +91,8 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
         var variables = new HashMap<>(Layout.VARIABLES);
         variables.put(WorkerVariables.PRIVATE_FOLDERS, Layout.TMP);
         if (launch.spec().getImage().contains("@sha256:")) {
-            variables.put(WorkerVariables.PROGRAMS_ID, Tokens.sha256(launch.spec().getImage()));
+            variables.put(
+                    WorkerVariables.PROGRAMS_ID, Tokens.sha256(launch.spec().getImage()));
         }
         variables.putAll(wayBack());
         variables.putAll(launch.environment());
@@ -96,7 +101,8 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
             var _ = pods();
             return design.of(cluster().identity(name), launch);
         });
-        PodSandbox sandbox = hold(new PodSandbox.Origin(name, launch.spec().getImage(), () -> cluster().create(pod, variables)));
+        PodSandbox sandbox = hold(new PodSandbox.Origin(
+                name, launch.spec().getImage(), () -> cluster().create(pod, variables)));
         sandbox.begin();
         return sandbox;
     }
@@ -114,7 +120,8 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
         } catch (KubernetesClientException e) {
             // A pod that has just been taken away needs no note.
             if (e.getCode() != 404) {
-                throw new SandboxException("The pod " + sandboxId + " could not be annotated: " + ClusterClient.reason(e), e);
+                throw new SandboxException(
+                        "The pod " + sandboxId + " could not be annotated: " + ClusterClient.reason(e), e);
             }
         }
     }
@@ -130,13 +137,16 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
 
     @Override
     public Optional<Sandbox> adopt(String sandboxId) {
-        Supplier<@Nullable Pod> known = () -> call(this::pods).getStore().getByKey(settings.namespace() + "/" + sandboxId);
+        Supplier<@Nullable Pod> known =
+                () -> call(this::pods).getStore().getByKey(settings.namespace() + "/" + sandboxId);
         Pod found = known.get();
         if (found == null) {
             return Optional.empty();
         }
-        PodSandbox sandbox = hold(new PodSandbox.Origin(sandboxId, found.getSpec().getContainers().getFirst().getImage(), null));
-        // Looked up again, since a change before it was held went to nobody. The lock keeps a later one from coming first.
+        PodSandbox sandbox = hold(new PodSandbox.Origin(
+                sandboxId, found.getSpec().getContainers().getFirst().getImage(), null));
+        // Looked up again, since a change before it was held went to nobody. The lock keeps a later one from coming
+        // first.
         synchronized (news) {
             Pod latest = known.get();
             sandbox.onChange(requireNonNullElse(latest, found), latest == null);
@@ -177,10 +187,14 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
         try {
             listeners = listeners == null ? InetAddress.getByName(tls.host().value()) : listeners;
         } catch (UnknownHostException e) {
-            throw new SandboxException(tls.host().value() + " has no address on this node. Set tls.address to the one that pods are to dial.", e);
+            throw new SandboxException(
+                    tls.host().value()
+                            + " has no address on this node. Set tls.address to the one that pods are to dial.",
+                    e);
         }
         var variables = new HashMap<>(UplinkVariables.of(tls, listeners));
-        variables.put(WorkerVariables.CANARY, canary().provenAt(requireNonNullElse(settings.canaryAddress(), listeners)));
+        variables.put(
+                WorkerVariables.CANARY, canary().provenAt(requireNonNullElse(settings.canaryAddress(), listeners)));
         return variables;
     }
 
@@ -189,7 +203,10 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
             try {
                 canary = new Canary(tls.bind(), settings.canaryPort());
             } catch (IOException e) {
-                throw new SandboxException("The canary cannot listen on port " + settings.canaryPort() + " (" + e.getMessage() + "). Change kubernetes.canary_port.", e);
+                throw new SandboxException(
+                        "The canary cannot listen on port " + settings.canaryPort() + " (" + e.getMessage()
+                                + "). Change kubernetes.canary_port.",
+                        e);
             }
         }
         return canary;
@@ -205,11 +222,20 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
     private synchronized SharedIndexInformer<Pod> pods() {
         if (pods == null) {
             pods = cluster().follow(new ResourceEventHandler<>() {
-                @Override public void onAdd(Pod pod) { pass(pod, false); }
+                @Override
+                public void onAdd(Pod pod) {
+                    pass(pod, false);
+                }
 
-                @Override public void onUpdate(Pod before, Pod pod) { pass(pod, false); }
+                @Override
+                public void onUpdate(Pod before, Pod pod) {
+                    pass(pod, false);
+                }
 
-                @Override public void onDelete(Pod pod, boolean finalStateUnknown) { pass(pod, true); }
+                @Override
+                public void onDelete(Pod pod, boolean finalStateUnknown) {
+                    pass(pod, true);
+                }
             });
         }
         return pods;
@@ -217,7 +243,8 @@ final class KubernetesBackend implements Warmable, NoteKeeper {
 
     private void pass(Pod pod, boolean deleted) {
         synchronized (news) {
-            Optional.ofNullable(held.get(pod.getMetadata().getName())).ifPresent(sandbox -> sandbox.onChange(pod, deleted));
+            Optional.ofNullable(held.get(pod.getMetadata().getName()))
+                    .ifPresent(sandbox -> sandbox.onChange(pod, deleted));
         }
     }
 

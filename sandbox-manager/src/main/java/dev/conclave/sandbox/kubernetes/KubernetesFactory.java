@@ -27,7 +27,8 @@ public final class KubernetesFactory implements BackendFactory {
             return new Unconfigured("The configuration has no kubernetes section.");
         }
         if (tls.isEmpty()) {
-            return new Unconfigured("Pods reach the bridge and the gateway over TLS. Add a tls section to the configuration.");
+            return new Unconfigured(
+                    "Pods reach the bridge and the gateway over TLS. Add a tls section to the configuration.");
         }
         Limits limits = configuration.read(Set.of("limits"), root -> Limits.read(root.get("limits")));
         return new KubernetesBackend(context.machine(), settings.get(), tls.get(), limits.workspaceBytes());
@@ -40,7 +41,8 @@ public final class KubernetesFactory implements BackendFactory {
 
     @Override
     public List<Path> secretFiles(Configuration configuration) {
-        return settingsIn(configuration).map(KubernetesSettings::kubeconfig).stream().toList();
+        return settingsIn(configuration).map(KubernetesSettings::kubeconfig).stream()
+                .toList();
     }
 
     private static Optional<KubernetesSettings> settingsIn(Configuration configuration) {
@@ -48,18 +50,35 @@ public final class KubernetesFactory implements BackendFactory {
     }
 
     private record Unconfigured(String reason) implements Backend {
-        @Override public String alias() { return KubernetesSettings.SECTION; }
+        @Override
+        public String alias() {
+            return KubernetesSettings.SECTION;
+        }
 
-        @Override public BackendState probe() { return BackendState.newBuilder().setAlias(alias()).setDetail(reason).build(); }
+        @Override
+        public BackendState probe() {
+            return BackendState.newBuilder().setAlias(alias()).setDetail(reason).build();
+        }
 
-        @Override public String runtimeFolder() { return Layout.RUNTIME; }
+        @Override
+        public String runtimeFolder() {
+            return Layout.RUNTIME;
+        }
 
-        @Override public Sandbox start(SandboxLaunch launch) { throw new SandboxException(reason); }
+        @Override
+        public Sandbox start(SandboxLaunch launch) {
+            throw new SandboxException(reason);
+        }
 
-        @Override public Optional<Sandbox> adopt(String sandboxId) { return Optional.empty(); }
+        @Override
+        public Optional<Sandbox> adopt(String sandboxId) {
+            return Optional.empty();
+        }
 
-        @Override public void sweep() {}
+        @Override
+        public void sweep() {}
 
-        @Override public void close() {}
+        @Override
+        public void close() {}
     }
 }

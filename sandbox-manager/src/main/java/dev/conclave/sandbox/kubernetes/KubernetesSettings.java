@@ -32,7 +32,11 @@ record KubernetesSettings(
     static final String SECTION = BackendKind.KUBERNETES.alias();
 
     /** As Kubernetes has it. */
-    record Toleration(@Nullable String key, @Nullable String operator, @Nullable String value, @Nullable String effect) {}
+    record Toleration(
+            @Nullable String key,
+            @Nullable String operator,
+            @Nullable String value,
+            @Nullable String effect) {}
 
     /** Empty without the section, and then no cluster is looked for. */
     static Optional<KubernetesSettings> read(Value root) {
@@ -41,12 +45,17 @@ record KubernetesSettings(
             return Optional.empty();
         }
         return Optional.of(new KubernetesSettings(
-                required(section.get("namespace"), "name one that only sandboxes use").parse(KubernetesSettings::name).orElse(""),
+                required(section.get("namespace"), "name one that only sandboxes use")
+                        .parse(KubernetesSettings::name)
+                        .orElse(""),
                 Configuration.path(section.get("kubeconfig")).orElse(null),
-                required(section.get("runtime_image"), "name Conclave's own image, as the cluster can pull it").text(""),
+                required(section.get("runtime_image"), "name Conclave's own image, as the cluster can pull it")
+                        .text(""),
                 section.get("runtime_class").parse(KubernetesSettings::name).orElse(null),
                 section.get("node_selector").textMap(),
-                section.get("tolerations").list().stream().map(KubernetesSettings::toleration).toList(),
+                section.get("tolerations").list().stream()
+                        .map(KubernetesSettings::toleration)
+                        .toList(),
                 section.get("image_pull_secrets").texts(),
                 section.get("volume_claims").textMap(),
                 section.get("canary_address").parse(InetAddress::ofLiteral).orElse(null),
@@ -58,7 +67,9 @@ record KubernetesSettings(
                 entry.get("key").textOrNull(),
                 entry.get("operator").oneOf(List.of("Equal", "Exists")).orElse(null),
                 entry.get("value").textOrNull(),
-                entry.get("effect").oneOf(List.of("NoSchedule", "PreferNoSchedule", "NoExecute")).orElse(null));
+                entry.get("effect")
+                        .oneOf(List.of("NoSchedule", "PreferNoSchedule", "NoExecute"))
+                        .orElse(null));
     }
 
     private static Value required(Value key, String advice) {

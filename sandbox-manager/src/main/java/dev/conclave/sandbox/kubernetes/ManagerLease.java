@@ -58,14 +58,24 @@ final class ManagerLease {
 
     private synchronized OwnerReference renew() {
         Lease lease = client.resource(new LeaseBuilder()
-                        .withNewMetadata().withName(name).addToLabels(LABEL, "manager").endMetadata()
-                        .withNewSpec().withHolderIdentity(node).withRenewTime(ZonedDateTime.now(ZoneOffset.UTC)).endSpec()
+                        .withNewMetadata()
+                        .withName(name)
+                        .addToLabels(LABEL, "manager")
+                        .endMetadata()
+                        .withNewSpec()
+                        .withHolderIdentity(node)
+                        .withRenewTime(ZonedDateTime.now(ZoneOffset.UTC))
+                        .endSpec()
                         .build())
                 .fieldManager("conclave")
                 .forceConflicts()
                 .serverSideApply();
-        OwnerReference reference = new OwnerReferenceBuilder().withApiVersion(lease.getApiVersion()).withKind(lease.getKind())
-                .withName(name).withUid(lease.getMetadata().getUid()).build();
+        OwnerReference reference = new OwnerReferenceBuilder()
+                .withApiVersion(lease.getApiVersion())
+                .withKind(lease.getKind())
+                .withName(name)
+                .withUid(lease.getMetadata().getUid())
+                .build();
         owner = reference;
         return reference;
     }

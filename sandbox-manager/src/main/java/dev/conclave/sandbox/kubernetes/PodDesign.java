@@ -42,7 +42,16 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
     private static final long NODE_PATIENCE_SECONDS = 30;
 
     private static final Map<String, String> WRITABLE = new TreeMap<>(Map.of(
-            "workspace", Layout.WORKSPACE, "state", Layout.STATE, "sockets", Layout.SOCKETS, "home", Layout.HOME, "tmp", Layout.TMP));
+            "workspace",
+            Layout.WORKSPACE,
+            "state",
+            Layout.STATE,
+            "sockets",
+            Layout.SOCKETS,
+            "home",
+            Layout.HOME,
+            "tmp",
+            Layout.TMP));
 
     /** The times are kept, since the worker's AOT cache checks them. A volume's own folder is root's, where git would not work. */
     private static final String SUPPLY = """
@@ -53,7 +62,8 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
      * An image sets these variables for its own Java. The worker's would obey them too, so they reach the agent by another
      * name. The end of the output goes into the pod's status, since a runtime may drop the last of a container's log.
      */
-    private static final String BEGIN = """
+    private static final String BEGIN =
+            """
             for name in JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS; do
               eval "[ -z \\"\\${$name+set}\\" ] || export %s$name=\\"\\$$name\\""; unset $name
             done
@@ -67,15 +77,28 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
     Pod of(ObjectMeta identity, SandboxLaunch launch) {
         SandboxSpec spec = launch.spec();
         if (launch.asRoot()) {
-            throw new SandboxException("The profile has `user: root`, which no restricted pod may be. Put what root would install into the image, and set `user: agent`.");
+            throw new SandboxException(
+                    "The profile has `user: root`, which no restricted pod may be. Put what root would install into the image, and set `user: agent`.");
         }
         var volumes = new ArrayList<Volume>();
         var mounts = new ArrayList<VolumeMount>();
         WRITABLE.forEach((name, path) -> mounts.add(mount(SUPPLIED, name, path, false)));
-        volumes.add(new VolumeBuilder().withName(SUPPLIED).withNewEmptyDir().endEmptyDir().build());
-        mounts.addAll(List.of(mount(SUPPLIED, "runtime", Layout.RUNTIME, true), mount(SUPPLIED, "passwd", "/etc/passwd", true), mount(SUPPLIED, "group", "/etc/group", true)));
-        volumes.add(new VolumeBuilder().withName("shm").withNewEmptyDir().withMedium("Memory")
-                .withSizeLimit(mebibytes(requireNonNullElse(spec.getShmMb(), spec.getMemoryMb()))).endEmptyDir().build());
+        volumes.add(new VolumeBuilder()
+                .withName(SUPPLIED)
+                .withNewEmptyDir()
+                .endEmptyDir()
+                .build());
+        mounts.addAll(List.of(
+                mount(SUPPLIED, "runtime", Layout.RUNTIME, true),
+                mount(SUPPLIED, "passwd", "/etc/passwd", true),
+                mount(SUPPLIED, "group", "/etc/group", true)));
+        volumes.add(new VolumeBuilder()
+                .withName("shm")
+                .withNewEmptyDir()
+                .withMedium("Memory")
+                .withSizeLimit(mebibytes(requireNonNullElse(spec.getShmMb(), spec.getMemoryMb())))
+                .endEmptyDir()
+                .build());
         mounts.add(mount("shm", "", "/dev/shm", false));
         spec.getMounts().forEach(wanted -> mounts.add(claimed(wanted, volumes)));
         return new PodBuilder()
@@ -85,7 +108,9 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
                 .withAutomountServiceAccountToken(false)
                 .withEnableServiceLinks(false)
                 .withDnsPolicy("None")
-                .withNewDnsConfig().withNameservers("127.0.0.1").endDnsConfig()
+                .withNewDnsConfig()
+                .withNameservers("127.0.0.1")
+                .endDnsConfig()
                 .withHostname(Layout.HOST_NAME)
                 // The first process of a namespace ignores the signals that pause and end a sandbox.
                 .withShareProcessNamespace(true)
@@ -93,22 +118,36 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
                 .withRuntimeClassName(settings.runtimeClass())
                 .withNodeSelector(settings.nodeSelector())
                 .withTolerations(tolerations())
-                .withImagePullSecrets(settings.imagePullSecrets().stream().map(LocalObjectReference::new).toList())
+                .withImagePullSecrets(settings.imagePullSecrets().stream()
+                        .map(LocalObjectReference::new)
+                        .toList())
                 .withNewSecurityContext()
                 .withRunAsNonRoot(true)
                 .withRunAsUser((long) AGENT.uid())
                 .withRunAsGroup((long) AGENT.gid())
-                .withNewSeccompProfile().withType("RuntimeDefault").endSeccompProfile()
+                .withNewSeccompProfile()
+                .withType("RuntimeDefault")
+                .endSeccompProfile()
                 .endSecurityContext()
                 .withVolumes(volumes)
                 .withInitContainers(confined("runtime", settings.runtimeImage(), spec)
-                        .withCommand(literal(Stream.of("/bin/sh", "-c", SUPPLY, "supply", AGENT.passwdLine(), AGENT.groupLine(), String.join(" ", WRITABLE.keySet()))))
+                        .withCommand(literal(Stream.of(
+                                "/bin/sh",
+                                "-c",
+                                SUPPLY,
+                                "supply",
+                                AGENT.passwdLine(),
+                                AGENT.groupLine(),
+                                String.join(" ", WRITABLE.keySet()))))
                         .withVolumeMounts(mount(SUPPLIED, "", "/supplied", false))
                         .build())
                 .withContainers(confined(CONTAINER, spec.getImage(), spec)
-                        .withCommand(literal(Stream.concat(Stream.of("/bin/sh", "-c", BEGIN, "begin"), launch.command().stream())))
+                        .withCommand(literal(
+                                Stream.concat(Stream.of("/bin/sh", "-c", BEGIN, "begin"), launch.command().stream())))
                         .withWorkingDir(Layout.WORKSPACE)
-                        .addNewEnvFrom().withNewSecretRef(identity.getName(), false).endEnvFrom()
+                        .addNewEnvFrom()
+                        .withNewSecretRef(identity.getName(), false)
+                        .endEnvFrom()
                         .withVolumeMounts(mounts)
                         .build())
                 .endSpec()
@@ -123,21 +162,43 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
                 .withImage(image)
                 .withImagePullPolicy("IfNotPresent")
                 .withNewResources()
-                .withLimits(Map.of("memory", mebibytes(spec.getMemoryMb()), "cpu", new Quantity(millicores + "m"), "ephemeral-storage", new Quantity(Long.toString(workspaceBytes))))
-                .withRequests(Map.of("memory", mebibytes(spec.getMemoryMb()), "cpu", new Quantity(millicores / 10 + "m"),
-                        "ephemeral-storage", new Quantity(Long.toString(Math.min(workspaceBytes, 256L << 20)))))
+                .withLimits(Map.of(
+                        "memory",
+                        mebibytes(spec.getMemoryMb()),
+                        "cpu",
+                        new Quantity(millicores + "m"),
+                        "ephemeral-storage",
+                        new Quantity(Long.toString(workspaceBytes))))
+                .withRequests(Map.of(
+                        "memory",
+                        mebibytes(spec.getMemoryMb()),
+                        "cpu",
+                        new Quantity(millicores / 10 + "m"),
+                        "ephemeral-storage",
+                        new Quantity(Long.toString(Math.min(workspaceBytes, 256L << 20)))))
                 .endResources()
                 .withNewSecurityContext()
                 .withAllowPrivilegeEscalation(false)
-                .withNewCapabilities().withDrop("ALL").endCapabilities()
+                .withNewCapabilities()
+                .withDrop("ALL")
+                .endCapabilities()
                 .endSecurityContext();
     }
 
     private List<Toleration> tolerations() {
         return Stream.concat(
-                        settings.tolerations().stream().map(own -> new TolerationBuilder().withKey(own.key()).withOperator(own.operator()).withValue(own.value()).withEffect(own.effect())),
-                        Stream.of("not-ready", "unreachable").map(taint -> new TolerationBuilder().withKey("node.kubernetes.io/" + taint)
-                                .withOperator("Exists").withEffect("NoExecute").withTolerationSeconds(NODE_PATIENCE_SECONDS)))
+                        settings.tolerations().stream()
+                                .map(own -> new TolerationBuilder()
+                                        .withKey(own.key())
+                                        .withOperator(own.operator())
+                                        .withValue(own.value())
+                                        .withEffect(own.effect())),
+                        Stream.of("not-ready", "unreachable")
+                                .map(taint -> new TolerationBuilder()
+                                        .withKey("node.kubernetes.io/" + taint)
+                                        .withOperator("Exists")
+                                        .withEffect("NoExecute")
+                                        .withTolerationSeconds(NODE_PATIENCE_SECONDS)))
                 .map(TolerationBuilder::build)
                 .toList();
     }
@@ -148,16 +209,26 @@ record PodDesign(KubernetesSettings settings, long workspaceBytes) {
         Map.Entry<String, String> claim = settings.volumeClaims().entrySet().stream()
                 .filter(entry -> source.startsWith(entry.getKey()))
                 .max(Comparator.comparingInt(entry -> entry.getKey().length()))
-                .orElseThrow(() -> new SandboxException("The profile mounts " + source + ", which a pod cannot have. Name a claim for it in kubernetes.volume_claims."));
+                .orElseThrow(() -> new SandboxException("The profile mounts " + source
+                        + ", which a pod cannot have. Name a claim for it in kubernetes.volume_claims."));
         String name = "claim-" + Tokens.sha256(claim.getValue()).substring(0, 8);
         if (volumes.stream().noneMatch(volume -> volume.getName().equals(name))) {
-            volumes.add(new VolumeBuilder().withName(name).withNewPersistentVolumeClaim(claim.getValue(), false).build());
+            volumes.add(new VolumeBuilder()
+                    .withName(name)
+                    .withNewPersistentVolumeClaim(claim.getValue(), false)
+                    .build());
         }
-        return mount(name, Path.of(claim.getKey()).relativize(source).toString(), wanted.getTarget(), wanted.getReadOnly());
+        return mount(
+                name, Path.of(claim.getKey()).relativize(source).toString(), wanted.getTarget(), wanted.getReadOnly());
     }
 
     private static VolumeMount mount(String volume, String within, String target, boolean readOnly) {
-        return new VolumeMountBuilder().withName(volume).withSubPath(within).withMountPath(target).withReadOnly(readOnly).build();
+        return new VolumeMountBuilder()
+                .withName(volume)
+                .withSubPath(within)
+                .withMountPath(target)
+                .withReadOnly(readOnly)
+                .build();
     }
 
     /** Kubernetes fills in {@code $(NAME)} in a command, and takes {@code $$} for one dollar. */

@@ -86,7 +86,9 @@ final class PodSandbox implements Sandbox {
     public Optional<Image> image() {
         return Optional.ofNullable(pod).map(Pod::getStatus).stream()
                 .flatMap(status -> status.getContainerStatuses().stream())
-                .map(container -> new Image(origin.image(), requireNonNullElse(container.getImageID(), "").replaceFirst(".*@", "")))
+                .map(container -> new Image(
+                        origin.image(),
+                        requireNonNullElse(container.getImageID(), "").replaceFirst(".*@", "")))
                 .findFirst();
     }
 
@@ -133,8 +135,12 @@ final class PodSandbox implements Sandbox {
     @Override
     public void remove() {
         try {
-            delete(); } catch (SandboxException e) {
-            LOG.atWarn().addKeyValue("id", id()).addKeyValue("cause", e.getMessage()).log("Could not delete a pod, and will try again");
+            delete();
+        } catch (SandboxException e) {
+            LOG.atWarn()
+                    .addKeyValue("id", id())
+                    .addKeyValue("cause", e.getMessage())
+                    .log("Could not delete a pod, and will try again");
         } finally {
             end(new Exit(KILLED, false, ""));
             onRemoval.run();
@@ -147,12 +153,15 @@ final class PodSandbox implements Sandbox {
             long pullingUntil = System.nanoTime() + PULL_PATIENCE.toNanos();
             while (!exit.isDone()) {
                 Pod latest = pod;
-                PodState state = deleted ? new PodState.Displaced("The agent's pod was deleted.") : latest == null ? new PodState.Pending(null) : PodState.of(latest);
+                PodState state = deleted
+                        ? new PodState.Displaced("The agent's pod was deleted.")
+                        : latest == null ? new PodState.Pending(null) : PodState.of(latest);
                 if (!(state instanceof PodState.ImageFault)) {
                     pullingUntil = System.nanoTime() + PULL_PATIENCE.toNanos();
                 }
                 act(state, pullingUntil - System.nanoTime() < 0);
-                boolean _ = changed.tryAcquire(running.isDone() ? Long.MAX_VALUE : RETRY.toNanos(), TimeUnit.NANOSECONDS);
+                boolean _ =
+                        changed.tryAcquire(running.isDone() ? Long.MAX_VALUE : RETRY.toNanos(), TimeUnit.NANOSECONDS);
             }
         } catch (InterruptedException leftToTheNextManager) {
             Thread.currentThread().interrupt();
@@ -167,7 +176,8 @@ final class PodSandbox implements Sandbox {
             case PodState.ImageFault(String reason, boolean lasting) when lasting || pulledTooLong -> fail(reason);
             case PodState.ImageFault fault -> tell(fault.reason());
             case PodState.Running() -> running.complete(null);
-            case PodState.Exited(int code, boolean outOfMemory, String output) -> end(new Exit(code, outOfMemory && !killed, output));
+            case PodState.Exited(int code, boolean outOfMemory, String output) ->
+                end(new Exit(code, outOfMemory && !killed, output));
             case PodState.Displaced(String reason) -> end(new Exit(KILLED, false, reason.strip(), !killed));
             case PodState.Broken(String reason) -> fail(reason);
         }
@@ -194,7 +204,8 @@ final class PodSandbox implements Sandbox {
             if (!overQuota && e.getCode() / 100 == 4 && e.getCode() != 409 && e.getCode() != 429) {
                 throw e;
             }
-            tell((overQuota ? "The pod waits for the namespace's quota. " : "The pod waits for the cluster. ") + reason);
+            tell((overQuota ? "The pod waits for the namespace's quota. " : "The pod waits for the cluster. ")
+                    + reason);
             return false;
         } finally {
             creating.unlock();
@@ -220,7 +231,9 @@ final class PodSandbox implements Sandbox {
     }
 
     private boolean endsWithin(Duration patience) {
-        return exit.thenApply(_ -> true).completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS).join();
+        return exit.thenApply(_ -> true)
+                .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 
     /** Not while the pod is being made, or it could appear after its deletion. */
@@ -238,7 +251,8 @@ final class PodSandbox implements Sandbox {
 
     private void signal(String script, String done) {
         if (!trySignal(script) && !endsWithin(KILL_PATIENCE)) {
-            throw new SandboxException("The pod " + id() + " could not be " + done + ". The manager needs the right to pods/exec, and the node must answer.");
+            throw new SandboxException("The pod " + id() + " could not be " + done
+                    + ". The manager needs the right to pods/exec, and the node must answer.");
         }
     }
 
@@ -246,12 +260,17 @@ final class PodSandbox implements Sandbox {
         Pod latest = pod;
         if (latest != null && latest.getSpec().getNodeName() != null) {
             // Its processes start a moment before its status says so.
-            var _ = running.exceptionally(_ -> null).completeOnTimeout(null, KILL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join();
+            var _ = running.exceptionally(_ -> null)
+                    .completeOnTimeout(null, KILL_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
         }
         try {
             return running.isDone() && !exit.isDone() && cluster.exec(id(), script);
         } catch (KubernetesClientException e) {
-            LOG.atDebug().addKeyValue("id", id()).addKeyValue("cause", ClusterClient.reason(e)).log("Could not signal a pod");
+            LOG.atDebug()
+                    .addKeyValue("id", id())
+                    .addKeyValue("cause", ClusterClient.reason(e))
+                    .log("Could not signal a pod");
             return false;
         }
     }

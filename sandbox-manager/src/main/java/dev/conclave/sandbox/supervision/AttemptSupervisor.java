@@ -10,7 +10,6 @@ import dev.conclave.sandbox.backend.SandboxException;
 import dev.conclave.schemas.AgentFinished;
 import dev.conclave.schemas.AgentTask;
 import dev.conclave.schemas.LiveAttempt;
-import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

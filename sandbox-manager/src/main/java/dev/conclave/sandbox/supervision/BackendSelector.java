@@ -64,7 +64,10 @@ final class BackendSelector {
      */
     Place place(SandboxSpec asked, Notices notices) throws InterruptedException {
         SandboxSpec spec = SandboxSpec.newBuilder(asked)
-                .setMounts(isElsewhere(asked) ? OffLimits.withCheckedTargets(asked.getMounts()) : offLimits.checked(asked.getMounts()))
+                .setMounts(
+                        isElsewhere(asked)
+                                ? OffLimits.withCheckedTargets(asked.getMounts())
+                                : offLimits.checked(asked.getMounts()))
                 .build();
         if (spec.getRuntime() != null && !spec.getBackend().equals(DockerBackend.ALIAS)) {
             throw new SandboxException(
@@ -98,7 +101,9 @@ final class BackendSelector {
 
     /** The sources of its mounts are then not this machine's files. */
     private static boolean isElsewhere(SandboxSpec spec) {
-        return BackendKind.named(spec.getBackend()).filter(kind -> kind.isolation() == BackendKind.Isolation.ELSEWHERE).isPresent();
+        return BackendKind.named(spec.getBackend())
+                .filter(kind -> kind.isolation() == BackendKind.Isolation.ELSEWHERE)
+                .isPresent();
     }
 
     private static Place prepared(Backend backend, BackendState state, SandboxSpec spec, Notices notices)

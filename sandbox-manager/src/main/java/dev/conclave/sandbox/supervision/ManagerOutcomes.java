@@ -44,8 +44,10 @@ final class ManagerOutcomes {
 
     /** The sandbox ended, and no verdict of the worker's has ended the attempt. */
     static AgentFinished died(Sandbox.Exit exit, int memoryMb) {
-        if (exit.displaced()) { return failed(FailureKind.LOST, exit.output()); }
-if (exit.outOfMemory()) {
+        if (exit.displaced()) {
+            return failed(FailureKind.LOST, exit.output());
+        }
+        if (exit.outOfMemory()) {
             return failed(
                     FailureKind.OUT_OF_MEMORY,
                     "The sandbox was killed at its memory limit of " + memoryMb

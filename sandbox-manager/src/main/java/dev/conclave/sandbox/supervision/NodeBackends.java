@@ -49,9 +49,11 @@ public final class NodeBackends implements AutoCloseable {
         return backend;
     }
 
-    
     List<NoteKeeper> noteKeepers() {
-        return byAlias.values().stream().filter(NoteKeeper.class::isInstance).map(NoteKeeper.class::cast).toList();
+        return byAlias.values().stream()
+                .filter(NoteKeeper.class::isInstance)
+                .map(NoteKeeper.class::cast)
+                .toList();
     }
 
     /** What the last probe found, waiting only for the very first. */

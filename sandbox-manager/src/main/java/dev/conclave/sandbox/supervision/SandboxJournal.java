@@ -9,7 +9,6 @@ import dev.conclave.sandbox.backend.SandboxException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Collection;
@@ -47,7 +46,9 @@ record SandboxJournal(Path folder, List<NoteKeeper> keepers) {
         try {
             Optional<String> text = Files.exists(file(attempt))
                     ? Optional.of(Files.readString(file(attempt)))
-                    : keepers.stream().flatMap(keeper -> keeper.noteOf(attempt.key()).stream()).findFirst();
+                    : keepers.stream()
+                            .flatMap(keeper -> keeper.noteOf(attempt.key()).stream())
+                            .findFirst();
             return text.map(json -> Json.MAPPER.readValue(json, Entry.class));
         } catch (IOException | JacksonException | SandboxException e) {
             LOG.atWarn()
@@ -58,7 +59,13 @@ record SandboxJournal(Path folder, List<NoteKeeper> keepers) {
         }
     }
 
-    void write(Attempt attempt, Entry entry) { for (NoteKeeper keeper : keepers) { if (keeper.alias().equals(entry.backend())) { keeper.note(entry.sandboxId(), attempt.key(), Json.MAPPER.writeValueAsString(entry)); return; } }
+    void write(Attempt attempt, Entry entry) {
+        for (NoteKeeper keeper : keepers) {
+            if (keeper.alias().equals(entry.backend())) {
+                keeper.note(entry.sandboxId(), attempt.key(), Json.MAPPER.writeValueAsString(entry));
+                return;
+            }
+        }
         Path partial = folder.resolve(file(attempt).getFileName() + ".partial");
         try {
             Files.write(partial, Json.MAPPER.writeValueAsBytes(entry));

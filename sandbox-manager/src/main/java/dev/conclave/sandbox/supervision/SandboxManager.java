@@ -12,7 +12,6 @@ import dev.conclave.schemas.Topics;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,10 +25,10 @@ import org.slf4j.LoggerFactory;
 /** Keeps one {@link AttemptSupervisor} for each task that is addressed to this node, and describes them in the heartbeat. */
 public final class SandboxManager implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SandboxManager.class);
-    private static final int ANNOUNCED_AT_ONCE = 64; private static final Duration LAST_LOOK = Duration.ofMillis(700);
+    private static final int ANNOUNCED_AT_ONCE = 64;
+    private static final Duration LAST_LOOK = Duration.ofMillis(700);
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(15);
 
-    
     private final CompactedView<AgentTask> tasks;
     private final HeartbeatSender heartbeats;
     private final AttemptSupervisor.Shared shared;
@@ -45,7 +44,7 @@ public final class SandboxManager implements AutoCloseable {
             AttemptEventPublisher publisher,
             CompactedView<AgentTask> tasks,
             HeartbeatSender heartbeats) {
-        
+
         this.tasks = tasks;
         this.heartbeats = heartbeats;
         shared = new AttemptSupervisor.Shared(
@@ -61,11 +60,15 @@ public final class SandboxManager implements AutoCloseable {
                 publisher,
                 platform.limits().workspaceBytes(),
                 platform.clock(),
-                this::announceChange); }
+                this::announceChange);
+    }
 
     /** The view that a manager needs. It holds nothing of another node's agents. */
     public static CompactedView<AgentTask> tasksOf(Platform platform) {
-        return CompactedView.open(platform.kafka(), Topics.AGENT_TASKS, (_, task) -> task.getManager().equals(platform.node()) ? task : null);
+        return CompactedView.open(
+                platform.kafka(),
+                Topics.AGENT_TASKS,
+                (_, task) -> task.getManager().equals(platform.node()) ? task : null);
     }
 
     /**
@@ -137,7 +140,8 @@ public final class SandboxManager implements AutoCloseable {
             try {
                 supervisor.run();
             } finally {
-                supervisors.remove(key); announceChange();
+                supervisors.remove(key);
+                announceChange();
             }
             // The key may have been written again while its sandbox was being removed.
             reconcile(key);

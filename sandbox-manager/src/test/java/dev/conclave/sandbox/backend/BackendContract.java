@@ -45,9 +45,11 @@ public abstract class BackendContract {
     }
 
     /** A new folder that its sandboxes can mount. */
-protected Path sharedFolder(String name) throws IOException { return node.shared(name); }
+    protected Path sharedFolder(String name) throws IOException {
+        return node.shared(name);
+    }
 
-@BeforeEach
+    @BeforeEach
     void open(@TempDir Path temp) throws IOException {
         node = new TestMachine(temp);
         shared = sharedFolder("shared");

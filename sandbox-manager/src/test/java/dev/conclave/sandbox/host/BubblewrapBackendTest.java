@@ -250,7 +250,11 @@ class BubblewrapBackendTest extends IsolationContract {
                 perl -e 'require "syscall.ph"; syscall(&SYS_keyctl, 0, -3, 0); print "keyctl: $!\\n"; syscall(425, 1, 0); print "io_uring: $!\\n"'
                 grep Seccomp: /proc/self/status""").output();
 
-        assertThat(output.lines()).containsExactly("unshare: unshare failed: Operation not permitted", "keyctl: Operation not permitted",
-                "io_uring: Function not implemented", "Seccomp:\t2");
+        assertThat(output.lines())
+                .containsExactly(
+                        "unshare: unshare failed: Operation not permitted",
+                        "keyctl: Operation not permitted",
+                        "io_uring: Function not implemented",
+                        "Seccomp:\t2");
     }
 }

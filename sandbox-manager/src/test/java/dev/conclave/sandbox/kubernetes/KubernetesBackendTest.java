@@ -48,9 +48,15 @@ class KubernetesBackendTest extends BackendContract {
     @Timeout(300)
     static void prepare(@TempDir Path folder) throws Exception {
         cluster = TestCluster.get();
-        Files.writeString(folder.resolve("Dockerfile"), "FROM %s\nRUN mkdir -p /opt/conclave/worker && printf 'the runtime' >/opt/conclave/worker/id\n".formatted(TestTools.image()));
+        Files.writeString(
+                folder.resolve("Dockerfile"),
+                "FROM %s\nRUN mkdir -p /opt/conclave/worker && printf 'the runtime' >/opt/conclave/worker/id\n"
+                        .formatted(TestTools.image()));
         assertThat(new ProcessBuilder("docker", "build", "--network", "none", "--tag", RUNTIME_IMAGE, folder.toString())
-                        .redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor()).isZero();
+                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .start()
+                        .waitFor())
+                .isZero();
         cluster.load(List.of(RUNTIME_IMAGE));
         tls = TestCertificate.selfSigned(folder, "node.example.test").section("node.example.test");
         volume = cluster.newVolume();
@@ -71,7 +77,8 @@ class KubernetesBackendTest extends BackendContract {
 
     @Override
     protected Path sharedFolder(String name) throws IOException {
-        return Files.setPosixFilePermissions(Files.createTempDirectory(volume, name), PosixFilePermissions.fromString("rwxrwxrwx"));
+        return Files.setPosixFilePermissions(
+                Files.createTempDirectory(volume, name), PosixFilePermissions.fromString("rwxrwxrwx"));
     }
 
     @Override
@@ -81,7 +88,11 @@ class KubernetesBackendTest extends BackendContract {
 
     @Override
     protected List<String> remains() {
-        return kubectl("get", "pods,secrets", "--output", "name").lines().map(name -> name.replaceFirst(".*/", "")).distinct().toList();
+        return kubectl("get", "pods,secrets", "--output", "name")
+                .lines()
+                .map(name -> name.replaceFirst(".*/", ""))
+                .distinct()
+                .toList();
     }
 
     @Override
@@ -93,7 +104,9 @@ class KubernetesBackendTest extends BackendContract {
     @Test
     @Override
     protected void shouldReachTheBridgeAlthoughThePathOfItsSocketIsTooLong() {
-        assertThat(run("echo $CONCLAVE_TLS_HOST $CONCLAVE_TLS_ADDRESS ${CONCLAVE_CANARY%:*}").output()).isEqualTo("node.example.test 127.0.0.1 127.0.0.1");
+        assertThat(run("echo $CONCLAVE_TLS_HOST $CONCLAVE_TLS_ADDRESS ${CONCLAVE_CANARY%:*}")
+                        .output())
+                .isEqualTo("node.example.test 127.0.0.1 127.0.0.1");
     }
 
     @Test
@@ -104,9 +117,17 @@ class KubernetesBackendTest extends BackendContract {
                     id -un; git init -q && git rev-parse --show-toplevel; cat /etc/resolv.conf; ls /var/run/secrets 2>/dev/null; echo '$(GIVEN) $$'
                     touch /conclave/runtime/x 2>/dev/null && echo wrote; head -c 100M /dev/zero >/dev/shm/large""", spec()));
 
-            assertThat(exitOf(sandbox).output().lines()).containsExactly(
-                    "CapBnd:0000000000000000", "NoNewPrivs:1", "Seccomp:2", "agent", "/workspace", "nameserver 127.0.0.1", "$(GIVEN) $$");
-            assertThat(field(sandbox, "{.spec.runtimeClassName} {.spec.nodeName}")).isEqualTo("other node-2");
+            assertThat(exitOf(sandbox).output().lines())
+                    .containsExactly(
+                            "CapBnd:0000000000000000",
+                            "NoNewPrivs:1",
+                            "Seccomp:2",
+                            "agent",
+                            "/workspace",
+                            "nameserver 127.0.0.1",
+                            "$(GIVEN) $$");
+            assertThat(field(sandbox, "{.spec.runtimeClassName} {.spec.nodeName}"))
+                    .isEqualTo("other node-2");
             assertThat(field(sandbox, "{.spec}")).doesNotContain("to the worker");
             sandbox.remove();
         }
@@ -115,7 +136,9 @@ class KubernetesBackendTest extends BackendContract {
     @Test
     void shouldRefuseWhatNoPodCanHave() {
         assertThatThrownBy(() -> run("true", spec().setUser("root"))).hasMessageContaining("user: root");
-        assertThatThrownBy(() -> run("true", spec().setMounts(List.of(TestMachine.mount(Path.of("/srv"), "/srv", true))))).hasMessageContaining("kubernetes.volume_claims");
+        assertThatThrownBy(() ->
+                        run("true", spec().setMounts(List.of(TestMachine.mount(Path.of("/srv"), "/srv", true)))))
+                .hasMessageContaining("kubernetes.volume_claims");
         assertThat(run("true", spec().setImage("Not/An/Image")).output()).contains("cannot get the image Not/An/Image");
         assertThat(remains()).isEmpty();
     }
@@ -142,14 +165,25 @@ class KubernetesBackendTest extends BackendContract {
     @Test
     void shouldTellAnEvictionFromTheAgentsOwnFault() throws IOException {
         Sandbox evicted = startTicking();
-        Path eviction = Files.writeString(shared.resolve("eviction.json"), "{\"apiVersion\": \"policy/v1\", \"kind\": \"Eviction\", \"metadata\": {\"name\": \"%s\"}}".formatted(evicted.id()));
-        kubectl("create", "--raw", "/api/v1/namespaces/%s/pods/%s/eviction".formatted(NAMESPACE, evicted.id()), "--filename", eviction.toString());
+        Path eviction = Files.writeString(
+                shared.resolve("eviction.json"),
+                "{\"apiVersion\": \"policy/v1\", \"kind\": \"Eviction\", \"metadata\": {\"name\": \"%s\"}}"
+                        .formatted(evicted.id()));
+        kubectl(
+                "create",
+                "--raw",
+                "/api/v1/namespaces/%s/pods/%s/eviction".formatted(NAMESPACE, evicted.id()),
+                "--filename",
+                eviction.toString());
 
-        assertThat(exitOf(evicted)).matches(exit -> exit.displaced() && exit.output().contains("Eviction"));
+        assertThat(exitOf(evicted))
+                .matches(exit -> exit.displaced() && exit.output().contains("Eviction"));
         try (Backend narrow = backend(node, "", "limits: {workspace_bytes: 8388608}")) {
-            Sandbox greedy = narrow.start(TestMachine.shell("trap exit TERM; head -c 50M /dev/zero >large; sleep 600 & wait", spec()));
+            Sandbox greedy = narrow.start(
+                    TestMachine.shell("trap exit TERM; head -c 50M /dev/zero >large; sleep 600 & wait", spec()));
 
-            assertThat(greedy.exit().join()).matches(exit -> !exit.displaced() && exit.output().contains("limits.workspace_bytes"));
+            assertThat(greedy.exit().join())
+                    .matches(exit -> !exit.displaced() && exit.output().contains("limits.workspace_bytes"));
             greedy.remove();
         }
     }
@@ -172,13 +206,16 @@ class KubernetesBackendTest extends BackendContract {
     @Test
     void shouldAdoptAPausedPodByItsNoteAlone() throws IOException {
         try (Backend earlier = newBackend(node)) {
-            Sandbox first = earlier.start(TestMachine.shell("trap 'exit 4' TERM; touch %s/ready; sleep 600 & wait".formatted(shared), spec()));
+            Sandbox first = earlier.start(TestMachine.shell(
+                    "trap 'exit 4' TERM; touch %s/ready; sleep 600 & wait".formatted(shared), spec()));
             awaitFile("ready");
             first.pause();
             ((NoteKeeper) earlier).note(first.id(), "run/agent/1", first.id());
         }
 
-        Sandbox adopted = backend.adopt(((NoteKeeper) backend).noteOf("run/agent/1").orElseThrow()).orElseThrow();
+        Sandbox adopted = backend.adopt(
+                        ((NoteKeeper) backend).noteOf("run/agent/1").orElseThrow())
+                .orElseThrow();
         backend.sweep();
         adopted.resume();
         adopted.terminate();
@@ -190,7 +227,9 @@ class KubernetesBackendTest extends BackendContract {
     @Test
     void shouldRemoveWhatAManagerLeftThatNeverCameBack(@TempDir Path elsewhere) throws IOException {
         try (Backend other = newBackend(new TestMachine(elsewhere))) {
-            other.start(TestMachine.shell("trap exit TERM; sleep 600 & wait", spec())).running(_ -> {}).join();
+            other.start(TestMachine.shell("trap exit TERM; sleep 600 & wait", spec()))
+                    .running(_ -> {})
+                    .join();
             for (int sweep = 0; sweep <= ManagerLease.SWEEPS_UNRENEWED; sweep++) {
                 other.sweep();
                 backend.sweep();
@@ -208,14 +247,21 @@ class KubernetesBackendTest extends BackendContract {
     }
 
     private static String kubectl(String... arguments) {
-        return cluster.kubectl(Stream.concat(Stream.of("--namespace", NAMESPACE), Stream.of(arguments)).toArray(String[]::new));
+        return cluster.kubectl(Stream.concat(Stream.of("--namespace", NAMESPACE), Stream.of(arguments))
+                .toArray(String[]::new));
     }
 
     private static Backend backend(TestMachine on, String keys, String sections) throws IOException {
-        String configuration = """
+        String configuration =
+                """
                 kubernetes: {namespace: %s, kubeconfig: %s, runtime_image: "%s", canary_port: 0, volume_claims: {%s: shared}, %s}
                 """.formatted(NAMESPACE, cluster.kubeconfig(), RUNTIME_IMAGE, volume, keys) + tls + sections;
-        return new KubernetesFactory().create(new BackendFactory.Context(on.machine(Map.of()),
-                Configuration.load(Files.writeString(on.home().resolve("conclave.yaml"), configuration), Map.of()), Clock.systemUTC(), () -> ""));
+        return new KubernetesFactory()
+                .create(new BackendFactory.Context(
+                        on.machine(Map.of()),
+                        Configuration.load(
+                                Files.writeString(on.home().resolve("conclave.yaml"), configuration), Map.of()),
+                        Clock.systemUTC(),
+                        () -> ""));
     }
 }

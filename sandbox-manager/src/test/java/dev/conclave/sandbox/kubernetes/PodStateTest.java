@@ -25,7 +25,8 @@ class PodStateTest {
             {phase: Failed, reason: OutOfmemory} | Displaced[
             """)
     void shouldSayWhatAStatusMeans(String status, String meaning) {
-        Pod pod = new KubernetesSerialization().unmarshal("apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nstatus: " + status, Pod.class);
+        Pod pod = new KubernetesSerialization()
+                .unmarshal("apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nstatus: " + status, Pod.class);
 
         assertThat(PodState.of(pod).toString()).contains(meaning);
     }

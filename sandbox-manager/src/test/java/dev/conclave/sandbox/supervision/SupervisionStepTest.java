@@ -34,8 +34,10 @@ class SupervisionStepTest {
                 .write(
                         attempt,
                         new SandboxJournal.Entry("docker", "c", "hash", null, List.of(), RUNNING.pausedAt(at(100))));
-        Stopwatch paused =
-                new SandboxJournal(folder, List.of()).read(attempt).orElseThrow().stopwatch();
+        Stopwatch paused = new SandboxJournal(folder, List.of())
+                .read(attempt)
+                .orElseThrow()
+                .stopwatch();
 
         assertThat(SupervisionStep.next(task("paused"), RUNNING, null, at(100))).isEqualTo(new SupervisionStep.Pause());
         assertThat(SupervisionStep.next(task("paused"), paused, null, at(5000)))

@@ -46,8 +46,11 @@ public final class ClusterView implements AutoCloseable {
         clock = platform.clock();
         view = CompactedView.open(platform.kafka(), Topics.HEARTBEATS);
         presence = new AtomicReference<>(HeartbeatLog.startingAt(RUN_API + "/" + platform.node(), clock.instant()));
-        view.addListener((key, beat) -> { HeartbeatLog.Heard before = known().heard().get(key); presence.updateAndGet(known -> known.with(key, beat, clock.instant()));
-            if (key.startsWith(MANAGER) && (before == null || !offerIn(before.beat()).equals(offerIn(beat)))) {
+        view.addListener((key, beat) -> {
+            HeartbeatLog.Heard before = known().heard().get(key);
+            presence.updateAndGet(known -> known.with(key, beat, clock.instant()));
+            if (key.startsWith(MANAGER)
+                    && (before == null || !offerIn(before.beat()).equals(offerIn(beat)))) {
                 listener.run();
             }
         });

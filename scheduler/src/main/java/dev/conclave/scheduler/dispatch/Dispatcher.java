@@ -20,7 +20,6 @@ import dev.conclave.scheduler.store.FreezeStore;
 import dev.conclave.scheduler.store.NeedsCache;
 import dev.conclave.scheduler.store.RunStore;
 import dev.conclave.scheduler.store.StepMarks;
-import dev.conclave.schemas.Freeze;
 import dev.conclave.schemas.ManagerState;
 import java.time.Clock;
 import java.time.Duration;
@@ -45,7 +44,6 @@ public final class Dispatcher extends BackgroundLoop {
     /** After this long it looks again, so that a great many placements keep neither a newcomer nor the lock waiting. */
     private static final Duration LONGEST_PASS = Duration.ofMillis(500);
 
-
     private final Database database;
     private final RunStore store;
     private final FreezeStore freezes;
@@ -56,7 +54,8 @@ public final class Dispatcher extends BackgroundLoop {
     private final ProfileView profiles;
     private final StepMarks marks;
     private final Clock clock;
-    private final NeedsCache needs; private final BackendPatience patience = new BackendPatience();
+    private final NeedsCache needs;
+    private final BackendPatience patience = new BackendPatience();
     private final Map<String, Long> lastServed = new HashMap<>();
     private long served;
     private boolean reconciled;
@@ -74,7 +73,8 @@ public final class Dispatcher extends BackgroundLoop {
             StepMarks marks,
             Clock clock) {
         super("dispatcher", HeartbeatSender.INTERVAL, Duration.ofSeconds(5));
-        this.database = database; needs = new NeedsCache(database);
+        this.database = database;
+        needs = new NeedsCache(database);
         this.store = store;
         this.freezes = freezes;
         this.settings = settings;
@@ -149,8 +149,13 @@ public final class Dispatcher extends BackgroundLoop {
         List<@Nullable String> frozen = new ArrayList<>();
         freezes.all().forEach(freeze -> frozen.add(freeze.getProfile()));
         return needs.current().stream()
-                .map(run -> new Demand(run.id(), run.owner(), run.profile(),
-                        frozen.contains(null) || frozen.contains(run.profile()) ? run.needs().frozen() : run.needs()))
+                .map(run -> new Demand(
+                        run.id(),
+                        run.owner(),
+                        run.profile(),
+                        frozen.contains(null) || frozen.contains(run.profile())
+                                ? run.needs().frozen()
+                                : run.needs()))
                 .toList();
     }
 

@@ -65,10 +65,11 @@ public final class Placement {
     private final Map<String, Integer> profileRoom;
     private final Map<String, ManagerState> managers;
     private final BackendCapacity capacityLeft;
-    private final Map<String, Integer> free = new TreeMap<>(); private final Map<String, Boolean> isServed = new HashMap<>();
+    private final Map<String, Integer> free = new TreeMap<>();
+    private final Map<String, Boolean> isServed = new HashMap<>();
 
-/** The backends for which no slot was found. Nothing is freed meanwhile, so none is looked for again. */
-private final Set<@Nullable String> full = new HashSet<>();
+    /** The backends for which no slot was found. Nothing is freed meanwhile, so none is looked for again. */
+    private final Set<@Nullable String> full = new HashSet<>();
 
     private final Map<String, List<Input>> decisions = new LinkedHashMap<>();
 
@@ -94,7 +95,9 @@ private final Set<@Nullable String> full = new HashSet<>();
             BiPredicate<Demand, String> awaited) {
         var placement = new Placement(managers, capacity, shares);
         var owners = new HashMap<String, OwnerQueue>();
-        runs.forEach(placement::countHeld); int age = 0; for (Demand run : runs) {
+        runs.forEach(placement::countHeld);
+        int age = 0;
+        for (Demand run : runs) {
             OwnerQueue owner = owners.computeIfAbsent(
                     run.owner(), name -> new OwnerQueue(shares.lastServed().getOrDefault(name, 0L)));
             owner.held += run.needs().nodes().size();
@@ -117,9 +120,11 @@ private final Set<@Nullable String> full = new HashSet<>();
                 run.profile(), (_, room) -> room - needs.nodes().size());
     }
 
-    private boolean hasRoomFor(Demand run) { return profileRoom.getOrDefault(run.profile(), 1) > 0; }
+    private boolean hasRoomFor(Demand run) {
+        return profileRoom.getOrDefault(run.profile(), 1) > 0;
+    }
 
-private void serve(Collection<OwnerQueue> owners) {
+    private void serve(Collection<OwnerQueue> owners) {
         var waiting = new PriorityQueue<>(FAIREST);
         owners.stream().filter(owner -> !owner.claims.isEmpty()).forEach(waiting::add);
         while (!waiting.isEmpty()) {
@@ -136,7 +141,10 @@ private void serve(Collection<OwnerQueue> owners) {
     }
 
     private boolean placeOne(Claim claim) {
-        for (SlotNeeds.Ready ready : claim.ready) { if (full.contains(ready.backend())) { continue; }
+        for (SlotNeeds.Ready ready : claim.ready) {
+            if (full.contains(ready.backend())) {
+                continue;
+            }
             Optional<Input.Placed> best = managers.keySet().stream()
                     .filter(node -> freeOn(node) > 0)
                     .flatMap(node -> placeOn(node, ready).stream())
@@ -152,7 +160,8 @@ private void serve(Collection<OwnerQueue> owners) {
                 claim.room--;
                 claim.held++;
                 return true;
-            } full.add(ready.backend());
+            }
+            full.add(ready.backend());
         }
         return false;
     }
@@ -171,7 +180,11 @@ private void serve(Collection<OwnerQueue> owners) {
     private void refuseIfUnserved(Demand run, SlotNeeds.Ready ready, BiPredicate<Demand, String> awaited) {
         String backend = ready.backend();
         if (backend == null
-                || isServed.computeIfAbsent(backend, _ -> managers.values().stream() .flatMap(manager -> capacityLeft.offers(manager, backend)) .anyMatch(BackendState::getReady))
+                || isServed.computeIfAbsent(
+                        backend,
+                        _ -> managers.values().stream()
+                                .flatMap(manager -> capacityLeft.offers(manager, backend))
+                                .anyMatch(BackendState::getReady))
                 || (!capacityLeft.isSwitchedOff(backend) && awaited.test(run, backend))) {
             return;
         }

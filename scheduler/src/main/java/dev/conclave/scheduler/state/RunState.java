@@ -168,7 +168,8 @@ public record RunState(
     /** Whether it has been cancelled, and has yet to end. */
     public boolean isStopping() {
         return phase instanceof RunPhase.Cancelling
-                || (phase instanceof RunPhase.Settling settling && settling.status().equals(Status.CANCELLED));
+                || (phase instanceof RunPhase.Settling settling
+                        && settling.status().equals(Status.CANCELLED));
     }
 
     /** Whether the agent stands still, by its own switch, by the run's or by a freeze. */

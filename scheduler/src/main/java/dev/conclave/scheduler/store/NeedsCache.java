@@ -41,12 +41,16 @@ public final class NeedsCache {
         String earlier = seen;
         // If this fails midway, the next call starts afresh.
         seen = null;
-        String now = jdbc.sql("select pg_current_snapshot()::text").query(String.class).single();
+        String now = jdbc.sql("select pg_current_snapshot()::text")
+                .query(String.class)
+                .single();
         if (earlier == null || System.nanoTime() - readWholeAt > WHOLE_EVERY.toNanos()) {
             readWholeAt = System.nanoTime();
             bySeq.clear();
-            jdbc.sql("select seq, id, owner, profile, format, needs from runs where finished_at is null").query(this::take);
-            jdbc.sql("delete from need_changes where changed_at < now() - interval '3 minutes'").update();
+            jdbc.sql("select seq, id, owner, profile, format, needs from runs where finished_at is null")
+                    .query(this::take);
+            jdbc.sql("delete from need_changes where changed_at < now() - interval '3 minutes'")
+                    .update();
         } else {
             jdbc.sql(CHANGED).param("seen", earlier).query(this::take);
         }

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param beforeSeq where the last page ended
  */
 public record RunFilter(
-        List<String> statuses, List<String> words, @Nullable Instant since,
+        List<String> statuses,
+        List<String> words,
+        @Nullable Instant since,
         @Nullable Instant until,
         @Nullable String startedBy,
         @Nullable String owner,
@@ -26,6 +28,7 @@ public record RunFilter(
 
     /** The same filter for so many runs before that place. */
     public RunFilter slice(@Nullable Long before, int count) {
-        return new RunFilter(statuses, words, since, until, startedBy, owner, repository, parent, metadata, before, count);
+        return new RunFilter(
+                statuses, words, since, until, startedBy, owner, repository, parent, metadata, before, count);
     }
 }

@@ -42,7 +42,8 @@ public final class RunStore {
 
     /** False, with nothing stored, if the id is taken. */
     public boolean insert(RunSubmission submission, String contentSha256, RunState state) {
-RepositorySource source = state.terms().source(); String repository = source == null ? null : source.name();
+        RepositorySource source = state.terms().source();
+        String repository = source == null ? null : source.name();
         return jdbc.sql("""
                         insert into runs (id, content_sha256, started_by, owner, profile, task, metadata, labels,
                             created_at, format, state, needs, status, finished_at, webhooks, repository)
@@ -51,7 +52,8 @@ RepositorySource source = state.terms().source(); String repository = source == 
                             :repository)
                         on conflict (id) do nothing""")
                         .params(columnsOf(submission.id(), state))
-                        .param("content", contentSha256).param("repository", repository)
+                        .param("content", contentSha256)
+                        .param("repository", repository)
                         .param("webhooks", String.join(",", state.terms().webhooks()))
                         .param("started_by", submission.startedBy())
                         .param("owner", submission.owner())
@@ -150,7 +152,8 @@ RepositorySource source = state.terms().source(); String repository = source == 
                           and seq < :before
                         order by seq desc limit :limit""")
                 .param("characters", taskCharacters)
-                .param("statuses", String.join(",", query.statuses())).param("words", String.join(" ", query.words()))
+                .param("statuses", String.join(",", query.statuses()))
+                .param("words", String.join(" ", query.words()))
                 .param("since", utc(query.since()))
                 .param("until", utc(query.until()))
                 .param("started_by", query.startedBy())
@@ -164,15 +167,25 @@ RepositorySource source = state.terms().source(); String repository = source == 
 
     /** Oldest first, and without any that cannot be read. */
     public List<Unfinished> unfinished() {
-        return jdbc.sql("select id, owner, profile, format, needs from runs where finished_at is null order by seq")
-                .query((row, _) -> unfinishedIn(row, lenient)).list().stream().flatMap(Optional::stream).toList();
+        return jdbc
+                .sql("select id, owner, profile, format, needs from runs where finished_at is null order by seq")
+                .query((row, _) -> unfinishedIn(row, lenient))
+                .list()
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     /** Those of them that wait for some time to come, without any that cannot be read. */
     public List<StoredRun> withDeadline() {
-        return jdbc.sql("select " + COLUMNS + ", task from runs where finished_at is null and needs ~ '\"deadline\":[^n]' order by seq")
+        return jdbc
+                .sql("select " + COLUMNS
+                        + ", task from runs where finished_at is null and needs ~ '\"deadline\":[^n]' order by seq")
                 .query((row, _) -> lenient.read(row.getString("id"), () -> runIn(row)))
-                .list().stream().flatMap(Optional::stream).toList();
+                .list()
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     public int countUnfinished() {
@@ -226,8 +239,13 @@ RepositorySource source = state.terms().source(); String repository = source == 
     }
 
     static Optional<Unfinished> unfinishedIn(ResultSet row, LenientRows lenient) throws SQLException {
-        return lenient.read(row.getString("id"), () -> new Unfinished(row.getString("id"), row.getString("owner"), row.getString("profile"),
-                StoredJson.read(row.getInt("format"), row.getString("needs"), SlotNeeds.class)));
+        return lenient.read(
+                row.getString("id"),
+                () -> new Unfinished(
+                        row.getString("id"),
+                        row.getString("owner"),
+                        row.getString("profile"),
+                        StoredJson.read(row.getInt("format"), row.getString("needs"), SlotNeeds.class)));
     }
 
     private StoredRun listedIn(ResultSet row) throws SQLException {

@@ -4,7 +4,9 @@ package dev.conclave.kit.config;
 public record DatabaseSettings(String url, String user, String password, int poolSize) {
     public static final int USUAL_POOL_SIZE = 10;
 
-    public DatabaseSettings(String url, String user, String password) { this(url, user, password, USUAL_POOL_SIZE); }
+    public DatabaseSettings(String url, String user, String password) {
+        this(url, user, password, USUAL_POOL_SIZE);
+    }
 
     @Override
     public String toString() {

@@ -23,7 +23,7 @@ final class DocumentPass {
     private final UnaryOperator<String> expand;
     private final Map<String, Problem> problems = new LinkedHashMap<>();
     private final Map<String, Asked> asked = new LinkedHashMap<>();
-    
+
     /** For each key, the first field that it was looked for in, whether or not the document has that field. */
     private final Map<String, String> homes = new HashMap<>();
 

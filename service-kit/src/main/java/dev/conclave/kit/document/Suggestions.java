@@ -3,7 +3,6 @@ package dev.conclave.kit.document;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
-import java.util.stream.IntStream;
 
 /** Helps with a name that is not among the known ones. */
 public final class Suggestions {
@@ -38,7 +37,8 @@ public final class Suggestions {
                     continue;
                 }
                 int changed = edits[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                boolean swapped = i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1);
+                boolean swapped =
+                        i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1);
                 edits[i][j] = Math.min(
                         swapped ? Math.min(changed, edits[i - 2][j - 2] + 1) : changed,
                         Math.min(edits[i - 1][j], edits[i][j - 1]) + 1);

@@ -68,7 +68,7 @@ public final class Value {
     public Value get(String key) {
         Node child = null;
         reading.belongs(key, field);
-if (node instanceof Node.Mapping mapping) {
+        if (node instanceof Node.Mapping mapping) {
             reading.asked(field, mapping, key);
             child = mapping.entries().get(key);
         } else if (isPresent()) {

@@ -49,7 +49,8 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
 
     /** Chooses what a view holds of a value: all of it, a copy with less in it, or with null nothing. */
     public interface Selection<T> {
-        @Nullable T of(String key, T value);
+        @Nullable
+        T of(String key, T value);
     }
 
     private record Held<T>(T value, long offset, boolean isWhole) {}
@@ -68,22 +69,27 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
     private long position;
     private volatile long currentAtNanos = System.nanoTime();
 
-    private CompactedView(KafkaSettings kafka, Topic<T> topic, Selection<T> selection) { this.selection = selection;
+    private CompactedView(KafkaSettings kafka, Topic<T> topic, Selection<T> selection) {
+        this.selection = selection;
         this.topic = topic;
         partition = new TopicPartition(kafka.nameOf(topic), 0);
         Map<String, Object> settings =
                 kafka.client(Map.of("auto.offset.reset", "earliest", "enable.auto.commit", false));
         follower = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
         endFinder = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
-        fetcher = new RecordFetcher(kafka, partition); follower.assign(List.of(partition));
+        fetcher = new RecordFetcher(kafka, partition);
+        follower.assign(List.of(partition));
         endFinder.assign(List.of(partition));
     }
 
     /** Returns once the view has all that the topic held. */
-    public static <T extends SpecificRecord> CompactedView<T> open(KafkaSettings kafka, Topic<T> topic) { return open(kafka, topic, (_, value) -> value); }
+    public static <T extends SpecificRecord> CompactedView<T> open(KafkaSettings kafka, Topic<T> topic) {
+        return open(kafka, topic, (_, value) -> value);
+    }
 
     /** The same, for a view that has no use for all of every value. */
-    public static <T extends SpecificRecord> CompactedView<T> open(KafkaSettings kafka, Topic<T> topic, Selection<T> selection) {
+    public static <T extends SpecificRecord> CompactedView<T> open(
+            KafkaSettings kafka, Topic<T> topic, Selection<T> selection) {
         var view = new CompactedView<>(kafka, topic, selection);
         Thread.ofPlatform().daemon().name("view-" + topic.suffix()).start(view::follow);
         if (!view.catchUp(FIRST_READ)) {
@@ -94,7 +100,8 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
     }
 
     public Optional<T> get(String key) {
-        return Optional.ofNullable(values.get(key)).map(Held::value); }
+        return Optional.ofNullable(values.get(key)).map(Held::value);
+    }
 
     /**
      * The value with nothing left out, which is fetched again if the view holds less, and is then held until it changes.
@@ -119,7 +126,9 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
 
     /** A copy of all entries. */
     public Map<String, T> all() {
-        return values.entrySet().stream().collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, entry -> entry.getValue().value()));
+        return values.entrySet().stream()
+                .collect(Collectors.toUnmodifiableMap(
+                        Map.Entry::getKey, entry -> entry.getValue().value()));
     }
 
     /** Adds a listener for later changes. To miss none, add it before reading {@link #all}. */
@@ -160,7 +169,8 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
 
     @Override
     public void close() {
-        fetcher.close(); follower.wakeup();
+        fetcher.close();
+        follower.wakeup();
         endFinder.wakeup();
         endFinderLock.lock();
         try {
@@ -219,7 +229,9 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
         if (isRepeat(record)) {
             return;
         }
-        T whole = null; try { whole = record.value() == null ? null : RecordDecoder.decode(topic, record);
+        T whole = null;
+        try {
+            whole = record.value() == null ? null : RecordDecoder.decode(topic, record);
         } catch (BadRecordException e) {
             LOG.atError()
                     .addKeyValue("topic", record.topic())
@@ -228,7 +240,11 @@ public final class CompactedView<T extends SpecificRecord> implements AutoClosea
                     .log("An unreadable record withdraws its key");
         }
         T value = whole == null ? null : selection.of(record.key(), whole);
-        if (value == null) { values.remove(record.key()); } else { values.put(record.key(), new Held<>(value, record.offset(), value.equals(whole))); }
+        if (value == null) {
+            values.remove(record.key());
+        } else {
+            values.put(record.key(), new Held<>(value, record.offset(), value.equals(whole)));
+        }
         for (Listener<T> listener : listeners) {
             try {
                 listener.onChange(record.key(), value);

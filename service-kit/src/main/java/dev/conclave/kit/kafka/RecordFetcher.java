@@ -68,9 +68,19 @@ final class RecordFetcher implements AutoCloseable {
         if (open == null) {
             // A broker sends one batch even if that is over the size. A fetch ahead that waited would hold up the next.
             open = new KafkaConsumer<>(
-                    kafka.client(Map.of("max.poll.records", 1, "max.partition.fetch.bytes", 1, "fetch.max.wait.ms", 0,
-                            "auto.offset.reset", "earliest", "enable.auto.commit", false)),
-                    new StringDeserializer(), new ByteArrayDeserializer());
+                    kafka.client(Map.of(
+                            "max.poll.records",
+                            1,
+                            "max.partition.fetch.bytes",
+                            1,
+                            "fetch.max.wait.ms",
+                            0,
+                            "auto.offset.reset",
+                            "earliest",
+                            "enable.auto.commit",
+                            false)),
+                    new StringDeserializer(),
+                    new ByteArrayDeserializer());
             open.assign(List.of(partition));
             consumer = open;
         }

@@ -21,9 +21,25 @@ public enum BackendKind {
             new Account(new BigDecimal("0.002"), 20),
             new Section(List.of("lease_seconds"), List.of("api_url", "sandbox_url"))),
     PROCESS("process", "Plain process", Isolation.NONE, null, null, Section.NONE),
-    KUBERNETES("kubernetes", "Kubernetes", Isolation.ELSEWHERE, "conclave-sandbox", null,
-            new Section(List.of("namespace", "kubeconfig", "runtime_class", "node_selector", "tolerations", "image_pull_secrets",
-                    "runtime_image", "volume_claims", "canary_address", "canary_port"), List.of()));
+    KUBERNETES(
+            "kubernetes",
+            "Kubernetes",
+            Isolation.ELSEWHERE,
+            "conclave-sandbox",
+            null,
+            new Section(
+                    List.of(
+                            "namespace",
+                            "kubeconfig",
+                            "runtime_class",
+                            "node_selector",
+                            "tolerations",
+                            "image_pull_secrets",
+                            "runtime_image",
+                            "volume_claims",
+                            "canary_address",
+                            "canary_port"),
+                    List.of()));
 
     public enum Isolation {
         /** On the manager's own machine. */

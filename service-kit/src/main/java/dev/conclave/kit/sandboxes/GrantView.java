@@ -21,11 +21,13 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class GrantView implements AutoCloseable {
     private static final Duration CATCH_UP = Duration.ofSeconds(3);
 
-    private final Set<String> expected = ConcurrentHashMap.newKeySet(); private final CompactedView<Grant> view;
+    private final Set<String> expected = ConcurrentHashMap.newKeySet();
+    private final CompactedView<Grant> view;
     private final Clock clock;
 
     public GrantView(KafkaSettings kafka, Clock clock) {
-        this.view = CompactedView.open(kafka, Topics.GRANTS, (hash, grant) -> expected.contains(hash) ? grant : withoutTexts(grant));
+        this.view = CompactedView.open(
+                kafka, Topics.GRANTS, (hash, grant) -> expected.contains(hash) ? grant : withoutTexts(grant));
         this.clock = clock;
     }
 
@@ -42,7 +44,8 @@ public final class GrantView implements AutoCloseable {
 
     /** Like {@link #current}, but also the grant of an attempt that may only hand over its last messages and its patch. */
     public Optional<Grant> forReports(String tokenSha256) {
-        return view.get(tokenSha256).filter(this::isInForce); }
+        return view.get(tokenSha256).filter(this::isInForce);
+    }
 
     /** Like {@link #forReports}, with all that its agent is told. It throws if Kafka is needed for that, and is away. */
     public Optional<Grant> whole(String tokenSha256) {
@@ -87,6 +90,9 @@ public final class GrantView implements AutoCloseable {
                 .setMaxTurns(whole.getMaxTurns())
                 .setTask("")
                 .build();
-        return Grant.newBuilder(grant).setAssignment(outline).setMessages(List.of()).build();
+        return Grant.newBuilder(grant)
+                .setAssignment(outline)
+                .setMessages(List.of())
+                .build();
     }
 }

@@ -1,8 +1,9 @@
 package dev.conclave.kit.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Plain operations on text from users and agents. */
 public final class Texts {
@@ -47,7 +48,11 @@ public final class Texts {
      * @throws IllegalArgumentException if they are too many
      */
     public static List<String> words(String search) {
-        List<String> words = Pattern.compile("\\s+").splitAsStream(clean(search)).filter(word -> !word.isEmpty()).distinct().toList();
+        List<String> words = Pattern.compile("\\s+")
+                .splitAsStream(clean(search))
+                .filter(word -> !word.isEmpty())
+                .distinct()
+                .toList();
         if (words.size() > MAX_WORDS) {
             throw new IllegalArgumentException("has more than " + MAX_WORDS + " words; use fewer");
         }

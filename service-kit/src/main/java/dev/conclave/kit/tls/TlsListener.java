@@ -1,7 +1,5 @@
 package dev.conclave.kit.tls;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.conclave.kit.sandboxes.GrantView;
 import dev.conclave.kit.sandboxes.SocketFolder;
 import dev.conclave.kit.service.Platform;
@@ -10,7 +8,6 @@ import dev.conclave.protocol.Greetings;
 import dev.conclave.protocol.SocketNames;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -38,7 +35,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class TlsListener implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(TlsListener.class);
-    
+
     private static final int KEEP_ALIVE_SECONDS = 15;
     private static final Duration GRANT_POLL = Duration.ofMillis(50);
 
@@ -152,7 +149,8 @@ public final class TlsListener implements Closeable {
             plain.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, KEEP_ALIVE_SECONDS);
             var secure = (SSLSocket) identity.sockets().createSocket(plain, null, true);
             secure.setEnabledProtocols(new String[] {"TLSv1.3"});
-            Optional<String> hash = Greetings.readToken(secure.getInputStream(), Greetings.TLS).map(Tokens::sha256);
+            Optional<String> hash =
+                    Greetings.readToken(secure.getInputStream(), Greetings.TLS).map(Tokens::sha256);
             if (hash.isPresent() && awaitGrant(hash.get(), plain) && lobby.leave(plain) && admitted.complete(true)) {
                 relay(secure, hash.get());
             }

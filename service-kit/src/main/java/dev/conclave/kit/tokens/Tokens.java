@@ -29,7 +29,9 @@ public final class Tokens {
         return HexFormat.of().formatHex(newDigest().digest(bytes));
     }
 
-    public static MessageDigest newDigest() { try { return MessageDigest.getInstance("SHA-256");
+    public static MessageDigest newDigest() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every Java runtime has SHA-256", e);
         }

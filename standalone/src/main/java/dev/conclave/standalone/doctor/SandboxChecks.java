@@ -68,7 +68,12 @@ final class SandboxChecks {
                     .map(rules -> Objects.requireNonNullElse(rules.image(), ImageBuild.DEFAULT_TAG))
                     .distinct()
                     .sorted()
-                    .forEach(image -> findings.add(image(image))); profiles.stream().flatMap(rules -> Stream.ofNullable(rules.runtime())).distinct().sorted().forEach(runtime -> findings.add(runtime(runtime)));
+                    .forEach(image -> findings.add(image(image)));
+            profiles.stream()
+                    .flatMap(rules -> Stream.ofNullable(rules.runtime()))
+                    .distinct()
+                    .sorted()
+                    .forEach(runtime -> findings.add(runtime(runtime)));
         }
         return findings;
     }
@@ -95,7 +100,8 @@ final class SandboxChecks {
 
     private CheckResult runtime(String runtime) {
         try {
-            return EngineRuntime.obstacleTo(runtime, environment).map(obstacle -> CheckResult.failed("runtime", obstacle))
+            return EngineRuntime.obstacleTo(runtime, environment)
+                    .map(obstacle -> CheckResult.failed("runtime", obstacle))
                     .orElseGet(() -> CheckResult.ok("runtime", runtime + " is on the engine"));
         } catch (SandboxException e) {
             return CheckResult.failed("runtime", String.valueOf(e.getMessage()));

@@ -42,7 +42,9 @@ public final class BrokerAcls {
                         service(prefix, "sandbox-manager")
                                 .reads(Topics.AGENT_TASKS, Topics.CONTROL)
                                 .writes(Topics.EVENTS),
-                        service(prefix, "worker-bridge").reads(Topics.GRANTS, Topics.HEARTBEATS).writes(Topics.EVENTS),
+                        service(prefix, "worker-bridge")
+                                .reads(Topics.GRANTS, Topics.HEARTBEATS)
+                                .writes(Topics.EVENTS),
                         service(prefix, "gateway")
                                 .reads(Topics.GRANTS, Topics.CONTROL, Topics.HEARTBEATS)
                                 .writes(Topics.EVENTS),

@@ -54,8 +54,13 @@ public final class ServerPlan {
         collect(problems, () -> configuration.requireOnly(known));
         collect(problems, () -> SharedSettings.read(configuration));
         services.forEach(service -> collect(problems, () -> service.settings(configuration)));
-        if (services.containsAll(List.of(BridgeApplication.SERVICE, GatewayApplication.SERVICE)) && configuration.asWritten().has(RelaySettings.SECTION)) {
-            problems.add(new Problem(file.toString(), 0, RelaySettings.SECTION, "is for a node with no gateway; remove it, or serve only sandbox-manager and worker-bridge"));
+        if (services.containsAll(List.of(BridgeApplication.SERVICE, GatewayApplication.SERVICE))
+                && configuration.asWritten().has(RelaySettings.SECTION)) {
+            problems.add(new Problem(
+                    file.toString(),
+                    0,
+                    RelaySettings.SECTION,
+                    "is for a node with no gateway; remove it, or serve only sandbox-manager and worker-bridge"));
         }
         if (services.equals(Services.ALL)) {
             collect(problems, () -> database(configuration));

@@ -38,8 +38,8 @@ record SharedSettings(
 
     private static final int SHORTEST_TOKEN = 32;
 
-/** The dispatcher holds two connections at once, and so do two verifications of the trail. */
-private static final int SMALLEST_POOL = 5;
+    /** The dispatcher holds two connections at once, and so do two verifications of the trail. */
+    private static final int SMALLEST_POOL = 5;
 
     static SharedSettings read(Configuration configuration) {
         return configuration.read(SECTIONS, root -> read(root, configuration));
@@ -72,7 +72,10 @@ private static final int SMALLEST_POOL = 5;
             database.get("url").problem("must have the form jdbc:postgresql://HOST:PORT/DATABASE");
         }
         return Optional.of(new DatabaseSettings(
-                url, database.get("user").text(), database.get("password").text(""), database.get("pool_size").integer(SMALLEST_POOL, 1000).orElse(DatabaseSettings.USUAL_POOL_SIZE)));
+                url,
+                database.get("user").text(),
+                database.get("password").text(""),
+                database.get("pool_size").integer(SMALLEST_POOL, 1000).orElse(DatabaseSettings.USUAL_POOL_SIZE)));
     }
 
     @Override

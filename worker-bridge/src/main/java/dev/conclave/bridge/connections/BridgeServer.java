@@ -62,10 +62,12 @@ public final class BridgeServer implements AutoCloseable {
             int mostWaiting,
             GrantView grants,
             FrameToEvent reports,
-            Publisher publisher, TrailProgress trail, BlobStore blobs)
+            Publisher publisher,
+            TrailProgress trail,
+            BlobStore blobs)
             throws IOException {
-        var shared =
-                new FramePublisher.Shared(reports, publisher, trail, platform.home().folder("run"), new Semaphore(1, true));
+        var shared = new FramePublisher.Shared(
+                reports, publisher, trail, platform.home().folder("run"), new Semaphore(1, true));
         ServerSocketChannel listener = platform.sockets()
                 .bind(
                         SocketNames.BRIDGE,
@@ -97,7 +99,9 @@ public final class BridgeServer implements AutoCloseable {
     }
 
     /** It may wait for Kafka, so it is never called with the lock held. */
-    Optional<Grant> grantOf(String tokenSha256) { return grants.whole(tokenSha256); }
+    Optional<Grant> grantOf(String tokenSha256) {
+        return grants.whole(tokenSha256);
+    }
 
     boolean grantsAreCurrent() {
         return grants.areCurrent();
@@ -116,7 +120,8 @@ public final class BridgeServer implements AutoCloseable {
     }
 
     synchronized void onGreeted(WorkerConnection connection, String tokenSha256) {
-        grants.expect(tokenSha256, true); WorkerConnection earlier = byToken.put(tokenSha256, connection);
+        grants.expect(tokenSha256, true);
+        WorkerConnection earlier = byToken.put(tokenSha256, connection);
         if (earlier != null) {
             earlier.close();
         }
@@ -127,13 +132,19 @@ public final class BridgeServer implements AutoCloseable {
         Optional<Grant> whole = grantOf(tokenSha256);
         // Under the lock, so that a withdrawal either comes first or finds the intake to remove.
         synchronized (this) {
-            return whole.filter(_ -> grants.forReports(tokenSha256).isPresent()).map(grant -> { waiting.remove(connection); return intakes.computeIfAbsent(tokenSha256, _ -> new FramePublisher(grant, shared)); });
-        } }
+            return whole.filter(_ -> grants.forReports(tokenSha256).isPresent()).map(grant -> {
+                waiting.remove(connection);
+                return intakes.computeIfAbsent(tokenSha256, _ -> new FramePublisher(grant, shared));
+            });
+        }
+    }
 
     synchronized void onClosed(WorkerConnection connection, @Nullable String tokenSha256) {
         open.remove(connection);
         waiting.remove(connection);
-        if (tokenSha256 != null && byToken.remove(tokenSha256, connection)) { grants.expect(tokenSha256, false); }
+        if (tokenSha256 != null && byToken.remove(tokenSha256, connection)) {
+            grants.expect(tokenSha256, false);
+        }
     }
 
     private synchronized void onGrant(String tokenSha256, @Nullable Grant grant) {

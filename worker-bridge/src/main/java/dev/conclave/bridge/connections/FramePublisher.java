@@ -54,9 +54,9 @@ final class FramePublisher {
 
     private static final int STRETCH = 250;
 
-
     /** {@code largeFrames} lets one frame at a time bring its large texts into memory. */
-    record Shared(FrameToEvent reports, Publisher publisher, TrailProgress trail, Path scratch, Semaphore largeFrames) {}
+    record Shared(
+            FrameToEvent reports, Publisher publisher, TrailProgress trail, Path scratch, Semaphore largeFrames) {}
 
     private final Attempt attempt;
     private final String tokenSha256;
@@ -67,7 +67,8 @@ final class FramePublisher {
     private final Semaphore window = new Semaphore(WINDOW);
     private final MultiLineRedactor keyLines = new MultiLineRedactor();
     private final Map<String, Long> storedFiles = new HashMap<>();
-    private final AtomicLong stored = new AtomicLong(); private final Queue<CompletableFuture<RecordMetadata>> stretchEnds = new ArrayDeque<>();
+    private final AtomicLong stored = new AtomicLong();
+    private final Queue<CompletableFuture<RecordMetadata>> stretchEnds = new ArrayDeque<>();
     private long published;
     private long messageBytes;
     private boolean ended;
@@ -156,7 +157,10 @@ final class FramePublisher {
         }
         Event event = inTurn(frame, () -> shared.reports().message(attempt, number, frame, keyLines));
         int weight = (int) Math.min(1 + frame.bytes() / 1024, LARGEST_RECORD);
-        CompletableFuture<RecordMetadata> sent = publish(event, weight, connection, () -> stored.accumulateAndGet(number, Math::max)); published = number; messageBytes += frame.bytes();
+        CompletableFuture<RecordMetadata> sent =
+                publish(event, weight, connection, () -> stored.accumulateAndGet(number, Math::max));
+        published = number;
+        messageBytes += frame.bytes();
         if (number % STRETCH == 0) {
             keepPace(sent);
         }
@@ -198,7 +202,8 @@ final class FramePublisher {
     }
 
     /** An attempt's records share a partition, so Kafka answers for them in the order in which they were given. */
-    private CompletableFuture<RecordMetadata> publish(Event event, int weight, WorkerConnection connection, Runnable onStored)
+    private CompletableFuture<RecordMetadata> publish(
+            Event event, int weight, WorkerConnection connection, Runnable onStored)
             throws IOException, InterruptedException {
         acquire(weight, connection);
         CompletableFuture<RecordMetadata> sent;
@@ -220,7 +225,10 @@ final class FramePublisher {
                 onStored.run();
                 listener.wake();
             }
-            window.release(weight); }); return sent; }
+            window.release(weight);
+        });
+        return sent;
+    }
 
     /** Goes back to the last record that Kafka has, once it has answered for all the others. */
     private void rewind(WorkerConnection connection) throws IOException, InterruptedException {

@@ -58,7 +58,9 @@ public final class TrailProgress implements AutoCloseable {
         if (view == null) {
             view = CompletableFuture.supplyAsync(this::open, Thread::startVirtualThread);
             var _ = view.exceptionally(fault -> {
-                LOG.atWarn().addKeyValue("cause", fault.toString()).log("Cannot read the heartbeats, so an agent that prints much may delay others");
+                LOG.atWarn()
+                        .addKeyValue("cause", fault.toString())
+                        .log("Cannot read the heartbeats, so an agent that prints much may delay others");
                 return null;
             });
         }
@@ -72,7 +74,8 @@ public final class TrailProgress implements AutoCloseable {
     }
 
     private CompactedView<Heartbeat> open() {
-        CompactedView<Heartbeat> beats = CompactedView.open(kafka, Topics.HEARTBEATS, (_, beat) -> beat.getStoredOffsets().isEmpty() ? null : beat);
+        CompactedView<Heartbeat> beats = CompactedView.open(
+                kafka, Topics.HEARTBEATS, (_, beat) -> beat.getStoredOffsets().isEmpty() ? null : beat);
         beats.addListener((_, beat) -> Optional.ofNullable(beat).ifPresent(this::note));
         beats.all().values().forEach(this::note);
         return beats;

@@ -1,7 +1,5 @@
 package dev.conclave.bridge.relay;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.conclave.kit.sandboxes.GrantView;
 import dev.conclave.kit.service.Platform;
 import dev.conclave.kit.tls.SocketSplice;
@@ -36,7 +34,7 @@ import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 /** Serves {@code gateway.sock}, and carries each connection that shows a granted token to a gateway elsewhere. It decides nothing else. */
 public final class GatewayRelay implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayRelay.class);
-    
+
     private static final int PATIENCE_MS = 10_000;
 
     private final RelaySettings settings;
@@ -53,13 +51,20 @@ public final class GatewayRelay implements Closeable {
         this.listener = listener;
         this.mostOfOneToken = mostOfOneToken;
         PemSslStore trusted = settings.authorities().isEmpty() ? null : PemSslStore.of(settings.authorities(), null);
-        tls = SslBundle.of(new PemSslStoreBundle((PemSslStore) null, trusted)).createSslContext().getSocketFactory();
+        tls = SslBundle.of(new PemSslStoreBundle((PemSslStore) null, trusted))
+                .createSslContext()
+                .getSocketFactory();
     }
 
     public static GatewayRelay open(RelaySettings settings, Platform platform, GrantView grants) throws IOException {
-        ServerSocketChannel listener = platform.sockets().bind(SocketNames.GATEWAY, address -> ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address, 1024));
+        ServerSocketChannel listener = platform.sockets()
+                .bind(
+                        SocketNames.GATEWAY,
+                        address -> ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                                .bind(address, 1024));
         // Above the gateway's own limit, which it enforces with a reply that names it.
-        var relay = new GatewayRelay(settings, grants, listener, 2 * platform.limits().gatewayConnections());
+        var relay = new GatewayRelay(
+                settings, grants, listener, 2 * platform.limits().gatewayConnections());
         Thread.ofPlatform().daemon().name("relay-accept").start(relay::acceptAll);
         return relay;
     }
@@ -87,11 +92,12 @@ public final class GatewayRelay implements Closeable {
 
     private void serve(SocketChannel local) {
         var greeted = new CompletableFuture<Boolean>();
-        var _ = greeted.completeOnTimeout(false, PATIENCE_MS, TimeUnit.MILLISECONDS).thenAccept(inTime -> {
-            if (!inTime) {
-                cut(local);
-            }
-        });
+        var _ = greeted.completeOnTimeout(false, PATIENCE_MS, TimeUnit.MILLISECONDS)
+                .thenAccept(inTime -> {
+                    if (!inTime) {
+                        cut(local);
+                    }
+                });
         try (local) {
             Optional<String> token = Greetings.readToken(Channels.newInputStream(local), Greetings.GATEWAY);
             if (greeted.complete(true) && token.flatMap(grants::ofToken).isPresent()) {
@@ -132,7 +138,10 @@ public final class GatewayRelay implements Closeable {
             secure.setSoTimeout(0);
             return secure;
         } catch (IOException e) {
-            LOG.atWarn().addKeyValue("host", host).addKeyValue("cause", e.toString()).log("The gateway cannot be reached; check gateway_relay");
+            LOG.atWarn()
+                    .addKeyValue("host", host)
+                    .addKeyValue("cause", e.toString())
+                    .log("The gateway cannot be reached; check gateway_relay");
             throw e;
         }
     }

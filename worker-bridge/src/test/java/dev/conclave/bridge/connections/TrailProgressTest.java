@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 class TrailProgressTest {
     @Test
     void shouldHoldAnAgentBackUntilTheTrailHasCaughtUpButNotForATrailThatStandsStill() throws Exception {
-        try (TestPlatform platform = TestPlatform.create(""); var trail = new TrailProgress(platform.platform().kafka())) {
+        try (TestPlatform platform = TestPlatform.create("");
+                var trail = new TrailProgress(platform.platform().kafka())) {
             trail.follow();
             Thread ahead = awaiting(trail, 0, 1000);
             for (long offset = 996; offset < 1000; offset++) {
@@ -42,7 +43,14 @@ class TrailProgressTest {
     }
 
     private static void tell(TestPlatform platform, long offset) {
-        platform.publish(Topics.HEARTBEATS, "audit-service/one",
-                Heartbeat.newBuilder().setService("audit-service").setNode("one").setTime(Instant.now()).setStoredOffsets(Map.of("0", offset)).build());
+        platform.publish(
+                Topics.HEARTBEATS,
+                "audit-service/one",
+                Heartbeat.newBuilder()
+                        .setService("audit-service")
+                        .setNode("one")
+                        .setTime(Instant.now())
+                        .setStoredOffsets(Map.of("0", offset))
+                        .build());
     }
 }

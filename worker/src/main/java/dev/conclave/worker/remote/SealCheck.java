@@ -24,12 +24,15 @@ final class SealCheck {
      */
     static void require(String canary, Duration patience) throws IOException {
         int colon = canary.lastIndexOf(':');
-        var address = new InetSocketAddress(InetAddress.ofLiteral(canary.substring(0, colon)), Integer.parseInt(canary.substring(colon + 1)));
+        var address = new InetSocketAddress(
+                InetAddress.ofLiteral(canary.substring(0, colon)), Integer.parseInt(canary.substring(colon + 1)));
         long giveUp = System.nanoTime() + patience.toNanos();
         while (reaches(address)) {
             if (giveUp - System.nanoTime() < 0) {
-                throw new IOException("the sandbox is not sealed: it can reach " + canary + ", which its network policy must forbid. No agent runs"
-                        + " in it. Either the namespace lacks that policy, or the cluster's network plugin does not enforce NetworkPolicy.");
+                throw new IOException(
+                        "the sandbox is not sealed: it can reach " + canary
+                                + ", which its network policy must forbid. No agent runs"
+                                + " in it. Either the namespace lacks that policy, or the cluster's network plugin does not enforce NetworkPolicy.");
             }
             LockSupport.parkNanos(PAUSE.toNanos());
         }

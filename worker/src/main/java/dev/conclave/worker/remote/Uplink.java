@@ -29,7 +29,8 @@ import javax.net.ssl.SSLSocket;
  */
 public final class Uplink implements Closeable {
 
-    private static final Duration SEAL_PATIENCE = Duration.ofSeconds(10); private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
+    private static final Duration SEAL_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
 
     private final WorkerEnvironment sandbox;
     private final TlsDialer dialer;
@@ -56,10 +57,14 @@ public final class Uplink implements Closeable {
                 rest.remove(WorkerVariables.TLS_AUTHORITIES));
         int bridge = Integer.parseInt(take(rest, WorkerVariables.TLS_BRIDGE_PORT));
         int gateway = Integer.parseInt(take(rest, WorkerVariables.TLS_GATEWAY_PORT));
-        String canary = rest.remove(WorkerVariables.CANARY); var uplink = new Uplink(WorkerEnvironment.of(rest), dialer, patience);
+        String canary = rest.remove(WorkerVariables.CANARY);
+        var uplink = new Uplink(WorkerEnvironment.of(rest), dialer, patience);
         try {
             uplink.serve(SocketNames.BRIDGE, bridge);
-            uplink.serve(SocketNames.GATEWAY, gateway); if (canary != null) { SealCheck.require(canary, SEAL_PATIENCE); }
+            uplink.serve(SocketNames.GATEWAY, gateway);
+            if (canary != null) {
+                SealCheck.require(canary, SEAL_PATIENCE);
+            }
         } catch (IOException e) {
             uplink.close();
             throw e;

@@ -16,7 +16,8 @@ class SealCheckTest {
         try (var listener = new ServerSocket(0, 8, InetAddress.ofLiteral("127.0.0.1"))) {
             canary = "127.0.0.1:" + listener.getLocalPort();
 
-            assertThatThrownBy(() -> SealCheck.require(canary, Duration.ZERO)).hasMessageContainingAll("not sealed", canary, "NetworkPolicy");
+            assertThatThrownBy(() -> SealCheck.require(canary, Duration.ZERO))
+                    .hasMessageContainingAll("not sealed", canary, "NetworkPolicy");
         }
         assertThatCode(() -> SealCheck.require(canary, Duration.ZERO)).doesNotThrowAnyException();
     }
