@@ -25,7 +25,7 @@ class GrantViewTest {
 
             assertThat(grants.ofToken("last").orElseThrow().toString())
                     .contains("the-model")
-                    .doesNotContain("private");
+                    .doesNotContain("confidential");
             assertThat(grants.ofToken("here")).contains(grantOf("here"));
             for (String token : List.of("elsewhere", "first", "last")) {
                 assertThat(grants.whole(Tokens.sha256(token))).contains(grantOf(token));
@@ -49,11 +49,11 @@ class GrantViewTest {
                         .setEnvironment("sandbox")
                         .setModel("the-model")
                         .setMaxTurns(1)
-                        .setTask("a private task")
-                        .setFiles("{\"a\":\"a private file\"}")
-                        .setEnv("{\"A\":\"private\"}")
+                        .setTask("a confidential task")
+                        .setFiles("{\"a\":\"a confidential file\"}")
+                        .setEnv("{\"A\":\"confidential\"}")
                         .build())
-                .setMessages(List.of("a private word"))
+                .setMessages(List.of("a confidential word"))
                 .build();
     }
 }
