@@ -1,5 +1,6 @@
 package dev.conclave.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.networknt.schema.SchemaRegistry;
@@ -11,6 +12,7 @@ import dev.conclave.kit.text.Json;
 import dev.conclave.testing.TestTools;
 import java.io.IOException;
 import java.lang.reflect.AnnotatedElement;
+import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,7 +112,7 @@ class DescriptionsTest {
                         .filter(parameter ->
                                 parameter.path("in").asString().equals("query") && parameter.has("example"))
                         .map(parameter -> "?" + parameter.path("name").asString() + "="
-                                + parameter.path("example").asString());
+                                + URLEncoder.encode(parameter.path("example").asString(), UTF_8));
                 Stream.concat(Stream.of(""), queries).forEach(query -> {
                     String request = path.replace("{id}", "nightly-42")
                                     .replace("{batch}", batch)

@@ -19,12 +19,12 @@ class NewBackendTest {
             stage.start();
             JsonNode seeded = json(stage.get(BACKENDS)).path("backends");
             try (var second = stage.startOnNode("second")) {
-                second.getBean(Database.class)
+                int removed = second.getBean(Database.class)
                         .jdbc()
                         .sql("delete from compute_backends where not is_default")
                         .update();
+                assertThat(removed).isEqualTo(seeded.size() - 1);
             }
-            assertThat(json(stage.get(BACKENDS)).path("backends")).hasSize(1);
 
             stage.startOnNode("third").close();
 

@@ -54,7 +54,7 @@ class SettingsTest {
     void shouldShowTheSeedsAndWhatTheManagersFound() {
         assertThat(json(stage.get(BACKENDS)).path("backends"))
                 .extracting(backend -> backend.path("alias").asString() + " " + backend.path("configured"))
-                .containsExactly("docker false", "bubblewrap true", "e2b false", "process false");
+                .containsExactly("docker false", "bubblewrap true", "e2b false", "process false", "kubernetes false");
         assertThat(json(stage.get(WORKFLOWS)).path("configs"))
                 .extracting(config -> config.path("workflow_type").asString() + " "
                         + config.path("environment").asString() + " " + config.path("max_concurrent"))
