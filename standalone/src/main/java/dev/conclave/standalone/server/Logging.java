@@ -6,6 +6,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.OutputStreamAppender;
 import dev.conclave.kit.config.Configuration;
 import dev.conclave.kit.document.Value;
+import dev.conclave.standalone.monitoring.ElectionNoiseFilter;
 import dev.conclave.standalone.monitoring.JsonLines;
 import dev.conclave.standalone.monitoring.RollingLog;
 import dev.conclave.standalone.monitoring.TextLines;
@@ -67,6 +68,7 @@ public record Logging(String level, boolean json, Optional<Path> file) {
         }
         appender.setContext(context);
         appender.setEncoder(json ? JsonLines.encoder(context) : TextLines.encoder(context));
+        appender.addFilter(new ElectionNoiseFilter());
         appender.start();
 
         var root = context.getLogger(Logger.ROOT_LOGGER_NAME);
