@@ -3,8 +3,6 @@ package dev.conclave.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.conclave.kit.text.Json;
-import dev.conclave.testing.models.Reply;
-import dev.conclave.testing.models.ScriptedProvider;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,11 +16,15 @@ import org.junit.jupiter.api.Tag;
 import tools.jackson.databind.JsonNode;
 
 class BatchBenchmark {
+    private static final int AT_ONCE = 16;
+
+    /** The sandboxes are simulated: the start of a real one would hide any growth of the server's own work. */
     @Benchmark
     @Tag("batch")
     void timeForEachTask(Scoreboard board) throws IOException {
-        try (var provider = ScriptedProvider.start(_ -> Reply.text("42"));
-                var server = BenchServer.onBubblewrap(BenchServer.models(provider))) {
+        try (var server = BenchServer.onBubblewrap("profiles: {default: {sandbox: {backend: process}}}");
+                var fleet = new SimulatedFleet(server)) {
+            fleet.growTo(1, 2 * AT_ONCE);
             millisForEach(server, 1000);
             double small = millisForEach(server, 1000);
             board.atMost(
@@ -74,9 +76,9 @@ class BatchBenchmark {
     private static double millisForEach(BenchServer server, int tasks) {
         String order = Json.MAPPER
                 .createObjectNode()
-                .put("run_file", "agents: [{model: claude-bench, environment: local}]")
-                .put("tasks", "task,expected\n" + "Count,42\n".repeat(tasks))
-                .put("max_concurrent", 16)
+                .put("run_file", "agents: [{driver: command, command: [answer]}]")
+                .put("tasks", "task,expected\n" + "Count,done\n".repeat(tasks))
+                .put("max_concurrent", AT_ONCE)
                 .put("max_cost_usd", 10_000)
                 .toString();
         long start = System.nanoTime();

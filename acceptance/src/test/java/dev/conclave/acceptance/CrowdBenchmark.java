@@ -9,7 +9,6 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +18,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Tag;
-import org.springframework.context.ConfigurableApplicationContext;
 
 /** The real services, broker and Postgres under a crowd of simulated sandboxes, with a manager for each thousand. */
 class CrowdBenchmark {
     private static final int FEW = 1000;
     private static final int MANY = 10 * FEW;
+    private static final int SLOTS = FEW + 10;
     private static final int IN_A_RUN = 10;
     private static final Duration WATCHED = Duration.ofSeconds(20);
     private static final String CONFIGURATION = """
@@ -38,35 +37,22 @@ class CrowdBenchmark {
     private record Cost(double startMs, double minuteMs, double managersMs, double kilobytes) {}
 
     private BenchServer server;
-    private SimulatedSandbox.Crowd crowd;
-    private final List<ConfigurableApplicationContext> nodes = new ArrayList<>();
+    private SimulatedFleet fleet;
 
     @Benchmark
     @Tag("scale")
     void scale(Scoreboard board) throws Exception {
         try (var provider = ScriptedProvider.start(_ -> Reply.text("Hello"));
-                var started = BenchServer.onBubblewrap(CONFIGURATION + BenchServer.models(provider))) {
+                var started = BenchServer.onBubblewrap(CONFIGURATION + BenchServer.models(provider));
+                var simulated = new SimulatedFleet(started)) {
             server = started;
-            crowd = new SimulatedSandbox.Crowd(server.user.home().resolve("run/sockets"));
-            server.api.send(
-                    "POST",
-                    "/admin/managers/"
-                            + server.api.get("/status").at("/managers/0/node").asString() + "/drain",
-                    "");
-            try {
-                measure(board);
-            } finally {
-                nodes.parallelStream().forEach(ConfigurableApplicationContext::close);
-                // A stop by the command would first cancel each of the queued runs.
-                ProcessHandle process = server.user.serverProcess();
-                process.destroy();
-                process.onExit().join();
-            }
+            fleet = simulated;
+            measure(board);
         }
     }
 
     private void measure(Scoreboard board) throws Exception {
-        addNodes(FEW);
+        fleet.growTo(1, SLOTS);
         // Were the small crowd the first, the JVM's warming up would flatter the ratios.
         hold(FEW);
         release();
@@ -75,7 +61,7 @@ class CrowdBenchmark {
         double idle = oneMoreRun();
         Cost few = costOf(FEW);
         release();
-        addNodes(MANY);
+        fleet.growTo(MANY / FEW, SLOTS);
         Cost many = costOf(MANY);
         String among = "1,000 agents";
         board.atMost(
@@ -112,19 +98,11 @@ class CrowdBenchmark {
                         == count("runs.runs where finished_at is not null"));
         board.none(
                 "Lines, calls and agents that were lost",
-                crowd.faults.sum()
-                        + Math.abs(crowd.calls.sum() - count("audit.events where type = 'model.completed'"))
-                        + Math.abs(crowd.lines.sum() - count("audit.events where type = 'message'"))
+                fleet.crowd.faults.sum()
+                        + Math.abs(fleet.crowd.calls.sum() - count("audit.events where type = 'model.completed'"))
+                        + Math.abs(fleet.crowd.lines.sum() - count("audit.events where type = 'message'"))
                         + count(
                                 "audit.events where type = 'agent.finished' and strpos(json, '\"status\":\"succeeded\"') = 0"));
-    }
-
-    private void addNodes(int agents) throws IOException {
-        while (nodes.size() < agents / FEW) {
-            nodes.add(SimulatedNode.start(
-                    server.user, "node-" + nodes.size(), new SimulatedNode.Settings(crowd, FEW + 10)));
-        }
-        patiently().until(() -> server.api.get("/status").path("managers").size() > nodes.size());
     }
 
     private Cost costOf(int agents) throws Exception {
@@ -150,11 +128,11 @@ class CrowdBenchmark {
                         IN_A_RUN,
                         List.of("hold"),
                         Map.of("task", "A long task. ".repeat(300), "timeout_seconds", 7200, "max_cost_usd", 100)));
-        patiently().until(() -> crowd.holding.sum() == agents);
+        patiently().until(() -> fleet.crowd.holding.sum() == agents);
     }
 
     private void release() {
-        crowd.release();
+        fleet.crowd.release();
         patiently().until(() -> count("runs.runs where finished_at is null and profile = 'default'") == 0);
     }
 
