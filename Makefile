@@ -71,7 +71,7 @@ endif
 chaos:
 	@infra/scripts/setup chaos
 	$(WITH_SLOW_TIER) --projects acceptance --also-make \
-		-DforkCount=2 -Dtest=$(or $(TEST),$(CHAOS_TESTS)) -Dsurefire.failIfNoSpecifiedTests=false
+		-Dtest=$(or $(TEST),$(CHAOS_TESTS)) -Dsurefire.failIfNoSpecifiedTests=false
 
 lint:
 	@infra/scripts/setup lint

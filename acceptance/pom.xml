@@ -14,6 +14,8 @@
 
   <properties>
     <order.seed>1</order.seed>
+    <!-- The tests spend much of their time waiting, so two JVMs share the classes. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
@@ -113,12 +115,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Many tests share a server, and none may rely on another. They are sorted, then shuffled by a seed. -->
-          <runOrder>alphabetical</runOrder>
-          <systemPropertyVariables>
-            <junit.jupiter.testclass.order.default>org.junit.jupiter.api.ClassOrderer$Random</junit.jupiter.testclass.order.default>
-            <junit.jupiter.execution.order.random.seed>${order.seed}</junit.jupiter.execution.order.random.seed>
-          </systemPropertyVariables>
+          <!-- Many tests share a server, and none may rely on another. -->
+          <runOrder>random</runOrder>
+          <runOrderRandomSeed>${order.seed}</runOrderRandomSeed>
           <forkedProcessTimeoutInSeconds>7200</forkedProcessTimeoutInSeconds>
         </configuration>
       </plugin>

@@ -4,7 +4,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
-/** Gives every test the same instance of a type. It is made for the first that asks, and closed after the last test. */
+/** Gives every test of a JVM the same instance of a type. It is made for the first that asks, and closed after the last test. */
 abstract class SharedParameter implements ParameterResolver {
     private final Class<? extends AutoCloseable> type;
 
@@ -19,6 +19,8 @@ abstract class SharedParameter implements ParameterResolver {
 
     @Override
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        return context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).computeIfAbsent(type);
+        // With several JVMs, each class has a root context of its own.
+        return context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.GLOBAL)
+                .computeIfAbsent(type);
     }
 }
