@@ -40,7 +40,12 @@ record TaskScore(
     static final String PANEL = "";
 
     private static final Pattern LABEL = Pattern.compile("^(the )?(final )?answer( is:?|:) *");
-    private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d{1,3}(,\\d{3}){1,9}|\\d{1,30})(\\.\\d{1,30})?");
+    private static final Pattern NUMBER =
+            Pattern.compile("[-+]?(\\d{1,3}([, ]\\d{3}){1,9}|\\d{1,30})(\\.\\d{1,30})?(e[-+]?\\d{1,2})?");
+
+    /** As a spreadsheet in much of Europe writes it. One such as 1,229 is a {@link #NUMBER} first. */
+    private static final Pattern DECIMAL_COMMA =
+            Pattern.compile("[-+]?(\\d{1,3}([. ]\\d{3}){1,9}|\\d{1,30}),\\d{1,30}");
 
     /** @param starved whether the batch gave the run less than its own budget: an agent that this stopped is not scored */
     static List<TaskScore> of(RunResult run, @Nullable String expected, boolean starved) {
@@ -124,8 +129,15 @@ record TaskScore(
                 .strip();
         text = LABEL.matcher(text.endsWith(".") ? text.substring(0, text.length() - 1) : text)
                 .replaceFirst("");
-        return NUMBER.matcher(text).matches()
-                ? new BigDecimal(text.replace(",", "")).stripTrailingZeros().toPlainString()
+        if (NUMBER.matcher(text).matches()) {
+            return shortest(text.replaceAll("[, ]", ""));
+        }
+        return DECIMAL_COMMA.matcher(text).matches()
+                ? shortest(text.replaceAll("[. ]", "").replace(',', '.'))
                 : text;
+    }
+
+    private static String shortest(String number) {
+        return new BigDecimal(number).stripTrailingZeros().toPlainString();
     }
 }

@@ -32,6 +32,11 @@ class BatchComparisonTest {
             42~No, 41                | 42    | false
             Not Paris                | Paris | false
             1,2                      | 12    | false
+            12.5                     | 12,5  | true
+            1234.5                   | 1.234,50 | true
+            1229                     | 1 229 | true
+            1229                     | 1.229E+03 | true
+            1.229                    | 1,229 | false
             -4                       | 4     | false
             """)
     void shouldTakeOnlyTheExpectedAnswerHoweverItIsSpelt(String answer, String expected, boolean right) {
