@@ -1,6 +1,5 @@
 package dev.conclave.worker.checkout;
 
-import dev.conclave.worker.agent.FileNames;
 import dev.conclave.worker.evidence.Hunk;
 import dev.conclave.worker.evidence.RustSource;
 import dev.conclave.worker.evidence.SourceNames;
@@ -52,14 +51,6 @@ final class CandidatePatch {
             patch.sort(change, protect.match(change.name()));
         }
         return patch;
-    }
-
-    /** Told from the paths alone, which is far quicker than {@link #read} in a large repository. */
-    static boolean mayHaveTests(PatchRepository patches, Path file, PathPatterns protect)
-            throws IOException, InterruptedException {
-        return patches.git().items("apply", "--numstat", "-z", FileNames.text(file)).stream()
-                .map(item -> SandboxGit.textOf(item.replaceFirst("^\\S+\t\\S+\t", "")))
-                .anyMatch(path -> PathPatterns.TESTS.match(path) || protect.match(path) || RustSource.isRust(path));
     }
 
     /** The whole patch, as a user would apply it. */

@@ -14,7 +14,7 @@ record Change(String path, String before, String after, long added, long removed
     private static final String ABSENT = "000000 ";
     private static final String SUBMODULE = "160000 ";
 
-    /** Reads the items of {@code git diff-tree -r -z --raw --numstat}: two for each path, and then one for each. */
+    /** Reads the items of a diff with {@code -z --raw --numstat}: two for each path, and then one for each. */
     static List<Change> parse(List<String> items) {
         int count = items.size() / 3;
         var changes = new ArrayList<Change>();

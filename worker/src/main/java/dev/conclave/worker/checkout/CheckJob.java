@@ -100,11 +100,7 @@ final class CheckJob implements Job {
         for (String blob : checkout.texts("rivals")) {
             String title = "The check with the tests of the patch " + blob.substring(0, 12);
             try {
-                Path file = context.fetch(blob);
-                if (!CandidatePatch.mayHaveTests(patches, file, checkout.protect())) {
-                    continue;
-                }
-                CandidatePatch rival = CandidatePatch.read(patches, file, checkout.protect());
+                CandidatePatch rival = CandidatePatch.read(patches, context.fetch(blob), checkout.protect());
                 if (!rival.hasTests()) {
                     continue;
                 }

@@ -31,6 +31,7 @@ final class PatchRepository {
     private final String base;
     private final SandboxGit git;
     private final SandboxGit aside;
+    private String baseTree = "";
     private String start = "";
     private Set<String> leftovers = Set.of();
 
@@ -70,6 +71,8 @@ final class PatchRepository {
         } else {
             git.run("read-tree", base);
         }
+        patches.baseTree = git.run("rev-parse", base + "^{tree}");
+        Files.copy(folder.resolve("index"), patches.indexOf(patches.baseTree));
         git.run("add", "--update");
         patches.track(files.stream().map(SandboxGit::bytesOf).toList());
         patches.start = git.run("write-tree");
@@ -144,7 +147,7 @@ final class PatchRepository {
         List<Change> made = between(start, git.run("write-tree")).stream()
                 .filter(change -> !change.leavesSubmodule())
                 .toList();
-        String result = overlay(base, made);
+        String result = overlay(baseTree, made);
         git.into(file, "diff-tree", "--patch", "--binary", "--full-index", base, result);
         return between(base, result);
     }
@@ -178,14 +181,15 @@ final class PatchRepository {
 
     /** The tree of the base with the patch. */
     String treeWith(Path patch) throws IOException, InterruptedException {
-        aside.run("read-tree", base);
-        aside.run("apply", "--cached", "--whitespace=nowarn", FileNames.text(patch));
+        applyAside(patch);
         return aside.run("write-tree");
     }
 
     /** What the patch changes in the workspace as {@link #open} found it. */
     List<Change> changesOf(Path patch) throws IOException, InterruptedException {
-        return between(start, overlay(start, between(base, treeWith(patch))));
+        applyAside(patch);
+        List<Change> changes = Change.parse(aside.items("diff-index", "--cached", "-z", "--raw", "--numstat", base));
+        return start.equals(baseTree) ? changes : between(start, overlay(start, changes));
     }
 
     /** Makes the tracked files those of {@link #open} with these changes. A later change displaces an earlier one. */
@@ -229,7 +233,7 @@ final class PatchRepository {
     }
 
     private String overlay(String tree, List<Change> changes) throws IOException, InterruptedException {
-        aside.run("read-tree", tree);
+        loadAside(tree);
         aside.feed(
                 changes.stream()
                         .map(change -> change.after() + "\t" + change.path() + "\0")
@@ -238,6 +242,24 @@ final class PatchRepository {
                 "-z",
                 "--index-info");
         return aside.run("write-tree");
+    }
+
+    private void applyAside(Path patch) throws IOException, InterruptedException {
+        loadAside(baseTree);
+        aside.run("apply", "--cached", "--whitespace=nowarn", FileNames.text(patch));
+    }
+
+    /** A check starts from the same tree for every rival, and copying an index is far quicker than making one. */
+    private void loadAside(String tree) throws IOException, InterruptedException {
+        Path index = indexOf(tree);
+        if (Files.notExists(index)) {
+            git.with("GIT_INDEX_FILE", FileNames.text(index)).run("read-tree", tree);
+        }
+        Files.copy(index, folder.resolve("aside"), StandardCopyOption.REPLACE_EXISTING);
+    }
+
+    private Path indexOf(String tree) {
+        return folder.resolve("index-of-" + tree);
     }
 
     /** The agent may prune or remove its repository. Objects never change, so a link serves where one can be made. */
