@@ -1,6 +1,7 @@
 FILE ?= examples/hello.yaml
 PREFIX ?= $(HOME)/.local
 MVN = JAVA_HOME="$$(infra/scripts/java-home)" ./mvnw --batch-mode --no-transfer-progress
+CHECKED = target/checked
 
 ifeq ($(OS),Windows_NT)
 $(error Conclave's sandboxes need Linux. On Windows, start it with 'docker compose up': see docs/operations/compose.md)
@@ -36,10 +37,14 @@ install:
 uninstall:
 	@infra/scripts/package uninstall "$(DESTDIR)$(PREFIX)"
 
-# The linters, and every test that needs no server.
+# The linters, and every test that needs no server. Error Prone sees only what is compiled, and Maven skips what is up
+# to date. So the classes that a plain build has made since the last check are removed first.
 check: lint
 	$(MVN) --quiet spotless:check
-	$(MVN) -Plint,no-servers test -DexcludedGroups=slow,server
+	@mkdir -p target && { test -e $(CHECKED) || touch -d @0 $(CHECKED); }
+	@find . -path './*/target/*classes/*.class' -newer $(CHECKED) -delete
+	$(MVN) --threads 2 -Plint,no-servers test -DexcludedGroups=slow,server
+	@touch $(CHECKED)
 
 test:
 	@infra/scripts/setup test
@@ -50,11 +55,13 @@ endif
 	infra/scripts/with-engine env $(MVN) -Plint,coverage verify $(SCOPE)
 ifndef MODULE
 	infra/scripts/check-coverage
+	@mkdir -p target && touch $(CHECKED)
 endif
 
 # Decides the moments of faults, and the order of the acceptance tests. SEED=123 repeats a run.
 SEED := $(shell shuf -i 1-999999 -n 1)
-WITH_SLOW_TIER = CONCLAVE_CHAOS=$(SEED) infra/scripts/with-engine env $(MVN) verify -DexcludedGroups= -Dorder.seed=$(SEED)
+WITH_SLOW_TIER = CONCLAVE_CHAOS=$(SEED) infra/scripts/with-engine env $(MVN) --threads 2 verify \
+	-DexcludedGroups= -Dorder.seed=$(SEED)
 
 # All of 'make test', and the slow tier with the chaos tests. MODULE and TEST narrow it in the same way.
 test-all: lint
