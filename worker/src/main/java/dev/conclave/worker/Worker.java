@@ -54,6 +54,7 @@ public final class Worker {
     private volatile boolean stopping;
     private volatile @Nullable Thread runner;
     private @Nullable StartedAgent started;
+    private boolean deliveringVerdict;
 
     public Worker(WorkerEnvironment sandbox, Timing timing) throws IOException {
         this.sandbox = sandbox;
@@ -86,14 +87,21 @@ public final class Worker {
         }
     }
 
-    /** Stops the agent, and sends its patch and what is spooled. There is no verdict, since only the manager knows the reason. */
+    /**
+     * Stops the agent, and sends its patch and what is spooled. There is no verdict, since only the manager knows the
+     * reason. An agent that has ended by itself, as one does when its budget is spent, still has all of it delivered.
+     */
     public void stop() {
         Thread thread = runner;
         if (thread == null || ended.getCount() == 0) {
             return;
         }
-        stopping = true;
-        thread.interrupt();
+        synchronized (this) {
+            stopping = true;
+            if (!deliveringVerdict) {
+                thread.interrupt();
+            }
+        }
         try {
             new PausableDeadline(timing.stopGrace().multipliedBy(GRACES_TO_STOP)).await(ended);
         } catch (InterruptedException e) {
@@ -136,9 +144,7 @@ public final class Worker {
             } catch (IOException | RuntimeException e) {
                 outcome = failure("The worker could not take the agent's changes", e);
             }
-            if (stopping) {
-                throw new InterruptedException();
-            }
+            commitToVerdict();
         } catch (InterruptedException e) {
             if (job != null) {
                 salvage(job);
@@ -150,6 +156,13 @@ public final class Worker {
         link.deliver(
                 FrameEncoder.verdict(transcript.fault().orElse(outcome), product.changes(), assignment.limits()),
                 artifacts);
+    }
+
+    private synchronized void commitToVerdict() throws InterruptedException {
+        if (stopping) {
+            throw new InterruptedException();
+        }
+        deliveringVerdict = true;
     }
 
     private Outcome runAgent(Session prepared) throws IOException, InterruptedException {

@@ -125,6 +125,26 @@ class DeliveryTest {
     }
 
     @Test
+    void shouldDeliverTheArtifactsOfAnAgentThatEndedJustBeforeTheStop() throws Exception {
+        JsonFields assignment = shell("printf xyz >$CONCLAVE_OUT/f");
+        admit(assignment);
+        assertThat(next("name")).isEqualTo("f");
+
+        Thread stop = Thread.ofPlatform().start(worker::stop);
+        while (stop.isAlive() && stop.getState() != Thread.State.TIMED_WAITING) {
+            Thread.onSpinWait();
+        }
+        channel.close();
+        admit(assignment);
+
+        assertThat(next("name")).isEqualTo("f");
+        assertThat(in.readNBytes(3)).asString(UTF_8).isEqualTo("xyz");
+        assertThat(next("status")).isEqualTo("succeeded");
+        send(new Frame(Frame.DONE));
+        assertThat(status.get()).isZero();
+    }
+
+    @Test
     void shouldStopTheAgentAndGiveUpWhenRefused() throws Exception {
         admit(shell("echo $$; exec sleep 600"));
         long agent = Long.parseLong(next("content"));
