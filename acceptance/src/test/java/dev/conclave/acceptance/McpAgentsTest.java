@@ -12,9 +12,10 @@ import tools.jackson.databind.JsonNode;
 
 /** The real Claude Code and Codex and the built-in agent, with the reference MCP server and one in their sandboxes. */
 class McpAgentsTest {
-    /** A server on standard input and output with one tool. */
+    /** A server on standard input and output with one tool. It is slow to start, as one that npx first installs is. */
     private static final String NOTES = """
-            import json, os, sys
+            import json, os, sys, time
+            time.sleep(4)
             for line in sys.stdin:
                 asked = json.loads(line)
                 if "id" in asked:

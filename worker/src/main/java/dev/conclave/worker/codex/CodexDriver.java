@@ -148,7 +148,10 @@ public final class CodexDriver implements ProgramDriver {
         };
     }
 
-    /** Its built-in provider would first spend seven seconds trying a WebSocket. */
+    /**
+     * Its built-in provider would first spend seven seconds trying a WebSocket. Without a grace of 0, it would begin
+     * after one second, without the tools of any MCP server that is still starting.
+     */
     private static String gatewaySettings(Session session) {
         return """
             model_provider = "conclave"
@@ -159,6 +162,7 @@ public final class CodexDriver implements ProgramDriver {
             otel.metrics_exporter = "none"
             features.plugins = false
             features.apps = false
+            mcp_optional_startup_grace_ms = 0
 
             [model_providers.conclave]
             name = "conclave"
