@@ -17,9 +17,7 @@ class StalledServerTest {
     @Test
     void shouldAcceptAndFinishRunsAcrossAStallAndComeBackAfterAKill() throws Exception {
         try (var user = new Installation("profiles: {default: {sandbox: {backend: bubblewrap}}}\n")) {
-            // The consumers lose their places in their groups, and take them again.
-            user.mayLogError("The coordinator is not aware of this member");
-            user.conclave("start").succeeded();
+            user.mayLoseItsGroups().conclave("start").succeeded();
             Api api = user.api();
             String going = api.submit(runFile("echo up >&2; sleep 10; echo 42"));
             api.awaitEvent(going, "type=message");

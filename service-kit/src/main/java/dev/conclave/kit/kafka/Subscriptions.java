@@ -12,21 +12,14 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.MicrometerConsumerListener;
 import org.springframework.kafka.listener.BatchMessageListener;
 import org.springframework.kafka.listener.ContainerProperties;
-import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
-import org.springframework.kafka.listener.RetryListener;
-import org.springframework.util.backoff.ExponentialBackOff;
 
 /**
  * Makes the listeners of a service's consumer groups. Return one from a bean method, and Spring starts and stops it.
@@ -36,7 +29,7 @@ import org.springframework.util.backoff.ExponentialBackOff;
  * Any other exception is taken for an outage: it gets the batch again, without limit.
  */
 public final class Subscriptions {
-    private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
+
     private static final int FULL_BATCH = 1000;
     private static final Duration USUAL_INTERVAL = Duration.ofMillis(40);
 
@@ -123,7 +116,7 @@ public final class Subscriptions {
                 new ByteArrayDeserializer());
         consumers.addListener(new MicrometerConsumerListener<>(meters));
         var container = new KafkaMessageListenerContainer<>(consumers, properties);
-        container.setCommonErrorHandler(retryWithoutLimit(groupId));
+        container.setCommonErrorHandler(new OutageHandler(groupId));
         return container;
     }
 
@@ -147,29 +140,5 @@ public final class Subscriptions {
                 batch.forEach(record -> deliver(List.of(record), group, decoder, handler));
             }
         }
-    }
-
-    private static DefaultErrorHandler retryWithoutLimit(String group) {
-        var backOff = new ExponentialBackOff(100, 2);
-        backOff.setMaxInterval(3000);
-        var handler = new DefaultErrorHandler(backOff);
-        // By default a few kinds of exception make Spring skip the record.
-        handler.setClassifications(Map.of(), true);
-        handler.setRetryListeners(new RetryListener() {
-            @Override
-            public void failedDelivery(ConsumerRecord<?, ?> record, @Nullable Exception cause, int attempt) {}
-
-            @Override
-            public void failedDelivery(ConsumerRecords<?, ?> records, Exception cause, int attempt) {
-                if (Integer.bitCount(attempt) == 1) {
-                    LOG.atWarn()
-                            .addKeyValue("group", group)
-                            .addKeyValue("attempt", attempt)
-                            .setCause(cause)
-                            .log("Retrying a batch");
-                }
-            }
-        });
-        return handler;
     }
 }
