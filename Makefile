@@ -52,7 +52,7 @@ ifndef MODULE
 	infra/scripts/lint
 	$(MVN) --quiet clean spotless:check
 endif
-	infra/scripts/with-engine env $(MVN) -Plint,coverage verify $(SCOPE)
+	infra/scripts/with-engine env $(MVN) --threads 2 -Plint,coverage verify $(SCOPE)
 ifndef MODULE
 	infra/scripts/check-coverage
 	@mkdir -p target && touch $(CHECKED)
@@ -61,7 +61,7 @@ endif
 # Decides the moments of faults, and the order of the acceptance tests. SEED=123 repeats a run.
 SEED := $(shell shuf -i 1-999999 -n 1)
 WITH_SLOW_TIER = CONCLAVE_CHAOS=$(SEED) infra/scripts/with-engine env $(MVN) --threads 2 verify \
-	-DexcludedGroups= -Dorder.seed=$(SEED)
+	-DexcludedGroups= -Dorder.seed=$(SEED) -Dacceptance.jvms=2
 
 # All of 'make test', and the slow tier with the chaos tests. MODULE and TEST narrow it in the same way.
 test-all: lint

@@ -14,8 +14,8 @@
 
   <properties>
     <order.seed>1</order.seed>
-    <!-- The tests spend much of their time waiting, so two JVMs share the classes. -->
-    <forkCount>2</forkCount>
+    <!-- The slow tests spend much of their time waiting, so their tier sets this to 2. -->
+    <acceptance.jvms>1</acceptance.jvms>
   </properties>
 
   <dependencies>
@@ -115,6 +115,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>${acceptance.jvms}</forkCount>
           <!-- Many tests share a server, and none may rely on another. -->
           <runOrder>random</runOrder>
           <runOrderRandomSeed>${order.seed}</runOrderRandomSeed>
