@@ -198,6 +198,20 @@ class CommandsTest {
     }
 
     @Test
+    void shouldWaitOnWhenOnlyTheCostOfACancelledRunIsOpen() {
+        String settling = "{'id':'r1','status':'running','agents':[{'name':'a','status':'cancelled'}]}";
+        var replies = List.of(settling, "{'id':'r1','status':'cancelled'}").iterator();
+        api.on("POST /runs/r1/cancel", 200, RUNNING);
+        api.on("GET /runs/r1", replies::next);
+
+        Outcome outcome = conclave("cancel", "r1");
+
+        assertThat(outcome.status()).isZero();
+        assertThat(outcome.out()).startsWith("Run r1 cancelled");
+        assertThat(outcome.err()).contains("Its agents have stopped");
+    }
+
+    @Test
     void shouldStartNothingForStatusOrStop() {
         assertThat(conclave("status").out()).startsWith("The server is healthy at " + api.url());
 

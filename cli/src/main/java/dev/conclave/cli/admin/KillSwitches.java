@@ -14,6 +14,7 @@ import dev.conclave.client.ConclaveClient;
 import dev.conclave.client.Freeze;
 import dev.conclave.client.JsonObject;
 import dev.conclave.client.Run;
+import dev.conclave.protocol.Status;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -26,6 +27,9 @@ import picocli.CommandLine.Parameters;
 /** The commands that stop work, for a while or for good. */
 public final class KillSwitches {
     private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(30);
+
+    /** The server waits up to two minutes for the cost of a model call whose end was lost. */
+    private static final Duration SETTLING_PATIENCE = Duration.ofSeconds(130);
 
     private KillSwitches() {}
 
@@ -95,6 +99,14 @@ public final class KillSwitches {
             var connection = new ServerConnection(locations);
             Run asked = connection.first(client -> client.cancel(id));
             Run run = asked.hasEnded() ? asked : connection.client().run(id, CANCEL_PATIENCE);
+            if (!run.hasEnded()
+                    && run.allAgents().stream().allMatch(agent -> Status.OF_ENDED_AGENTS.contains(agent.status()))) {
+                locations
+                        .process()
+                        .note(
+                                "Its agents have stopped. The run ends once the cost of its last model calls is known, within two minutes.");
+                run = connection.client().run(id, SETTLING_PATIENCE);
+            }
             boolean done = run.hasEnded() && RunWatcher.awaitTeardown(connection.client(), id);
             report(run, null);
             if (!done) {
