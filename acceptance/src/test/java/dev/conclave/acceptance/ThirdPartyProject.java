@@ -110,7 +110,8 @@ record ThirdPartyProject(
                     "data, 0, data",
                     "data, data.length(), data",
                     "src/test/java/org/codehaus/plexus/interpolation/util/StringUtilsTest.java"),
-            new Feature("""
+            new Feature(
+                    """
                     file=src/main/java/org/codehaus/plexus/interpolation/util/StringUtils.java
                     sed -i '$d' $file; cat >>$file <<'END'
 
@@ -119,7 +120,10 @@ record ThirdPartyProject(
                         }
                     }
                     END
-                    """, "text.trim()\n                .split(\" +\").length", "text.split(\" \").length", """
+                    """,
+                    "count(text.trim());\n    }\n\n    private static int count(String text) {\n        return text.split(\" +\").length",
+                    "text.split(\" \").length",
+                    """
                     file=src/test/java/org/codehaus/plexus/interpolation/util/StringUtilsTest.java
                     sed -i '$d' $file; cat >>$file <<'END'
 

@@ -262,9 +262,8 @@ class ThirdPartyProjectsTest {
 
     /** Its output is kept outside the folder, which may be a checkout. */
     private static String sh(Path folder, String script) {
-        String path = "export JAVA_HOME=\"%s\" PATH=\"$PATH:%s\"\n"
-                .formatted(
-                        System.getProperty("java.home"), TestTools.nodeModules().resolve("../../toolchains/bin"));
+        String path = "export JAVA_HOME=\"%1$s/lib/jvm\" PATH=\"$PATH:%1$s/bin\"\n"
+                .formatted(TestTools.nodeModules().resolve("../../toolchains"));
         return Command.tool(user.folder(), "sh", "-ec", path + "cd \"$0\"\n" + script, folder.toString())
                 .succeeded()
                 .out()
