@@ -110,7 +110,9 @@ final class Deployment implements AutoCloseable {
     Member add(String name, Installation user, List<String> services) throws IOException {
         Files.writeString(user.home().resolve("admin.token"), adminToken);
         // What the clients of Kafka and Postgres say of the outages that these tests cause.
-        user.mayLoseItsGroups().mayLogError("overridden by rollback exception");
+        user.mayLogError("ConsumerCoordinator")
+                .mayLogError("Fatal commit error after revocation")
+                .mayLogError("overridden by rollback exception");
         members.add(new Member(name, user, services));
         return members.getLast();
     }

@@ -72,11 +72,6 @@ final class Installation implements AutoCloseable {
         return this;
     }
 
-    /** For a test in which the server's consumers lose their places in their groups, and take them again. */
-    Installation mayLoseItsGroups() {
-        return mayLogError("ConsumerCoordinator").mayLogError("Fatal commit error after revocation");
-    }
-
     Map<String, String> environment() {
         return Map.copyOf(environment);
     }

@@ -17,7 +17,10 @@ class StalledServerTest {
     @Test
     void shouldAcceptAndFinishRunsAcrossAStallAndComeBackAfterAKill() throws Exception {
         try (var user = new Installation("profiles: {default: {sandbox: {backend: bubblewrap}}}\n")) {
-            user.mayLoseItsGroups().conclave("start").succeeded();
+            // The consumers lose their places in their groups, and take them again.
+            user.mayLogError("The coordinator is not aware of this member")
+                    .mayLogError("Fatal commit error after revocation");
+            user.conclave("start").succeeded();
             Api api = user.api();
             String going = api.submit(runFile("echo up >&2; sleep 10; echo 42"));
             api.awaitEvent(going, "type=message");
