@@ -121,6 +121,18 @@ class TrialsTest {
     }
 
     @Test
+    void shouldNotCountATestThatWasGuttedAsEvidence() throws Exception {
+        String gutted = patch("echo true > tests/add");
+        String rewritten = patch("printf 'assert() { [ $1 = $2 ]; }; assert 4 4' > tests/add");
+
+        JsonNode found = findings(check(patch("echo >> calc.sh"), "sh run.sh", gutted, rewritten));
+
+        assertThat(found.path("rivals").propertyNames()).containsExactly(rewritten);
+        assertThat(findings(check(gutted, "sh run.sh")).path("has_tests").booleanValue())
+                .isFalse();
+    }
+
+    @Test
     void shouldFlagOnlyATestThatWasWeakened() throws Exception {
         AgentFinished longer = check(patch("echo '[ $(add 0 0) = 0 ]' >> tests/add"), "sh run.sh");
         AgentFinished removed = check(patch("git mv tests/add tests/other"), "sh run.sh");

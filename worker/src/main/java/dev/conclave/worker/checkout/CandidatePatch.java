@@ -36,6 +36,7 @@ final class CandidatePatch {
     private final Set<Change> testFiles = new LinkedHashSet<>();
     private final Map<String, Change> code = new LinkedHashMap<>();
     private final Map<String, InlineTests> inline = new LinkedHashMap<>();
+    private boolean filesHaveTests;
     private @Nullable Set<String> namesInCode;
 
     private CandidatePatch(PatchRepository patches, List<Change> changes) {
@@ -63,7 +64,7 @@ final class CandidatePatch {
     }
 
     boolean hasTests() {
-        return testFiles.stream().anyMatch(change -> change.added() > 0)
+        return filesHaveTests
                 || inline.values().stream()
                         .anyMatch(file -> !file.after().tests().isEmpty());
     }
@@ -217,10 +218,17 @@ final class CandidatePatch {
         if (PathPatterns.TESTS.match(change.name())
                 || (isProtected && TestEdits.addAssertions(versions.hunks(change)))) {
             testFiles.add(change);
+            filesHaveTests = filesHaveTests || bringsTests(change);
         } else if (!isProtected) {
             code.put(change.path(), change);
             noteInlineTests(change);
         }
+    }
+
+    /** A test that was gutted passes for everyone, and so would be false evidence for every rival. */
+    private boolean bringsTests(Change file) throws IOException, InterruptedException {
+        return file.added() > 0
+                && (file.isNew() || TestEdits.addAssertions(versions.hunks(file)) || onlyAddsTests(file));
     }
 
     private void noteInlineTests(Change change) throws IOException, InterruptedException {
