@@ -132,12 +132,18 @@ class PreparationTest {
         }
         SnapshotUnpacker.unpack(names, next);
         variables.put(WorkerVariables.UNPACKED, "absent-1 absent-2");
+        // Here the pack is a link to the workspace's own, as it never is in a sandbox.
+        sh("cd unpacked/state/checkout/origin.git/objects/pack; cp *.pack ..; mv -f ../*.pack .; touch -d @1 *.pack");
 
         AgentFinished agent = run(
-                "unpacked", fork(prepared).setSnapshot("absent-1").setSetupLayer("absent-2"), "tool; echo new > code");
+                "unpacked",
+                fork(prepared).setSnapshot("absent-1").setSetupLayer("absent-2"),
+                "echo 1 > code; git commit -qm same-as-lock code && git push -q 2>/dev/null && git fetch -q && tool");
 
         assertThat(agent.getAnswer()).isEqualTo("tool");
         assertThat(agent.getChanges().getFiles()).containsExactly("code");
+        // An overlay would copy the history if anything had touched it.
+        sh("test $(stat -c %Y unpacked/state/checkout/origin.git/objects/pack/*.pack) = 1");
     }
 
     @Test

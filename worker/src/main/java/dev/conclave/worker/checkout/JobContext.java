@@ -26,7 +26,7 @@ record JobContext(
 
     /** A path for the job's own use, outside the workspace. */
     Path file(String name) throws IOException {
-        return Files.createDirectories(sandbox.state().resolve("checkout")).resolve(name);
+        return Files.createDirectories(folders().jobFiles()).resolve(name);
     }
 
     Path fetch(String sha256) throws IOException, InterruptedException {
@@ -66,7 +66,7 @@ record JobContext(
 
     PatchRepository openLedger(String baseCommit) throws IOException, InterruptedException {
         return PatchRepository.open(
-                file("origin.git"),
+                Files.createDirectories(folders().patchRepository()),
                 workspace(),
                 baseCommit,
                 session.assignment().files().keySet(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.conclave.worker.agent.FileNames;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -63,7 +64,7 @@ final class PatchRepository {
                 Files.createDirectories(folder.resolve("info")).resolve("attributes"),
                 SandboxGit.NO_CONVERSION + "* -filter !diff\n");
         Files.write(folder.resolve("info/exclude"), ignored);
-        copyObjects(workspace.resolve(".git/objects"), folder.resolve("objects"));
+        copyObjects(workspace, folder);
         SandboxGit git = patches.git;
         git.run("update-ref", "refs/conclave/base", base);
         if (Files.exists(SavedIndex.in(workspace))) {
@@ -78,6 +79,23 @@ final class PatchRepository {
         patches.start = git.run("write-tree");
         patches.leftovers = patches.untracked();
         return patches;
+    }
+
+    /**
+     * Takes the workspace's objects ahead of {@link #open}, in a sandbox that others are copied from. No link reaches from
+     * one mount to another, so each of those would otherwise copy the whole history.
+     *
+     * <p>Git touches a pack whenever it would write an object that is in it, and an overlay then copies the pack. Since
+     * 2.37 it leaves a pack alone that has an {@code .mtimes} file, whose content only a repacking reads.
+     */
+    static void stock(Path folder, Path workspace) throws IOException {
+        copyObjects(workspace, folder);
+        Path packs = Files.createDirectories(folder.resolve("objects/pack"));
+        try (DirectoryStream<Path> all = Files.newDirectoryStream(packs, "*.pack")) {
+            for (Path pack : all) {
+                Files.write(FileNames.of(FileNames.text(pack).replaceFirst("pack$", "mtimes")), new byte[0]);
+            }
+        }
     }
 
     Path folder() {
@@ -262,11 +280,18 @@ final class PatchRepository {
         return folder.resolve("index-of-" + tree);
     }
 
-    /** The agent may prune or remove its repository. Objects never change, so a link serves where one can be made. */
-    private static void copyObjects(Path from, Path to) throws IOException {
+    /**
+     * The agent may prune or remove its repository. Objects never change, so a link serves where one can be made, and
+     * those that {@link #stock} has left are kept.
+     */
+    private static void copyObjects(Path workspace, Path folder) throws IOException {
+        Path from = workspace.resolve(".git/objects");
         try (Stream<Path> all = Files.walk(from)) {
             for (Path source : all.filter(Files::isRegularFile).toList()) {
-                Path target = to.resolve(from.relativize(source));
+                Path target = folder.resolve("objects").resolve(from.relativize(source));
+                if (Files.exists(target)) {
+                    continue;
+                }
                 Files.createDirectories(requireNonNull(target.getParent()));
                 try {
                     Files.createLink(target, source);

@@ -29,6 +29,16 @@ record SandboxFolders(Path workspace, Path home, Path state, String system) {
                 variables.getOrDefault(WorkerVariables.PRIVATE_FOLDERS, ""));
     }
 
+    /** For the files that a job makes for itself. */
+    Path jobFiles() {
+        return state.resolve("checkout");
+    }
+
+    /** Where the {@link PatchRepository} is. */
+    Path patchRepository() {
+        return jobFiles().resolve("origin.git");
+    }
+
     TreeListing listSystem() throws IOException {
         return TreeListing.ofAll(
                 Stream.of(system.split(":", -1))

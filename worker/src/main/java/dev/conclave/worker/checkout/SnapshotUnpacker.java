@@ -35,5 +35,8 @@ public final class SnapshotUnpacker {
             Files.delete(file);
         }
         SavedIndex.fitToUnpackedFiles(folders.workspace());
+        if (Files.exists(SavedIndex.in(folders.workspace()))) {
+            PatchRepository.stock(folders.patchRepository(), folders.workspace());
+        }
     }
 }
