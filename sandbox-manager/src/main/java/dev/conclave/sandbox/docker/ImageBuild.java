@@ -66,10 +66,11 @@ public record ImageBuild(
             build.exec(transfer).await();
             return requireNonNull(engine.client().inspectImageCmd(tag).exec().getId());
         } catch (IOException | InterruptedException | RuntimeException e) {
+            // The engine's account comes last, since it is long and a run's progress shows only the start.
             throw new SandboxException(
-                    "The image " + tag + " could not be built: " + Engine.reason(e)
-                            + "\nThe build needs its base image and the registries of apt and npm."
-                            + " `conclave image build` takes --base, --build-arg and --network.",
+                    "The image " + tag + " could not be built. It needs its base image and the registries of apt and"
+                            + " npm; `conclave image build` takes --base, --build-arg and --network.\n"
+                            + Engine.reason(e),
                     e);
         }
     }
