@@ -205,6 +205,26 @@ class HelmChartTest {
     }
 
     @Test
+    @Timeout(value = 15, unit = TimeUnit.MINUTES)
+    void shouldGiveTheNextAgentAPodThatWasWaiting() throws IOException {
+        helm("upgrade", "--set", "sandboxes.warm=1");
+        try {
+            connect();
+            String first = podOfARun();
+            String waiting = Waiting.patiently()
+                    .pollInterval(Duration.ofSeconds(1))
+                    .until(
+                            () -> sandboxes("get", "pods", "--field-selector", "status.phase=Running", "-o", "name"),
+                            names -> !names.isBlank() && !names.contains(first));
+
+            assertThat("pod/" + podOfARun()).isEqualTo(waiting.strip());
+        } finally {
+            helm("upgrade");
+            connect();
+        }
+    }
+
+    @Test
     void shouldStartNoAgentOnAClusterThatIgnoresItsNetworkPolicy() throws IOException {
         cluster.setUnenforced(true);
         try {
@@ -216,6 +236,14 @@ class HelmChartTest {
         } finally {
             cluster.setUnenforced(false);
         }
+    }
+
+    private static String podOfARun() {
+        JsonNode run = api.run(BenchServer.runFile("echo", "done"));
+        assertThat(run.path("status").asString()).as("%s", run).isEqualTo("succeeded");
+        return api.awaitEvent(run.path("id").asString(), "type=agent.started")
+                .at("/agent_started/sandbox_id")
+                .asString();
     }
 
     private static void helm(String verb, String... options) {
