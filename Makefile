@@ -38,12 +38,13 @@ uninstall:
 	@infra/scripts/package uninstall "$(DESTDIR)$(PREFIX)"
 
 # The linters, and every test that needs no server. Error Prone sees only what is compiled, and Maven skips what is up
-# to date. So the classes that a plain build has made since the last check are removed first.
+# to date. So the classes that a plain build has made since the last check are removed first. It packages, as 'build'
+# and 'test' do, because Maven compiles a module anew whenever its class path changes between jars and folders.
 check: lint
 	$(MVN) --quiet spotless:check
 	@mkdir -p target && { test -e $(CHECKED) || touch -d @0 $(CHECKED); }
 	@find . -path './*/target/*classes/*.class' -newer $(CHECKED) -delete
-	$(MVN) --threads 2 -Plint,no-servers test -DexcludedGroups=slow,server
+	STARTUP_CACHES=no $(MVN) --threads 2 -Plint,no-servers package -DexcludedGroups=slow,server
 	@touch $(CHECKED)
 
 test:
