@@ -49,6 +49,11 @@ final class RegistryMirror implements AutoCloseable {
         return "http://" + authority();
     }
 
+    /** Outside a sandbox, {@link #HOST} has no address. */
+    String loopbackUrl() {
+        return url().replace(HOST, "127.0.0.1");
+    }
+
     private void serve(HttpExchange exchange) throws IOException {
         try (exchange) {
             HttpResponse<byte[]> page = fetch(HttpRequest.newBuilder(

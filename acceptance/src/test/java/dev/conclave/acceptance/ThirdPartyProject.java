@@ -5,7 +5,7 @@ package dev.conclave.acceptance;
  *
  * @param unpack turns the file {@code source} into the folder {@code project}
  * @param setup installs its dependencies from the mirror, whose address stands for {@code MIRROR}
- * @param suite installs and runs its whole suite outside Conclave, as its owner would
+ * @param suite installs and runs its whole suite outside Conclave, as its owner would. It too may name the mirror
  */
 record ThirdPartyProject(
         String url, String sha256, String unpack, String setup, String check, String suite, Bug bug, Feature feature) {
@@ -28,6 +28,11 @@ record ThirdPartyProject(
             return code.replace("EXPRESSION", expression) + test.replace("TEXT", twoWords);
         }
     }
+
+    private static final String MAVEN_MIRROR = """
+            echo '<settings><mirrors><mirror><id>central</id><mirrorOf>*</mirrorOf>
+            <url>MIRROR/repo.maven.apache.org/maven2</url></mirror></mirrors></settings>' >~/mirror.xml
+            """;
 
     /** The npm package shell-quote, by James Halliday, under the MIT licence. */
     static final ThirdPartyProject NPM = new ThirdPartyProject(
@@ -98,12 +103,9 @@ record ThirdPartyProject(
             "https://repo.maven.apache.org/maven2/org/codehaus/plexus/plexus-interpolation/1.27/plexus-interpolation-1.27-source-release.zip",
             "090cbda6ab6ca8ed3477e0485925dca7e0965d99d858aa7bc37007ece026ebad",
             "unzip -q source && mv plexus-* project",
-            """
-            echo '<settings><mirrors><mirror><id>central</id><mirrorOf>*</mirrorOf>
-            <url>MIRROR/repo.maven.apache.org/maven2</url></mirror></mirrors></settings>' >/tmp/mirror.xml
-            mvn -B -q -gs /tmp/mirror.xml test -Dmaven.test.failure.ignore""",
-            "mvn -B -o test",
-            "mvn -B -q test",
+            MAVEN_MIRROR + "mvn -B -q -gs ~/mirror.xml test -Dmaven.test.failure.ignore",
+            "MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B -o test",
+            "HOME=$PWD/..\n" + MAVEN_MIRROR + "mvn -B -q -gs ~/mirror.xml -Dmaven.repo.local=$HOME/m2 test",
             new Bug(
                     "src/main/java/org/codehaus/plexus/interpolation/util/StringUtils.java",
                     "data, 1, data",

@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
  * The README's best of N on published projects, with the real Claude Code and Codex in each run. Every project gets a
  * bug on one backend, and a feature that no test asks for on the other.
  */
-@Timeout(value = 12, unit = TimeUnit.MINUTES)
+@Timeout(value = 25, unit = TimeUnit.MINUTES)
 class ThirdPartyProjectsTest {
     private static final List<String> AGENTS = List.of("claude-code-1", "codex", "claude-code-2");
     private static final Pattern AGENT =
@@ -227,7 +227,7 @@ class ThirdPartyProjectsTest {
                         "--max-cost",
                         "5",
                         "--json")
-                .await(Duration.ofMinutes(10))
+                .await(Duration.ofMinutes(20))
                 .succeeded()
                 .json();
         assertThat(Api.texts(run.path("agents"), "/status")).as("%s", run).containsOnly("succeeded");
@@ -248,7 +248,7 @@ class ThirdPartyProjectsTest {
     private void applyAndRunTheSuite(ThirdPartyProject project, JsonNode run) {
         user.conclave("apply", run.path("id").asString(), "--repo", folder.toString())
                 .succeeded();
-        sh(folder, project.suite());
+        sh(folder, project.suite().replace("MIRROR", mirror.loopbackUrl()));
     }
 
     /** Each agent is known by the branch that it is told of. */
@@ -264,7 +264,9 @@ class ThirdPartyProjectsTest {
     private static String sh(Path folder, String script) {
         String path = "export JAVA_HOME=\"%1$s/lib/jvm\" PATH=\"$PATH:%1$s/bin\"\n"
                 .formatted(TestTools.nodeModules().resolve("../../toolchains"));
-        return Command.tool(user.folder(), "sh", "-ec", path + "cd \"$0\"\n" + script, folder.toString())
+        List<String> line = List.of("sh", "-ec", path + "cd \"$0\"\n" + script, folder.toString());
+        return new Command(line, System.getenv(), user.folder())
+                .await(Duration.ofMinutes(10))
                 .succeeded()
                 .out()
                 .strip();
